@@ -1,0 +1,1 @@
+"""Resources and options: the one source of CRDs, flags and reference docs."""

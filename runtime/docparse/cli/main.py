@@ -1,0 +1,40 @@
+"""Entry point. Only the chosen command's module is imported, which keeps start-up short."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from docparse.errors import DocparseError
+from docparse.version import __version__
+
+COMMANDS = {
+    "parse": "parse files, folders or s3:// URIs",
+    "run": "run a DocParseJob manifest on this machine",
+    "report": "show a run's counts, failures and weakest pages",
+    "review": "write an HTML page that shows pages beside their results",
+    "diff": "compare two runs",
+    "models": "fetch models, or export a Triton model repository",
+    "doctor": "check models, device, fonts, store and Triton",
+    "step": "run one step of a cluster job (used by the operator)",
+    "receive": "receive bucket events for a DocParseTrigger (used by the operator)",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="docparse", description="Turn PDFs and scans into Markdown and JSON.")
+    parser.add_argument("--version", action="version", version=f"docparse {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if arguments[:1] == [name]:
+            module = import_module(f"docparse.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    parsed = parser.parse_args(arguments)
+    try:
+        return int(parsed.run(parsed))
+    except DocparseError as error:
+        print(f"docparse: {error}", file=sys.stderr)
+        return 2

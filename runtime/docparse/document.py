@@ -1,0 +1,180 @@
+"""The parsed document, as `document.json` stores it.
+
+Boxes are (x0, y0, x1, y1) in points, from the top left of the page as a viewer shows it. Pages count from 1.
+"""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from docparse.errors import Reason
+
+SCHEMA_VERSION = 1
+
+Box = tuple[float, float, float, float]
+
+
+class BlockType(StrEnum):
+    HEADING = "heading"
+    PARAGRAPH = "paragraph"
+    LIST_ITEM = "list_item"
+    CODE = "code"
+    TABLE = "table"
+    FIGURE = "figure"
+    FORMULA = "formula"
+    CAPTION = "caption"
+    FOOTNOTE = "footnote"
+    HEADER = "header"
+    FOOTER = "footer"
+    PAGE_NUMBER = "page_number"
+    WATERMARK = "watermark"
+    HIDDEN = "hidden"
+
+
+FURNITURE = frozenset({BlockType.HEADER, BlockType.FOOTER, BlockType.PAGE_NUMBER})
+
+
+class Route(StrEnum):
+    """Where a page's text came from."""
+
+    TEXT = "text"
+    OCR = "ocr"
+    MIXED = "mixed"
+    NONE = "none"
+
+
+class Status(StrEnum):
+    PARSED = "parsed"
+    PARTIAL = "partial"
+
+
+class Problem(Struct):
+    """Something that was lost, and why."""
+
+    reason: Reason
+    message: str
+
+
+class Span(Struct, omit_defaults=True):
+    """A run of text in one style. With `math`, the text is LaTeX."""
+
+    text: str
+    bold: bool = False
+    italic: bool = False
+    code: bool = False
+    superscript: bool = False
+    subscript: bool = False
+    math: bool = False
+    link: str | None = None
+
+
+class Origin(Struct):
+    """One place that a block came from."""
+
+    page: int
+    box: Box
+
+
+class Cell(Struct, omit_defaults=True):
+    """A table cell at its top left position. `spans` is present only where some of the text is styled."""
+
+    row: int
+    column: int
+    text: str
+    spans: list[Span] = []
+    row_span: int = 1
+    column_span: int = 1
+
+
+class Table(Struct, omit_defaults=True):
+    """A grid whose cells cover every position once, in row order. `row_pages` gives the page of each row."""
+
+    rows: int
+    columns: int
+    header_rows: int
+    cells: list[Cell]
+    row_pages: list[int] = []
+
+
+class Block(Struct, omit_defaults=True):
+    """A heading, paragraph, table or other unit of the document.
+
+    `text` is plain, with inline formulas between dollar signs; `spans` is present only where some of it is styled.
+    A formula's LaTeX is in `latex`; where that is missing it was not read with confidence and `image` shows it.
+    `level` is a heading's rank or a list item's depth, from 1. A caption or note names its table or figure in `parent`.
+    """
+
+    type: BlockType
+    origins: list[Origin]
+    text: str
+    confidence: float
+    id: int = -1
+    spans: list[Span] = []
+    level: int | None = None
+    marker: str | None = None
+    table: Table | None = None
+    latex: str | None = None
+    image: str | None = None
+    parent: int | None = None
+    ocr_confidence: float | None = None
+
+
+class Page(Struct, omit_defaults=True):
+    """A page and its audit.
+
+    `coverage` is the share of its `characters` that ended in blocks, and `garbled` the share that has no sound meaning.
+    """
+
+    number: int
+    width: float
+    height: float
+    route: Route
+    characters: int
+    coverage: float
+    garbled: float
+    label: str | None = None
+    ocr_confidence: float | None = None
+    errors: list[Problem] = []
+
+    @property
+    def quality(self) -> float:
+        """One figure from 0 to 1, for ranking pages."""
+        return 0.0 if self.errors else self.coverage * (1 - self.garbled) * (self.ocr_confidence or 1.0)
+
+
+class Source(Struct):
+    """The input's content. Its key is in the ledger, so equal content gives equal files."""
+
+    sha256: str
+    size: int
+    media_type: str
+    page_count: int
+
+
+class Metadata(Struct, omit_defaults=True):
+    title: str | None = None
+    author: str | None = None
+    subject: str | None = None
+    creator: str | None = None
+    producer: str | None = None
+    pdf_version: str | None = None
+    language: str | None = None
+
+
+class DocumentHead(Struct):
+    """All of a document but its blocks. `truncated` says that the page cap cut it short."""
+
+    schema_version: int
+    status: Status
+    source: Source
+    metadata: Metadata
+    truncated: bool
+    errors: list[Problem]
+    pages: list[Page]
+
+
+class DocumentFile(DocumentHead):
+    """`document.json`: blocks in reading order, and in `files` the SHA-256 of every other file in its folder."""
+
+    blocks: list[Block]
+    files: dict[str, str]

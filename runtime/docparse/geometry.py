@@ -1,0 +1,59 @@
+"""Arrays of boxes. A box is (x0, y0, x1, y1), with y growing downwards."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from docparse.document import Box
+
+Floats = NDArray[np.float32]
+Indexes = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Affine = NDArray[np.float64]
+"""A 3×3 matrix that acts on columns (x, y, 1)."""
+
+_TURNED_SIDES = ([0, 1, 2, 3], [1, 2, 3, 0], [2, 3, 0, 1], [3, 0, 1, 2])
+_TURNED_SIGNS = np.array([[1, 1, 1, 1], [1, -1, 1, -1], [-1, -1, -1, -1], [-1, 1, -1, 1]], np.float32)
+
+
+def as_boxes(boxes: ArrayLike) -> Floats:
+    return np.asarray(boxes, np.float32).reshape(-1, 4)
+
+
+def bounds(boxes: Floats) -> Box:
+    """The smallest box around one or more boxes."""
+    (x0, y0), (x1, y1) = boxes[:, :2].min(axis=0).tolist(), boxes[:, 2:].max(axis=0).tolist()
+    return x0, y0, x1, y1
+
+
+def run_bounds(boxes: Floats, starts: Indexes) -> Floats:
+    """The bounds of each run of consecutive boxes, given where the runs start."""
+    return np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
+
+
+def areas(boxes: Floats) -> Floats:
+    return np.multiply(boxes[:, 2] - boxes[:, 0], boxes[:, 3] - boxes[:, 1])
+
+
+def centres_inside(boxes: Floats, box: Box, margin: float = 0.0) -> Mask:
+    x, y = (boxes[:, 0] + boxes[:, 2]) / 2, (boxes[:, 1] + boxes[:, 3]) / 2
+    return np.logical_and(
+        (x >= box[0] - margin) & (x <= box[2] + margin), (y >= box[1] - margin) & (y <= box[3] + margin)
+    )
+
+
+def overlap_areas(boxes: Floats, box: Box) -> Floats:
+    """The area that each of `boxes` shares with `box`."""
+    sides = np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2])
+    return np.asarray(sides.clip(0).prod(axis=1), np.float32)
+
+
+def turn_boxes(boxes: Floats, turn: int) -> Floats:
+    """Rotate about the origin so that text with this `turn` runs right. `-turn` undoes it."""
+    return np.multiply(boxes[..., _TURNED_SIDES[turn % 4]], _TURNED_SIGNS[turn % 4])
+
+
+def transform_boxes(boxes: Floats, matrix: Affine) -> Floats:
+    """The upright bounds of each box after an affine map."""
+    centres = (boxes[:, :2] + boxes[:, 2:]) / 2 @ matrix[:2, :2].T + matrix[:2, 2]
+    halves = np.abs(boxes[:, 2:] - boxes[:, :2]) / 2 @ np.abs(matrix[:2, :2]).T
+    return np.hstack([centres - halves, centres + halves]).astype(np.float32)

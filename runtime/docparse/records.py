@@ -1,0 +1,49 @@
+"""What passes from the per-page pass to the document-wide one. Records can be stored as MessagePack."""
+
+from msgspec import Struct
+
+from docparse.document import Block, Metadata, Page, Problem, Route, Source
+
+
+class OutlineEntry(Struct):
+    level: int
+    title: str
+    page: int | None
+
+
+class DocumentInfo(Struct):
+    """What is known on opening a file. `page_numbers` are the pages to parse."""
+
+    source: Source
+    metadata: Metadata
+    outline: list[OutlineEntry]
+    page_numbers: list[int]
+    truncated: bool
+    errors: list[Problem]
+
+
+class Draft(Struct, omit_defaults=True):
+    """A block as one page sees it, with the typography that joins and levels are decided from."""
+
+    block: Block
+    size: float = 0.0
+    bold: bool = False
+    font: str = ""
+    line_count: int = 0
+    first_line_indent: float = 0.0
+    last_line_slack: float = 0.0
+    tag_level: int | None = None
+    column_edges: list[float] = []
+
+
+class PageRecord(Struct):
+    """One parsed page. It depends on no other page, so pages can be parsed anywhere and in any order."""
+
+    page: Page
+    drafts: list[Draft]
+    images: dict[str, bytes]
+
+    @classmethod
+    def lost(cls, number: int, problem: Problem) -> "PageRecord":
+        page = Page(number, 0.0, 0.0, Route.NONE, characters=0, coverage=0.0, garbled=0.0, errors=[problem])
+        return cls(page, [], {})
