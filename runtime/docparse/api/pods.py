@@ -1,0 +1,69 @@
+"""The little that a job may say about its pods. Images, volumes and service accounts belong to profiles."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, WithJsonSchema
+
+from docparse.api.base import ApiModel
+from docparse.api.resource import cel
+
+QUANTITY_PATTERN = r"^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGT]|[KMGT]i)?$"
+Quantity = Annotated[
+    Annotated[int, Field(ge=0)] | Annotated[str, Field(pattern=QUANTITY_PATTERN)],
+    WithJsonSchema({"x-kubernetes-int-or-string": True, "pattern": QUANTITY_PATTERN, "maxLength": 32, "minimum": 0}),
+]
+
+_NAME = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+_KEY = rf"([a-z0-9]([-a-z0-9.]{{0,251}}[a-z0-9])?/)?{_NAME}"
+LabelValue = Annotated[str, Field(pattern=rf"^({_NAME})?$", max_length=63)]
+_KEYS_ARE_VALID = ("self.all(key, !format.qualifiedName().validate(key).hasValue())", "each key must be a label key")
+# With these, a pod could pose as the operator's own, and a Service would send it other jobs' pages or events.
+_KEYS_ARE_FREE = (
+    "self.all(key, !key.startsWith('docparse.dev/') && !key.startsWith('batch.kubernetes.io/') && !(key in "
+    "['app.kubernetes.io/name', 'app.kubernetes.io/component', 'controller-uid', 'job-name']))",
+    "labels of docparse.dev and batch.kubernetes.io, and app.kubernetes.io/name and /component, are set for you",
+)
+
+
+class Amounts(ApiModel):
+    cpu: Quantity | None = None
+    """Cores, such as 4 or 500m."""
+    memory: Quantity | None = None
+    """Bytes, such as 8Gi."""
+    ephemeral_storage: Quantity | None = Field(default=None, alias="ephemeral-storage")
+    """Scratch space, which holds the documents being parsed."""
+
+
+class Resources(ApiModel):
+    requests: Amounts = Field(default_factory=Amounts)
+    """What the scheduler reserves. An amount left out equals its limit."""
+    limits: Amounts = Field(default_factory=Amounts)
+    """The number of processes follows the CPU limit."""
+
+
+class Toleration(ApiModel):
+    key: str = Field(pattern=rf"^{_KEY}$", max_length=317)
+    """The taint's key."""
+    operator: Literal["Equal", "Exists"] = "Equal"
+    """Exists matches any value."""
+    value: LabelValue | None = None
+    """The taint's value."""
+    effect: Literal["NoSchedule", "PreferNoSchedule", "NoExecute"] | None = None
+    """Leave it out to match every effect."""
+    toleration_seconds: int | None = None
+    """How long the pod stays on a node that gains a NoExecute taint."""
+
+
+class PodSettings(ApiModel):
+    resources: Resources = Field(default_factory=Resources)
+    """Of each worker. Replaces the profile's amounts one by one."""
+    tolerations: tuple[Toleration, ...] = Field(default=(), max_length=32)
+    """Added to the profile's."""
+    node_selector: dict[str, LabelValue] = Field(
+        default_factory=dict, max_length=32, json_schema_extra=cel(_KEYS_ARE_VALID)
+    )
+    """Added to the profile's, which wins where both set a key."""
+    labels: dict[str, LabelValue] = Field(
+        default_factory=dict, max_length=32, json_schema_extra=cel(_KEYS_ARE_VALID, _KEYS_ARE_FREE)
+    )
+    """Added to every pod of the job."""
