@@ -1,0 +1,102 @@
+"""What picks an engine, as flags and environment variables, and how a Triton pod is started."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, ValidationError
+
+from docparse.api.base import ApiModel
+from docparse.errors import SetupError
+
+TRITON_HTTP_PORT = 8000
+TRITON_GRPC_PORT = 8001
+TRITON_METRICS_PORT = 8002
+TRITON_READY_PATH = "/v2/health/ready"
+TRITON_REPOSITORY = "/models"
+TRITON_SHARED_MEMORY = "1Gi"
+"""Size of the memory-backed volume that Triton needs at /dev/shm."""
+
+TritonBackend = Literal["onnxruntime", "python"]
+Precision = Literal["fp32", "fp16"]
+
+ENVIRONMENT = {
+    "models": "DOCPARSE_MODELS",
+    "model_sources": "DOCPARSE_MODEL_SOURCES",
+    "cache": "DOCPARSE_CACHE",
+    "backend": "DOCPARSE_BACKEND",
+    "backend_options": "DOCPARSE_BACKEND_OPTIONS",
+    "precision": "DOCPARSE_PRECISION",
+    "threads": "DOCPARSE_THREADS",
+    "triton_url": "DOCPARSE_TRITON_URL",
+    "triton_ca": "DOCPARSE_TRITON_CA",
+    "triton_cert": "DOCPARSE_TRITON_CERT",
+    "triton_key": "DOCPARSE_TRITON_KEY",
+    "triton_patience": "DOCPARSE_TRITON_PATIENCE",
+}
+_JSON_FIELDS = ("model_sources", "backend_options")
+
+
+class EngineSettings(ApiModel):
+    """Which models run, and where."""
+
+    models: Path | None = None
+    """A folder of models. What it lacks comes from the package or the hub."""
+    model_sources: dict[str, str] = {}
+    """Replacements by model name: a file, or hf://OWNER/REPO@REVISION/FILE#sha256=HEX."""
+    cache: Path | None = None
+    """Where downloaded and prepared models are kept (default: ~/.cache/docparse)."""
+    backend: str = Field(default="cpu", pattern=r"^(cpu|cuda|tensorrt|cann|openvino|migraphx|\w+ExecutionProvider)$")
+    """cpu, cuda, tensorrt, cann, openvino, migraphx, or an onnxruntime provider's full name."""
+    backend_options: dict[str, str | int | float | bool] = {}
+    """Options passed to the provider."""
+    precision: Precision = "fp32"
+    """fp16 halves the models that tolerate it, on accelerators."""
+    threads: int = Field(default=1, ge=1)
+    """Threads for each model call."""
+    triton_url: str | None = Field(default=None, pattern=r"^(grpcs?://)?([\w.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}/?$")
+    """Run models on this Triton server: HOST:PORT, or grpcs://HOST:PORT for TLS."""
+    triton_ca: Path | None = None
+    """PEM file of the authority that signed the server's certificate."""
+    triton_cert: Path | None = None
+    """PEM file of a client certificate."""
+    triton_key: Path | None = None
+    """PEM file of the client certificate's key."""
+    triton_patience: float = Field(default=300, gt=0)
+    """Seconds to keep trying a Triton server that is busy or away."""
+
+    @classmethod
+    def from_env(cls, environ: Mapping[str, str] = os.environ, **overrides: Any) -> Self:
+        """Settings from DOCPARSE_* variables. Overrides that are not None win."""
+        values: dict[str, Any] = {field: environ[name] for field, name in ENVIRONMENT.items() if environ.get(name)}
+        for field in values.keys() & _JSON_FIELDS:
+            try:
+                values[field] = json.loads(values[field])
+            except ValueError as error:
+                raise SetupError(f"{ENVIRONMENT[field]} must be a JSON object: {error}") from error
+        values |= {field: value for field, value in overrides.items() if value is not None}
+        try:
+            return cls.model_validate(values, by_alias=False)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            field = str(fault["loc"][0])
+            expected = cls.model_fields[field].description if "pattern" in fault["type"] else fault["msg"]
+            raise SetupError(f"{fault['input']!r} is no value for {ENVIRONMENT[field]}. {expected}") from error
+
+    def to_env(self) -> dict[str, str]:
+        """The variables that give a pod these settings. Fields never set are left to the image."""
+        values = self.model_dump(mode="json", by_alias=False, exclude_unset=True, exclude_none=True)
+        return {ENVIRONMENT[f]: json.dumps(v) if f in _JSON_FIELDS else str(v) for f, v in values.items()}
+
+
+def export_command(backend: TritonBackend, instances: int = 1) -> list[str]:
+    """Writes the repository, from the runtime image and its `EngineSettings` variables. It needs no device."""
+    command = ["docparse", "models", "export", "-o", TRITON_REPOSITORY]
+    return [*command, "--triton-backend", backend, "--instances", str(instances)]
+
+
+def triton_command() -> list[str]:
+    """Serves what `export_command` wrote. It exits with an error if a model cannot load on its device."""
+    return ["tritonserver", f"--model-repository={TRITON_REPOSITORY}", "--exit-timeout-secs=10"]

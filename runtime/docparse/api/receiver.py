@@ -1,0 +1,95 @@
+"""A trigger's receiver: its settings, and the HTTP interface that the operator polls.
+
+The pod runs `RECEIVER_COMMAND` with one replica, replaced by Recreate.
+
+On `WEBHOOK_PORT`, which faces the network:
+    POST /             bucket events, with the token in `WEBHOOK_TOKEN_ENV`
+On `CONTROL_PORT`:
+    GET /healthz       200 while the receiver's loops are alive
+    GET /metrics       Prometheus text
+    GET /status        `ReceiverStatus`
+    DELETE /batches/ID?outcome=complete|failed
+                       the batch's job has ended; repeating it is harmless. Needs `Bearer CONTROL_TOKEN`.
+"""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from docparse.api.base import ApiModel
+
+RECEIVER_COMMAND = ("docparse", "receive")
+SETTINGS_ENV = "DOCPARSE_RECEIVER"
+"""Holds `ReceiverSettings` as JSON."""
+WEBHOOK_TOKEN_ENV = "DOCPARSE_WEBHOOK_TOKEN"
+CONTROL_TOKEN_ENV = "DOCPARSE_CONTROL_TOKEN"
+WEBHOOK_PORT = 8080
+CONTROL_PORT = 8081
+
+BATCH_ID_PATTERN = r"^[0-9a-z]{12}$"
+BatchOutcome = Literal["complete", "failed"]
+
+
+class WebhookSource(ApiModel):
+    require_token: bool = True
+    """Refuse requests that lack the bearer token."""
+    max_body_bytes: int = Field(default=1 << 20, ge=1024, le=64 << 20)
+    """Refuse larger requests."""
+
+
+class SqsSource(ApiModel):
+    queue_url: str = Field(pattern=r"^https?://\S+$", max_length=2048)
+    """The queue that gets the bucket's events: directly, through SNS or through EventBridge."""
+    region: str | None = None
+    """The queue's region, where its URL does not name one."""
+
+
+class Batching(ApiModel):
+    max_keys: int = Field(default=1000, ge=1, le=100_000)
+    """The most objects in one job."""
+    quiet_seconds: int = Field(default=1, ge=0, le=3600)
+    """Start a job once no event has come for this long."""
+    max_wait_seconds: int = Field(default=30, ge=1, le=86_400)
+    """Start a job once an object has waited this long, even while events keep coming."""
+    max_jobs: int = Field(default=2, ge=1, le=100)
+    """The most jobs that run at once. While they run, new objects gather into the next batch."""
+
+
+class ReceiverSettings(ApiModel):
+    """With neither `webhook` nor `sqs`, the sweep is the only source."""
+
+    name: str = Field(pattern=r"^[a-z0-9][a-z0-9._-]*$")
+    """Names the state's folder, so it differs between triggers that share an output."""
+    input_uri: str
+    output_uri: str
+    webhook: WebhookSource | None = None
+    sqs: SqsSource | None = None
+    batching: Batching = Batching()
+    sweep_seconds: int = Field(default=900, ge=1)
+    backfill: bool = True
+    """Also parse what was there before the trigger."""
+
+    @property
+    def state_uri(self) -> str:
+        return f"{self.output_uri.rstrip('/')}/_docparse/triggers/{self.name}/"
+
+    def batch_uri(self, batch_id: str) -> str:
+        """The list of keys that a batch's job takes as its input."""
+        return f"{self.state_uri}batches/{batch_id}.jsonl"
+
+
+class Batch(ApiModel):
+    id: str = Field(pattern=BATCH_ID_PATTERN)
+    keys: int = Field(ge=1)
+
+
+class ReceiverStatus(ApiModel):
+    batches: list[Batch] = Field(max_length=1000)
+    """Batches that need a job, oldest first. Each stays here until it is deleted."""
+    backlog: int = Field(ge=0)
+    """Objects that are in no batch yet."""
+    last_event_time: datetime | None = None
+    last_sweep_time: datetime | None = None
+    errors: list[str] = Field(default=[], max_length=10)
+    """What is wrong now, in plain words. An entry goes when its cause does."""

@@ -1,0 +1,32 @@
+"""The flags that pick an engine, for every command that runs models."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from docparse.api.inference import ENVIRONMENT, EngineSettings
+
+_PAIR_FLAGS = {"model_sources": ("--model", "NAME=SOURCE"), "backend_options": ("--backend-option", "KEY=VALUE")}
+_METAVARS = {"models": "DIR", "cache": "DIR", "threads": "N", "triton_url": "URL", "triton_patience": "SECONDS"}
+
+
+def add_engine_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("models and hardware")
+    for field, variable in ENVIRONMENT.items():
+        text = f"{EngineSettings.model_fields[field].description} [{variable}]"
+        if field in _PAIR_FLAGS:
+            flag, metavar = _PAIR_FLAGS[field]
+            group.add_argument(flag, dest=field, metavar=metavar, type=_pair, action="append", help=text)
+        else:
+            metavar = _METAVARS.get(field, "FILE" if field.startswith("triton") else "NAME")
+            group.add_argument(f"--{field.replace('_', '-')}", metavar=metavar, help=text)
+
+
+def engine_settings(arguments: Namespace) -> EngineSettings:
+    flags = {field: getattr(arguments, field) for field in ENVIRONMENT}
+    return EngineSettings.from_env(**flags | {field: dict(flags[field]) for field in _PAIR_FLAGS if flags[field]})
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
+    return name, value

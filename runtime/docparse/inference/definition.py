@@ -1,0 +1,48 @@
+"""What a stage says about a model. The in-process engine and the Triton export both work from it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+Role = Literal["layout", "ocr", "formula"]
+Shapes = Mapping[str, tuple[int, ...]]
+"""The shape of each input, less the batch axis if the model has one."""
+
+
+@dataclass(frozen=True)
+class Hub:
+    """A file on the Hugging Face hub."""
+
+    repository: str
+    revision: str
+    file: str
+    sha256: str
+    companion_sha256: str | None = None
+
+
+@dataclass(frozen=True)
+class ModelDefinition:
+    name: str
+    """What `Engine.run` and Triton call it: lower case and underscores."""
+    role: Role
+    file: str
+    """Its name in a model folder and, without `hub`, in the package's `folder`."""
+    folder: str = ""
+    """The sub-package that ships it."""
+    hub: Hub | None = None
+    companion: str | None = None
+    """Suffix of a file that may lie beside the model under the same stem, such as `.yml`."""
+    prepare: str | None = None
+    """`module:function`, of (onnx.ModelProto, companion: Path | None) -> onnx.ModelProto. Its result is cached.
+
+    It raises ValueError for a model that does not fit the role.
+    """
+    revision: int = 1
+    """Raise it when `prepare` changes what the model computes: it is part of the digest."""
+    max_batch: int = 0
+    """Above 0, the first axis of every input and output is a batch of independent rows, and a server may merge
+    requests of equal shape up to this many rows."""
+    buckets: tuple[Shapes, ...] = ()
+    """The shapes that the stage pads to. Servers warm them up; other shapes work too. Engines never pad."""
+    fp16: bool = False
+    """It tolerates half precision."""

@@ -1,0 +1,119 @@
+"""Finds each model, identifies it without a download, and prepares its graph."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath
+from pkgutil import resolve_name
+
+from docparse.api.inference import EngineSettings
+from docparse.errors import DocumentError, Reason, SetupError
+from docparse.inference import hub
+from docparse.inference.cache import cached, default_folder, file_sha256, fingerprint
+from docparse.inference.catalogue import PACKAGE, catalogue
+from docparse.inference.definition import Hub, ModelDefinition
+
+
+@dataclass(frozen=True)
+class _Files:
+    model: Path
+    companion: Path | None
+
+
+class ModelStore:
+    """Looks in this order: the model's named replacement, the model folder, then the package or the hub."""
+
+    def __init__(self, settings: EngineSettings, definitions: Iterable[ModelDefinition] | None = None) -> None:
+        self.definitions = {model.name: model for model in (catalogue() if definitions is None else definitions)}
+        self._settings = settings
+        self._cache = settings.cache or default_folder()
+        self._failures: dict[str, str] = {}
+        if settings.models and not settings.models.is_dir():
+            raise SetupError(f"the model folder {settings.models} does not exist; check --models or DOCPARSE_MODELS")
+        if unknown := sorted(settings.model_sources.keys() - self.definitions.keys()):
+            raise SetupError(f"there is no model named {unknown[0]}; the models are {', '.join(self.definitions)}")
+        self.sources = {name: self._find(model) for name, model in self.definitions.items()}
+
+    def digests(self) -> dict[str, str]:
+        return {name: self.digest(name) for name in self.definitions}
+
+    def digest(self, name: str) -> str:
+        """Identifies what the model computes. The same files give the same digest from the hub and from a folder."""
+        model, source = self.definitions[name], self.sources[name]
+        if isinstance(source, Hub):
+            companion = source.companion_sha256 or f"{source.repository}@{source.revision}"
+            hashes = [source.sha256, companion] if model.companion else [source.sha256]
+        else:
+            files = (source, _companion(model, source))
+            hashes = [file_sha256(file, self._cache) for file in files if file and file.is_file()]
+        return fingerprint(name, model.revision, hashes)[:32]
+
+    def graph(self, name: str) -> bytes:
+        """The prepared ONNX graph. A model that cannot be had is tried once."""
+        if name not in self._failures:
+            try:
+                return self._graph(self.definitions[name])
+            except hub.HubError as error:
+                self._failures[name] = self._download_advice(name, error)
+            except (OSError, ValueError) as error:
+                self._failures[name] = f"the model {name} cannot be read from {self.origin(name)}: {error}"
+        raise DocumentError(Reason.MODEL_UNAVAILABLE, self._failures[name])
+
+    def origin(self, name: str) -> str:
+        source = self.sources[name]
+        return f"hf://{source.repository}/{source.file}" if isinstance(source, Hub) else str(source)
+
+    def _find(self, model: ModelDefinition) -> Path | Hub:
+        if replacement := self._settings.model_sources.get(model.name):
+            if replacement.startswith("hf://"):
+                return hub.parse_uri(replacement)
+            if not Path(replacement).is_file():
+                raise SetupError(f"{replacement}, named as the model {model.name}, is not a file")
+            return Path(replacement)
+        if folder := self._settings.models:
+            paths = [folder / model.file]
+            if model.hub:
+                paths.append(folder / PurePosixPath(model.hub.repository).name / model.hub.file)
+            if found := next(filter(Path.is_file, paths), None):
+                return found
+        return model.hub or PACKAGE / model.folder / model.file
+
+    def _files(self, model: ModelDefinition) -> _Files:
+        source = self.sources[model.name]
+        if isinstance(source, Hub):
+            return _Files(*hub.fetch(source, model.companion, self._cache))
+        return _Files(source, _companion(model, source))
+
+    def _graph(self, model: ModelDefinition) -> bytes:
+        if not (prepare := model.prepare):
+            return self._files(model).model.read_bytes()
+        # Keyed by the preparing code too, so that an upgrade never meets a stale graph.
+        module = find_spec(prepare.partition(":")[0])
+        code = Path(module.origin).read_bytes() if module and module.origin else b""
+        key = fingerprint(self.digest(model.name), prepare, code)[:32]
+        return cached(
+            self._cache / "prepared" / f"{model.name}-{key}.onnx", lambda: _prepare(prepare, self._files(model))
+        )
+
+    def _download_advice(self, name: str, error: Exception) -> str:
+        return (
+            f"the model {name} is not on this machine, and downloading {self.origin(name)} failed ({error}). "
+            "Set HF_ENDPOINT to a mirror of the hub, or run `docparse models pull -o DIR` where the hub can be "
+            "reached and name that folder with --models or DOCPARSE_MODELS."
+        )
+
+
+def _companion(model: ModelDefinition, file: Path) -> Path | None:
+    beside = file.with_suffix(model.companion) if model.companion else None
+    return beside if beside and beside.is_file() else None
+
+
+def _prepare(function: str, files: _Files) -> bytes:
+    import onnx
+    from google.protobuf.message import DecodeError
+
+    try:
+        graph = onnx.load(files.model, format="protobuf")
+    except DecodeError as error:
+        raise ValueError("it is not an ONNX file") from error
+    return bytes(resolve_name(function)(graph, files.companion).SerializeToString())
