@@ -44,13 +44,13 @@ class EngineSettings(ApiModel):
 
     models: Path | None = None
     """A folder of models. What it lacks comes from the package or the hub."""
-    model_sources: dict[str, str] = {}
+    model_sources: dict[str, str] = Field(default_factory=dict)
     """Replacements by model name: a file, or hf://OWNER/REPO@REVISION/FILE#sha256=HEX."""
     cache: Path | None = None
     """Where downloaded and prepared models are kept (default: ~/.cache/docparse)."""
     backend: str = Field(default="cpu", pattern=r"^(cpu|cuda|tensorrt|cann|openvino|migraphx|\w+ExecutionProvider)$")
     """cpu, cuda, tensorrt, cann, openvino, migraphx, or an onnxruntime provider's full name."""
-    backend_options: dict[str, str | int | float | bool] = {}
+    backend_options: dict[str, str | int | float | bool] = Field(default_factory=dict)
     """Options passed to the provider."""
     precision: Precision = "fp32"
     """fp16 halves the models that tolerate it, on accelerators."""
@@ -78,7 +78,7 @@ class EngineSettings(ApiModel):
                 raise SetupError(f"{ENVIRONMENT[field]} must be a JSON object: {error}") from error
         values |= {field: value for field, value in overrides.items() if value is not None}
         try:
-            return cls.model_validate(values, by_alias=False)
+            return cls.model_validate(values, by_alias=False, by_name=True)
         except ValidationError as error:
             fault = error.errors()[0]
             field = str(fault["loc"][0])

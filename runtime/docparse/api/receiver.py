@@ -76,7 +76,7 @@ class ReceiverSettings(ApiModel):
 
     def batch_uri(self, batch_id: str) -> str:
         """The list of keys that a batch's job takes as its input."""
-        return f"{self.state_uri}batches/{batch_id}.jsonl"
+        return f"{self.state_uri}batches/{batch_id}.json"
 
 
 class Batch(ApiModel):
