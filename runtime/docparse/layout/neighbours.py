@@ -1,0 +1,94 @@
+"""Which boxes lie next to each other, found in time linear in their number."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from docparse.geometry import Floats, Indexes, Mask, run_bounds
+from docparse.text.runs import starts_of
+
+NONE = -1
+_TILE, _REACH = 128, 256
+"""Boxes are sorted from the top. Each tile of them is compared only with those within reach in that order."""
+_FAR = np.float32(1e6)
+_SAME_ROW = 0.5
+"""The share of the shorter box's height that two boxes on one row have in common."""
+_ALIGNED = 0.15
+_TIE_BREAK = np.float32(1e-3)
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbours:
+    nearest: Indexes
+    """(n, 5): the box above, the rightmost box above, and those below, left and right; NONE where there is none."""
+    counts: Floats
+    """(n, 4): how many boxes share its row, its left edge, its right edge and its centre."""
+
+
+def find_neighbours(boxes: Floats, em: float) -> Neighbours:
+    order = np.argsort(boxes[:, 1], kind="stable")
+    nearest, counts = np.empty((len(boxes), 5), np.intp), np.empty((len(boxes), 4), np.float32)
+    for start in range(0, len(boxes), _TILE):
+        rows, window = order[start : start + _TILE], order[max(0, start - _REACH) : start + _TILE + _REACH]
+        found, counts[rows] = _compare(boxes[rows], boxes[window], em)
+        nearest[rows] = np.where(found == NONE, NONE, window[found])
+    return Neighbours(nearest, counts)
+
+
+def _compare(some: Floats, others: Floats, em: float) -> tuple[Indexes, Floats]:
+    x0, y0, x1, y1 = some.T[:, :, None]
+    left, top, right, bottom = np.ascontiguousarray(others.T)
+    slack = _SAME_ROW * np.minimum(y1 - y0, bottom - top)
+    rise, drop, before, after = y0 - bottom, top - y1, x0 - right, left - x1
+    above, below = rise > -slack, drop > -slack
+    stacked, level = (before < 0) & (after < 0), ~(above | below)
+    upward = np.where(stacked & above, rise, _FAR)
+    distances = np.stack(
+        [
+            upward + _TIE_BREAK * left,
+            upward - _TIE_BREAK * right,
+            np.where(stacked & below, drop + _TIE_BREAK * left, _FAR),
+            np.where(level & (before > -slack) & (left < x0), before, _FAR),
+            np.where(level & (after > -slack) & (left > x0), after, _FAR),
+        ]
+    )
+    found = np.where(distances.min(axis=2) < _FAR / 2, distances.argmin(axis=2), NONE)
+    from_left, from_right = left - x0, right - x1
+    aligned = np.abs([from_left, from_right, (from_left + from_right) / 2]) < _ALIGNED * em
+    return found.T, np.vstack([level.sum(axis=1), aligned.sum(axis=2)]).T.astype(np.float32)
+
+
+def components(count: int, first: Indexes, second: Indexes) -> Indexes:
+    """For each of `count` items, the lowest item that the pairs (first, second) connect it to."""
+    root = np.arange(count)
+    while (apart := root[first] != root[second]).any():
+        first, second = first[apart], second[apart]
+        one, other = root[first], root[second]
+        np.minimum.at(root, np.maximum(one, other), np.minimum(one, other))
+        while ((higher := root[root]) != root).any():
+            root = higher
+    return root
+
+
+def group_bounds(boxes: Floats, group: Indexes) -> Floats:
+    """The bounds of each group of boxes. Groups are numbered from 0 with no gaps."""
+    order = np.argsort(group, kind="stable")
+    return run_bounds(boxes[order], starts_of(np.diff(group[order]) != 0))
+
+
+def renumber(labels: Indexes) -> Indexes:
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def holds(boxes: Floats, others: Floats) -> Mask:
+    """(boxes, others): whether the box holds the other's centre."""
+    x, y = (others[:, 0] + others[:, 2]) / 2, (others[:, 1] + others[:, 3]) / 2
+    x0, y0, x1, y1 = boxes.T[:, :, None]
+    return np.logical_and((x >= x0) & (x <= x1), (y >= y0) & (y <= y1))
+
+
+def touching(boxes: Floats, gap: float) -> Mask:
+    """(boxes, boxes): whether two boxes are within `gap` of each other."""
+    x0, y0, x1, y1 = boxes.T
+    reaches = (x1[:, None] + gap >= x0) & (y1[:, None] + gap >= y0)
+    return np.logical_and(reaches, reaches.T)
