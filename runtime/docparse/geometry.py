@@ -53,7 +53,12 @@ def turn_boxes(boxes: Floats, turn: int) -> Floats:
 
 
 def transform_boxes(boxes: Floats, matrix: Affine) -> Floats:
-    """The upright bounds of each box after an affine map."""
-    centres = (boxes[:, :2] + boxes[:, 2:]) / 2 @ matrix[:2, :2].T + matrix[:2, 2]
-    halves = np.abs(boxes[:, 2:] - boxes[:, :2]) / 2 @ np.abs(matrix[:2, :2]).T
-    return np.hstack([centres - halves, centres + halves]).astype(np.float32)
+    """The upright bounds of each box after an affine map: one map for all, or one each."""
+    x0, y0, x1, y1 = boxes.T
+    result = np.empty((len(boxes), 4), np.float32)
+    for axis in (0, 1):
+        by_x, by_y, shift = matrix[..., axis, :].T
+        left, right, top, bottom = by_x * x0, by_x * x1, by_y * y0, by_y * y1
+        result[:, axis] = np.minimum(left, right) + np.minimum(top, bottom) + shift
+        result[:, axis + 2] = np.maximum(left, right) + np.maximum(top, bottom) + shift
+    return result

@@ -1,0 +1,183 @@
+"""The text layer, read into glyph arrays in the coordinates of the displayed page."""
+
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+import pypdfium2.raw as pdfium
+from numpy.typing import NDArray
+
+from docparse.document import Box
+from docparse.geometry import Affine, Floats, Indexes, Mask, as_boxes, transform_boxes, turn_boxes
+from docparse.glyphs import ASCENT, DESCENT, Flag, Font, Glyphs
+from docparse.pdf import calls
+from docparse.pdf.calls import Handle
+from docparse.pdf.fonts import read_font
+from docparse.pdf.objects import PageObjects, intersect, read_colors
+
+_LINE_END_HYPHEN = 2
+_SOFT_HYPHEN = 0xAD
+_SPACES = [9, 10, 13, 32, 0xA0, 0x1680, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
+_WIDTHLESS = [0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF]
+_IS_SPACE, _IS_WIDTHLESS = (np.isin(np.arange(0x10000), codes, kind="table") for codes in (_SPACES, _WIDTHLESS))
+_NO_INK = 0.02
+_MOST_TILT = np.radians(6)
+_ITALIC_SHEAR = 0.12
+_WORD_SPACE = 0.22
+
+
+@dataclass(frozen=True, slots=True)
+class TextLayer:
+    glyphs: Glyphs
+    owner: Indexes
+    """The address of each glyph's text object."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Runs:
+    """What the characters of one text object share."""
+
+    size: Floats
+    turn: NDArray[np.uint8]
+    font: NDArray[np.int32]
+    color: NDArray[np.uint32]
+    flags: NDArray[np.uint16]
+    fonts: tuple[Font, ...]
+
+
+def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine, page: Box) -> TextLayer:
+    every = range(max(calls.bound("FPDFText_CountChars")(text_page), 0))
+    code = calls.integers("FPDFText_GetUnicode", repeat(text_page), every)
+    unmapped = calls.integers("FPDFText_HasUnicodeMapError", repeat(text_page), every) == 1
+    is_space = _IS_SPACE[code.clip(0, 0xFFFF)] & ~unmapped
+    index = np.flatnonzero(~is_space & (unmapped | ~_IS_WIDTHLESS[code.clip(0, 0xFFFF)]))
+    owner = calls.addresses("FPDFText_GetTextObject", repeat(text_page), index.tolist())
+    index, owner = index[owner != 0], owner[owner != 0]
+    if not len(index):
+        return TextLayer(Glyphs.of("", as_boxes([])), owner)
+
+    addresses, firsts, run = np.unique(owner, return_index=True, return_inverse=True)
+    runs = _read_runs(text_page, addresses, index[firsts], to_display)
+    origin, ink, cell = _read_geometry(text_page, index, to_display)
+    size = _true_sizes(runs, run, ink)
+    typed_space, guessed_space = _spaces_before(text_page, is_space, index)
+    box = _advance_boxes(origin, ink, cell, size, runs.turn[run], guessed_space)
+
+    code, unmapped = code[index], unmapped[index]
+    inkless = (ink[:, 2:] - ink[:, :2]).min(axis=1) < _NO_INK * np.minimum(size, 1)
+    soft = ~unmapped & (code == _SOFT_HYPHEN)
+    code[soft | (~unmapped & (code == _LINE_END_HYPHEN))] = ord("-")
+    unmapped |= (code < 32) | ((code >= 0x7F) & (code < 0xA0)) | ((code >= 0xFFFD) & (code <= 0xFFFF))
+    unmapped |= code > 0x10FFFF
+    embedded = np.array([font.embedded for font in runs.fonts])[runs.font[run]]
+    blank = unmapped & inkless & (embedded | (code == 32))
+    typed_space[1:] |= blank[:-1]
+    ink = np.where(inkless[:, None], box, ink)
+    drawn = objects.rows_of(addresses)[run]
+    hidden = _out_of_sight(ink, objects.clip[drawn], to_display, page)
+    flags = runs.flags[run] | typed_space * Flag.SPACE_BEFORE | unmapped * Flag.UNMAPPED | hidden * Flag.CLIPPED
+    glyphs = Glyphs(
+        code=np.where(code > 0x10FFFF, 0xFFFD, code).astype(np.uint32),
+        box=box,
+        ink=ink,
+        size=size,
+        font=runs.font[run],
+        color=runs.color[run],
+        turn=runs.turn[run],
+        flags=flags.astype(np.uint16),
+        confidence=np.ones(len(index), np.float32),
+        fonts=runs.fonts,
+    )
+    kept = np.flatnonzero(~blank & ~(soft & inkless) & np.isfinite(box[:, 0] + box[:, 3]))
+    # PDFium reorders what it takes for one line, which scrambles sideways text and fractions.
+    kept = kept[np.argsort(drawn[kept], kind="stable")]
+    return TextLayer(glyphs[kept], owner[kept])
+
+
+def _read_runs(text_page: Handle, addresses: Indexes, first_characters: Indexes, to_display: Affine) -> _Runs:
+    objects, count = calls.handles(addresses), len(addresses)
+    matrix = calls.outputs("FPDFText_GetMatrix", np.float32, [6], count, repeat(text_page), first_characters.tolist())
+    font_size = calls.outputs("FPDFTextObj_GetFontSize", np.float32, [1], count, objects)
+    along, up = (matrix[:, columns] * font_size @ to_display[:2, :2].T for columns in (slice(0, 2), slice(2, 4)))
+    length = np.maximum(np.hypot(*along.T), 1e-6)
+    size = np.maximum(np.abs(along[:, 0] * up[:, 1] - along[:, 1] * up[:, 0]) / length, 0.01)
+    angle = np.arctan2(along[:, 1], along[:, 0])
+    quarters = np.rint(angle / (np.pi / 2))
+
+    # Fonts are numbered in order of use: addresses differ from run to run.
+    font_addresses = calls.addresses("FPDFTextObj_GetFont", objects)
+    used = list(dict.fromkeys(font_addresses[np.argsort(first_characters)].tolist()))
+    numbers = {address: number for number, address in enumerate(used)}
+    font = np.fromiter(map(numbers.__getitem__, font_addresses.tolist()), np.int32)
+    fonts, styles = zip(*map(read_font, calls.handles(np.array(used))), strict=True)
+
+    mode = calls.integers("FPDFTextObj_GetTextRenderMode", objects) & 3
+    red, green, blue, alpha = read_colors("FPDFPageObj_GetFillColor", objects).T
+    transparent = (mode == pdfium.FPDF_TEXTRENDERMODE_FILL) & (alpha == 0)
+    if transparent.any():  # Zeros also mean that the colour was never set.
+        transparent &= calls.integers("FPDFPageObj_HasTransparency", objects) != 0
+    flags = (
+        np.array(styles)[font]
+        | ((mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) | transparent) * Flag.INVISIBLE
+        | (mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE) * Flag.BOLD
+        | (np.abs(angle - quarters * np.pi / 2) > _MOST_TILT) * Flag.SLANTED
+        | (np.abs((along * up).sum(axis=1)) > _ITALIC_SHEAR * length * size) * Flag.ITALIC
+    )
+    color = red << 16 | green << 8 | blue
+    return _Runs(size.astype(np.float32), (quarters % 4).astype(np.uint8), font, color, flags.astype(np.uint16), fonts)
+
+
+def _read_geometry(text_page: Handle, index: Indexes, to_display: Affine) -> tuple[Floats, Floats, Floats]:
+    """Origins, ink boxes, and PDFium's loose boxes, which span both the advance and the ink."""
+    arguments = len(index), repeat(text_page), index.tolist()
+    origin = calls.outputs("FPDFText_GetCharOrigin", np.float64, [1, 1], *arguments)
+    ink = calls.outputs("FPDFText_GetCharBox", np.float64, [1, 1, 1, 1], *arguments)[:, [0, 2, 1, 3]]
+    cell = calls.outputs("FPDFText_GetLooseCharBox", np.float32, [4], *arguments)
+    origin = (origin @ to_display[:2, :2].T + to_display[:2, 2]).astype(np.float32)
+    return origin, transform_boxes(ink, to_display), transform_boxes(cell, to_display)
+
+
+def _true_sizes(runs: _Runs, run: Indexes, ink: Floats) -> Floats:
+    """Type 3 fonts, which have no name, draw at any scale: where ink and size disagree, the ink is right."""
+    size = runs.size[run]
+    for number, font in enumerate(runs.fonts):
+        if not font.name or font.name == "Type3":
+            rows = np.flatnonzero(runs.font[run] == number)
+            tall = float(np.quantile((ink[rows, 2:] - ink[rows, :2]).max(axis=1) / size[rows], 0.8))
+            if tall > 0 and not 0.3 < tall < 3.5:
+                size[rows] *= tall / 0.7
+    return size
+
+
+def _spaces_before(text_page: Handle, is_space: Mask, index: Indexes) -> tuple[Mask, Mask]:
+    """Which glyphs follow a space that is in the file, and which follow one that PDFium inferred."""
+    spaces = np.flatnonzero(is_space)
+    inferred = calls.integers("FPDFText_IsGenerated", repeat(text_page), spaces.tolist()) == 1
+    typed, guessed = np.zeros((2, len(index) + 1), bool)
+    typed[np.searchsorted(index, spaces[~inferred])] = True
+    guessed[np.searchsorted(index, spaces[inferred])] = True
+    return typed[:-1], guessed[:-1]
+
+
+def _advance_boxes(
+    origin: Floats, ink: Floats, cell: Floats, size: Floats, turn: NDArray[np.uint8], guessed_space: Mask
+) -> Floats:
+    box = np.empty_like(cell)
+    for direction in np.flatnonzero(np.bincount(turn)).tolist():
+        rows = slice(None) if (turn == direction).all() else np.flatnonzero(turn == direction)
+        left, baseline = turn_boxes(np.hstack([origin, origin])[rows], direction)[:, :2].T
+        right, em = np.maximum(turn_boxes(cell[rows], direction)[:, 2], left), size[rows]
+        # A leaning letter's ink hides where its advance ends, and with it the space that follows.
+        leans = (turn_boxes(ink[rows], direction)[:-1, 2] >= right[:-1] - 0.01) & guessed_space[rows][1:]
+        limit = left[1:] - _WORD_SPACE * em[:-1]
+        leans &= (limit > (left[:-1] + right[:-1]) / 2 - 0.1 * em[:-1]) & (baseline[1:] == baseline[:-1])
+        right[:-1] = np.where(leans, np.clip(limit, left[:-1], right[:-1]), right[:-1])
+        upright = np.stack([left, baseline - ASCENT * em, right, baseline + DESCENT * em], axis=1)
+        box[rows] = turn_boxes(upright, -direction)
+    return box
+
+
+def _out_of_sight(ink: Floats, clips: Floats, to_display: Affine, page: Box) -> Mask:
+    seen = intersect(intersect(ink, transform_boxes(clips, to_display)), as_boxes(page))
+    shut = (clips[:, 2] < clips[:, 0]) | (clips[:, 3] < clips[:, 1])
+    return np.logical_or((seen[:, 2] < seen[:, 0]) | (seen[:, 3] < seen[:, 1]), shut)

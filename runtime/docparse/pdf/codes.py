@@ -1,0 +1,46 @@
+"""Code points that stand for other ones."""
+
+import unicodedata
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docparse.glyphs import Font
+
+_SYMBOL_AREA = 0xF000
+_SYMBOL_LOW = " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"
+_SYMBOL_HIGH = "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪ ⟩∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭"
+_SYMBOL = dict(enumerate(_SYMBOL_LOW, 0x20)) | dict(enumerate(_SYMBOL_HIGH, 0xA0))
+_WINGDINGS = dict(
+    zip(b"lnopqruv\x9f\xa1\xa7\xa8\xb2\xd8\xe0\xe8\xf0\xfb\xfc\xfd\xfe", "●■□□❑❒◆❖•○▪☐✧➢→➔⇨✗✓☒☑", strict=True)
+)
+_WINGDINGS_2 = dict(zip(b"OPQRST\x97\x98\x99\xa3", "✗✓☒☑☒☒•●○☐", strict=True))
+_RADICALS = range(0x2F00, 0x2FD6)
+# Radical forms that Unicode gives no decomposition, but that fonts share with whole characters.
+_SUPPLEMENT = dict(
+    zip(
+        map(ord, "⺠⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳⺟"),
+        "民西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟母",
+        strict=True,
+    )
+)
+
+
+def plain_codes(code: NDArray[np.uint32], font: NDArray[np.int32], fonts: tuple[Font, ...]) -> NDArray[np.uint32]:
+    """Symbol fonts' private code points and look-alike radicals, as the characters that readers search for."""
+    odd = np.flatnonzero((code >> 8 == _SYMBOL_AREA >> 8) | ((code >= 0x2E80) & (code < _RADICALS.stop)))
+    result = code.copy()
+    result[odd] = [ord(_plain(c, fonts[f].name)) for c, f in zip(code[odd].tolist(), font[odd].tolist(), strict=True)]
+    return result
+
+
+def _plain(code: int, font_name: str) -> str:
+    if code in _RADICALS:
+        return unicodedata.normalize("NFKC", chr(code))
+    if code < _SYMBOL_AREA:
+        return _SUPPLEMENT.get(code, chr(code))
+    name = font_name.lower().replace(" ", "")
+    if "wingdings" in name:
+        table = _WINGDINGS_2 if "wingdings2" in name else {} if "wingdings3" in name else _WINGDINGS
+        return table.get(code - _SYMBOL_AREA, "•")
+    return _SYMBOL.get(code - _SYMBOL_AREA, chr(code)) if "symbol" in name else chr(code)

@@ -1,0 +1,112 @@
+"""One PDF page as `PageContent`."""
+
+from dataclasses import replace
+
+import numpy as np
+import pypdfium2
+
+from docparse.document import Box
+from docparse.geometry import Affine, as_boxes, bounds, centres_inside, overlap_areas, transform_boxes
+from docparse.glyphs import Flag, Glyphs
+from docparse.page import PageContent
+from docparse.pdf import calls
+from docparse.pdf.canvas import PdfCanvas
+from docparse.pdf.characters import read_text_layer
+from docparse.pdf.graphics import read_graphics
+from docparse.pdf.objects import read_objects
+from docparse.pdf.tags import read_tagged_headings
+from docparse.pdf.tidy import tidy
+
+_UNSEEN = Flag.CLIPPED | Flag.SLANTED
+_SIDEWAYS_SHARE = 0.6
+_BODY_SIZE, _SMALLEST_BODY, _LARGEST_BODY, _LARGEST_SHEET = 11.0, 3.0, 30.0, 2400.0
+_WHITE = 0xFCFCFC
+_MOST_BACKDROPS = 200
+
+
+def read_content(page: pypdfium2.PdfPage, links: list[tuple[Box, str]]) -> PageContent:
+    left, bottom, right, top = page.get_bbox()
+    flip = np.array([[1, 0, -left], [0, -1, top], [0, 0, 1]], float)
+    rotation, width, height = _turned_frame(-page.get_rotation() // 90, right - left, top - bottom)
+    page_to_display = rotation @ flip
+
+    objects = read_objects(calls.handle(page.raw))
+    text_page = page.get_textpage()
+    layer = tidy(read_text_layer(calls.handle(text_page.raw), objects, page_to_display, (0, 0, width, height)))
+    text_page.close()
+
+    glyphs, from_display, width, height = _normalised(layer.glyphs, width, height)
+    to_content = from_display @ page_to_display
+    graphics = read_graphics(objects, to_content, (0, 0, width, height))
+    link_boxes = transform_boxes(as_boxes([box for box, _ in links]), to_content).tolist()
+    content = PageContent(
+        width=width,
+        height=height,
+        glyphs=glyphs,
+        canvas=PdfCanvas(page, from_display),
+        rules=graphics.rules,
+        fills=graphics.fills,
+        drawings=graphics.drawings,
+        pictures=graphics.pictures,
+        links=tuple((tuple(box), uri) for box, (_, uri) in zip(link_boxes, links, strict=True)),
+        tagged_headings=read_tagged_headings(page, glyphs, layer.owner),
+        to_display=np.linalg.inv(from_display),
+    )
+    return _mark_white_on_white(content)
+
+
+def _turned_frame(turn: int, width: float, height: float) -> tuple[Affine, float, float]:
+    """The map that makes text with this turn run right and keeps the page at the origin, and the page's new size."""
+    rows = ([1, 0, 0, 0, 1, 0], [0, 1, 0, -1, 0, width], [-1, 0, width, 0, -1, height], [0, -1, height, 1, 0, 0])
+    matrix = np.array([*rows[turn % 4], 0, 0, 1], float).reshape(3, 3)
+    return (matrix, height, width) if turn % 2 else (matrix, width, height)
+
+
+def _normalised(glyphs: Glyphs, width: float, height: float) -> tuple[Glyphs, Affine, float, float]:
+    """Turn a sideways page upright, and bring a poster or a miniature to the scale that the stages expect."""
+    seen = ~glyphs.has(_UNSEEN)
+    if not seen.any():
+        return glyphs, np.eye(3), width, height
+    turns = np.bincount(glyphs.turn[seen])
+    turn = int(turns.argmax()) if turns.max() > _SIDEWAYS_SHARE * turns.sum() else 0
+    body = float(np.median(glyphs.size[seen]))
+    oversized = body > _LARGEST_BODY and max(width, height) > _LARGEST_SHEET
+    miniature = body < _SMALLEST_BODY and max(width, height) * _BODY_SIZE / body < _LARGEST_SHEET
+    scale = _BODY_SIZE / body if oversized or miniature else 1.0
+    if turn == 0 and scale == 1:
+        return glyphs, np.eye(3), width, height
+    rotation, width, height = _turned_frame(turn, width, height)
+    matrix = np.diag([scale, scale, 1]) @ rotation
+    moved = replace(
+        glyphs,
+        box=transform_boxes(glyphs.box, matrix),
+        ink=transform_boxes(glyphs.ink, matrix),
+        size=glyphs.size * np.float32(scale),
+        turn=((glyphs.turn + 4 - turn) % 4).astype(np.uint8),
+    )
+    return moved, matrix, width * scale, height * scale
+
+
+def _mark_white_on_white(content: PageContent) -> PageContent:
+    """White text with nothing drawn behind it is invisible. The pixels have the last word, as patterns look white."""
+    glyphs = content.glyphs
+    white = np.flatnonzero((glyphs.color & _WHITE == _WHITE) & ~glyphs.has(Flag.INVISIBLE | Flag.CLIPPED))
+    if not len(white):
+        return content
+    backdrops = np.vstack([content.fills, content.drawings, content.pictures])
+    backdrops = backdrops[overlap_areas(backdrops, bounds(glyphs.box[white])) > 0]
+    if len(backdrops) > _MOST_BACKDROPS:
+        return content
+    for backdrop in backdrops.tolist():
+        white = white[~centres_inside(glyphs.box[white], backdrop)]
+    if not len(white):
+        return content
+    x0, y0, x1, y1 = bounds(glyphs.ink[white])
+    area = max(x0, 0), max(y0, 0), min(x1, content.width), min(y1, content.height)
+    dpi = 72 * min(1.0, _LARGEST_SHEET / max(content.width, content.height))
+    pixels = content.canvas.render(area, dpi)
+    spots = np.rint((glyphs.ink[white] - np.tile(area[:2], 2)) * dpi / 72).astype(int).clip(0).tolist()
+    blank = [pixels[top : bottom + 1, left : right + 1].min(initial=255) > 240 for left, top, right, bottom in spots]
+    flags = glyphs.flags.copy()
+    flags[white[blank]] |= Flag.INVISIBLE
+    return replace(content, glyphs=replace(glyphs, flags=flags))

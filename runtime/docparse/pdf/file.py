@@ -1,0 +1,120 @@
+"""An open PDF."""
+
+import logging
+from collections.abc import Sequence
+from typing import Self
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from docparse.document import Metadata, Problem
+from docparse.errors import DocumentError, Reason
+from docparse.page import PageContent
+from docparse.pdf import calls
+from docparse.pdf.annotations import has_written_annotations, read_links
+from docparse.pdf.content import read_content
+from docparse.records import OutlineEntry
+
+_PAGES_PER_OPENING = 400
+
+# pypdfium2 warns of what the audit reports anyway.
+logging.getLogger("pypdfium2").setLevel(logging.ERROR)
+
+
+class PdfFile:
+    """Raises DocumentError for a file that cannot be opened. `problems` says what a repair could not bring back."""
+
+    def __init__(self, data: bytes, passwords: Sequence[str] = ()) -> None:
+        self.problems: list[Problem] = []
+        self._data, self._passwords = data, passwords
+        self._lost_pages: frozenset[int] = frozenset()
+        try:
+            self._open()
+        except pypdfium2.PdfiumError:
+            self._repair()
+        self.page_count: int = len(self._document)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._document.close()
+
+    def read(self, number: int) -> PageContent:
+        """The page with this number, counted from 1. Its canvas works until the next page is read."""
+        if number in self._lost_pages:
+            raise DocumentError(Reason.PAGES_LOST, "the file is damaged, and this page is missing from it")
+        if len(self._pages_read) >= _PAGES_PER_OPENING or number in self._flattened:
+            # PDFium keeps every object that it has parsed, and flattening cannot be undone.
+            self.close()
+            self._open()
+        self._pages_read.add(number)
+        try:
+            page = self._document[number - 1]
+            links = read_links(page)
+            if has_written_annotations(page):
+                pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY)
+                self._flattened.add(number)
+                page.close()
+                page = self._document[number - 1]
+            # Holding a page until the next has loaded keeps their shared fonts parsed.
+            self._last_page = page
+            return read_content(page, links)
+        except pypdfium2.PdfiumError as error:
+            raise DocumentError(Reason.CORRUPT, f"the page is damaged: {error}") from error
+
+    def label(self, number: int) -> str | None:
+        return calls.string("FPDF_GetPageLabel", "utf-16-le", self._document.raw, number - 1) or None
+
+    def metadata(self) -> Metadata:
+        def entry(key: bytes) -> str | None:
+            return " ".join(calls.string("FPDF_GetMetaText", "utf-16-le", self._document.raw, key).split()) or None
+
+        version = self._document.get_version()
+        return Metadata(
+            title=entry(b"Title"),
+            author=entry(b"Author"),
+            subject=entry(b"Subject"),
+            creator=entry(b"Creator"),
+            producer=entry(b"Producer"),
+            pdf_version=f"{version // 10}.{version % 10}" if version else None,
+        )
+
+    def outline(self) -> list[OutlineEntry]:
+        entries = []
+        for bookmark in self._document.get_toc():
+            destination = bookmark.get_dest()
+            index = destination.get_index() if destination else None
+            title = calls.string("FPDFBookmark_GetTitle", "utf-16-le", bookmark.raw)
+            entries.append(OutlineEntry(bookmark.level + 1, title, None if index is None else index + 1))
+        return entries
+
+    def _open(self) -> None:
+        for password in (None, *self._passwords):
+            try:
+                self._document = pypdfium2.PdfDocument(self._data, password=password)
+            except pypdfium2.PdfiumError as error:
+                if error.err_code == pdfium.FPDF_ERR_SECURITY:
+                    raise DocumentError(Reason.ENCRYPTED, "the PDF is locked by a certificate or by DRM") from error
+                if error.err_code != pdfium.FPDF_ERR_PASSWORD:
+                    raise
+            else:
+                self._document.init_forms()  # Draws the values of fields that have no stored appearance.
+                self._pages_read: set[int] = set()
+                self._flattened: set[int] = set()
+                return
+        cause = "none of the passwords opens it" if self._passwords else "no password was given"
+        raise DocumentError(Reason.ENCRYPTED, f"the PDF is encrypted, and {cause}")
+
+    def _repair(self) -> None:
+        from docparse.pdf.repair import repair
+
+        repaired = repair(self._data, self._passwords)
+        self._data, self._lost_pages, self.problems = repaired.data, repaired.lost_pages, repaired.problems
+        try:
+            self._open()
+        except pypdfium2.PdfiumError as error:
+            raise DocumentError(Reason.CORRUPT, "the PDF is damaged beyond repair") from error

@@ -1,0 +1,131 @@
+"""Paths and images sorted into rules, fills, drawings and pictures."""
+
+from dataclasses import dataclass
+from itertools import chain, repeat
+
+import numpy as np
+import pypdfium2.raw as pdfium
+
+from docparse.document import Box
+from docparse.geometry import Affine, Floats, Indexes, Mask, as_boxes, run_bounds, transform_boxes
+from docparse.pdf import calls
+from docparse.pdf.objects import PageObjects, intersect, read_colors, read_matrices, read_points
+
+RULE_THICKNESS = 3.0
+_HAIRLINE = 0.25
+_LEVEL_TOLERANCE = 0.6
+_SHORTEST_ROUNDED_SIDE = 12.0
+_MOST_SEGMENTS_READ = 4000
+_RECTANGLE_POINTS = 6
+_NEAR_WHITE = 253
+
+
+@dataclass(frozen=True, slots=True)
+class Graphics:
+    rules: Floats
+    fills: Floats
+    drawings: Floats
+    pictures: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class _Outlines:
+    """The points of many paths, cut into subpaths."""
+
+    path: Indexes
+    points: Floats
+    kind: Indexes
+    starts: Indexes
+    subpath: Indexes
+
+
+def read_graphics(objects: PageObjects, to_content: Affine, page: Box) -> Graphics:
+    def visible(boxes: Floats, clips: Floats) -> Floats:
+        boxes = intersect(intersect(boxes, transform_boxes(clips, to_content)), as_boxes(page))
+        in_sight = (boxes[:, 2:] >= boxes[:, :2]).all(axis=1) & (clips[:, 2:] >= clips[:, :2]).all(axis=1)
+        return as_boxes(boxes[in_sight])
+
+    def visible_bounds(some: PageObjects) -> Floats:
+        return visible(_bounds(some, to_content), some.clip) if len(some.address) else as_boxes([])
+
+    images = visible_bounds(objects.of_type(pdfium.FPDF_PAGEOBJ_IMAGE))
+    shadings = visible_bounds(objects.of_type(pdfium.FPDF_PAGEOBJ_SHADING))
+    rules = fills = drawings = as_boxes([])
+    paths = objects.of_type(pdfium.FPDF_PAGEOBJ_PATH)
+    if len(paths.address):
+        rules, fills, drawings = (visible(boxes, paths.clip[rows]) for boxes, rows in _sort_paths(paths, to_content))
+    # Some typesetters draw rules as one-pixel images.
+    thin = _is_thin(images)
+    return Graphics(np.vstack([rules, images[thin]]), fills, np.vstack([drawings, shadings]), images[~thin])
+
+
+def _is_thin(boxes: Floats) -> Mask:
+    return np.less_equal((boxes[:, 2:] - boxes[:, :2]).min(axis=1), RULE_THICKNESS)
+
+
+def _bounds(objects: PageObjects, to_content: Affine) -> Floats:
+    count = len(objects.address)
+    boxes = calls.outputs("FPDFPageObj_GetBounds", np.float32, [1, 1, 1, 1], count, calls.handles(objects.address))
+    return transform_boxes(boxes, to_content @ objects.to_page)
+
+
+def _sort_paths(paths: PageObjects, to_content: Affine) -> list[tuple[Floats, Indexes]]:
+    """Rules, fills and drawings, each with the rows of the paths that they came from."""
+    handles = calls.handles(paths.address)
+    matrices = to_content @ paths.to_page @ read_matrices(handles)
+    modes = calls.outputs("FPDFPath_GetDrawMode", np.int32, [1, 1], len(handles), handles) != 0
+    fill, stroke = (read_colors(f"FPDFPageObj_Get{paint}Color", handles) for paint in ("Fill", "Stroke"))
+    filled, stroked = modes[:, 0] & (fill[:, 3] > 0), modes[:, 1] & (stroke[:, 3] > 0)
+    inked_fill = filled & (fill[:, :3].min(axis=1) < _NEAR_WHITE)
+    inked_stroke = stroked & (stroke[:, :3].min(axis=1) < _NEAR_WHITE)
+    pen = calls.outputs("FPDFPageObj_GetStrokeWidth", np.float32, [1], len(handles), handles)[:, 0]
+    pen = np.maximum(pen * np.sqrt(np.abs(np.linalg.det(matrices))), _HAIRLINE).astype(np.float32)
+
+    counts = calls.integers("FPDFPath_CountSegments", handles).clip(0)
+    intricate = np.flatnonzero(counts > _MOST_SEGMENTS_READ)
+    counts[intricate] = 0
+    whole = _bounds(paths, to_content)[intricate] if len(intricate) else as_boxes([])
+    if not counts.any():
+        return [(as_boxes([]), intricate[:0]), (as_boxes([]), intricate[:0]), (whole, intricate)]
+    lines = _read_outlines(handles, counts, matrices)
+
+    edges = np.hstack([np.roll(lines.points, 1, axis=0), lines.points])
+    edges = np.hstack([np.minimum(edges[:, :2], edges[:, 2:]), np.maximum(edges[:, :2], edges[:, 2:])])
+    sides = edges[:, 2:] - edges[:, :2]
+    straight = lines.kind == pdfium.FPDF_SEGMENT_LINETO
+    level = straight & (sides.min(axis=1) <= _LEVEL_TOLERANCE)
+    slanted = np.logical_or.reduceat(straight & ~level, lines.starts)
+    curved = np.logical_or.reduceat(lines.kind == pdfium.FPDF_SEGMENT_BEZIERTO, lines.starts)
+    boxes, owner = run_bounds(np.hstack([lines.points, lines.points]), lines.starts), lines.path[lines.starts]
+    point_counts = np.diff(lines.starts, append=len(lines.points))
+
+    bars = filled[owner] & ~stroked[owner] & _is_thin(boxes) & ~curved & (point_counts > 2)
+    fills = inked_fill[owner] & ~_is_thin(boxes) & ~curved & ~slanted & (point_counts <= _RECTANGLE_POINTS)
+    art = (inked_fill[owner] & ~bars & ~fills & ~_is_thin(boxes)) | (
+        (inked_fill | inked_stroke)[owner] & ~bars & (curved | slanted)
+    )
+    shortest = np.where(curved[lines.subpath], _SHORTEST_ROUNDED_SIDE, 0)
+    strokes = stroked[lines.path] & level & ~slanted[lines.subpath] & (sides.max(axis=1) > shortest)
+    if not fills.any():  # White lines show only against a fill.
+        bars &= inked_fill[owner]
+        strokes &= inked_stroke[lines.path]
+    across = np.eye(2, dtype=np.float32)[sides[strokes].argmin(axis=1)] * pen[lines.path[strokes], None] / 2
+    stroke_boxes, stroke_owner = edges[strokes] + np.hstack([-across, across]), lines.path[strokes]
+    broad = pen[stroke_owner] > 2 * RULE_THICKNESS
+    painted = broad & inked_stroke[stroke_owner]
+    return [
+        (np.vstack([boxes[bars], stroke_boxes[~broad]]), np.concatenate([owner[bars], stroke_owner[~broad]])),
+        (np.vstack([boxes[fills], stroke_boxes[painted]]), np.concatenate([owner[fills], stroke_owner[painted]])),
+        (np.vstack([boxes[art], whole]), np.concatenate([owner[art], intricate])),
+    ]
+
+
+def _read_outlines(paths: list[calls.Handle], counts: Indexes, matrices: Affine) -> _Outlines:
+    path, rank = np.repeat(np.arange(len(paths)), counts), calls.ranks(counts)
+    repeated = chain.from_iterable(map(repeat, paths, counts.tolist()))
+    segments = calls.handles(calls.addresses("FPDFPath_GetPathSegment", repeated, rank.tolist()))
+    points = np.einsum("nij,nj->ni", matrices[path, :2, :2], read_points(segments)) + matrices[path, :2, 2]
+    kind = calls.integers("FPDFPathSegment_GetType", segments)
+    kind[rank == 0] = pdfium.FPDF_SEGMENT_MOVETO
+    opens = kind == pdfium.FPDF_SEGMENT_MOVETO
+    return _Outlines(path, points.astype(np.float32), kind, np.flatnonzero(opens), np.cumsum(opens) - 1)

@@ -1,0 +1,1 @@
+"""From glyphs to segments, lines and styled text."""

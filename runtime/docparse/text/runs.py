@@ -1,0 +1,103 @@
+"""Glyphs that follow each other both in the content and on the page."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docparse.geometry import Floats, Indexes, Mask, turn_boxes
+from docparse.glyphs import DESCENT, Glyphs
+
+WIDE_GAP = 0.9
+"""In ems: wider than a word space, narrower than a gutter."""
+SCRIPT_SHIFT = 0.56
+"""In ems: the furthest that a raised or lowered glyph leaves its line."""
+DROP_CAP_RATIO = 2.3
+_WORD_GAP = 0.135
+_WIDEST_TRACKING = 0.6
+
+
+def own_frames(glyphs: Glyphs) -> Floats:
+    """Each glyph's box, turned so that its own line runs right."""
+    if not glyphs.turn.any():
+        return glyphs.box
+    boxes = glyphs.box.copy()
+    for turn in (1, 2, 3):
+        rows = glyphs.turn == turn
+        boxes[rows] = turn_boxes(boxes[rows], turn)
+    return boxes
+
+
+@dataclass(frozen=True, slots=True)
+class Runs:
+    starts: Indexes
+    counts: Indexes
+    left: Floats
+    right: Floats
+    baseline: Floats
+    size: Floats
+    """This and `baseline` are those of the run's main text, not of its scripts."""
+
+
+def find_runs(boxes: Floats, size: Floats, family: Indexes) -> Runs:
+    """Cut glyphs, boxed in their own frames, wherever the text jumps or `family` changes."""
+    left, right, baseline = boxes[:, 0], boxes[:, 2], boxes[:, 3] - np.float32(DESCENT) * size
+    larger, smaller = np.maximum(size[1:], size[:-1]), np.minimum(size[1:], size[:-1])
+    gap = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:])
+    shift = np.abs(baseline[1:] - baseline[:-1])
+    jumps = (gap > WIDE_GAP * larger) | (shift > SCRIPT_SHIFT * larger) | (larger > DROP_CAP_RATIO * smaller)
+    starts = starts_of(jumps | (family[1:] != family[:-1]))
+    counts = np.diff(starts, append=len(size))
+    main = main_glyphs(size, starts, counts)
+    return Runs(
+        starts,
+        counts,
+        np.minimum.reduceat(left, starts),
+        np.maximum.reduceat(right, starts),
+        baseline[main],
+        size[main],
+    )
+
+
+def starts_of(breaks: Mask) -> Indexes:
+    """Where runs start, given whether each item but the last is followed by a break."""
+    return np.flatnonzero(np.concatenate([[True], breaks]))
+
+
+def main_glyphs(size: Floats, starts: Indexes, counts: Indexes) -> Indexes:
+    """A glyph of each run in its body size: the middle one of those no smaller than average."""
+    mean = np.add.reduceat(size, starts) / counts
+    candidates = np.flatnonzero(size >= np.repeat(mean * 0.99, counts))
+    first = np.searchsorted(candidates, starts)
+    return candidates[(first + np.append(first[1:], len(candidates)) - 1) // 2]
+
+
+def word_breaks(boxes: Floats, size: Floats, typed: Mask, ideographic: Mask, starts: Indexes) -> Mask:
+    """Which glyphs follow a space. They are sorted left to right, in lines that begin at `starts`."""
+    gap = np.zeros(len(size), np.float32)
+    gap[1:] = (boxes[1:, 0] - boxes[:-1, 2]) / np.maximum(size[1:], size[:-1])
+    gap[starts] = 0
+    counts = np.diff(starts, append=len(size))
+    threshold = np.full(len(size), _WORD_GAP, np.float32)
+    open_gaps = np.add.reduceat(gap > _WORD_GAP / 2, starts, dtype=np.intp)
+    for line in np.flatnonzero((counts >= 4) & (open_gaps >= 0.75 * (counts - 1))).tolist():
+        # Letter-spaced: only a gap beyond the usual one is a space.
+        rows = slice(starts[line] + 1, starts[line] + counts[line])
+        untyped = gap[rows][~typed[rows]]
+        if len(untyped) >= 3 and (usual := float(np.sort(untyped)[len(untyped) // 3])) < _WIDEST_TRACKING:
+            threshold[rows] += max(usual, 0)
+    spaced = (gap > threshold) | (typed & (gap > 0.02))
+    if ideographic.any():
+        # Justification spreads ideographs apart, and typesetters put a thin gap between them and Latin letters.
+        both, either = ideographic[1:] & ideographic[:-1], ideographic[1:] | ideographic[:-1]
+        needed = np.where(both, np.where(typed[1:], 0.4, 0.7), np.where(typed[1:], 0.1, 0.45))
+        spaced[1:] &= ~either | (gap[1:] > needed + threshold[1:] - _WORD_GAP)
+    return np.asarray(spaced)
+
+
+def spaced_text(code: NDArray[np.uint32], spaced: Mask) -> tuple[str, Indexes]:
+    """The text with its spaces, and each glyph's offset in it."""
+    offsets = np.arange(len(code)) + np.cumsum(spaced)
+    characters = np.full(len(code) + int(spaced.sum()), ord(" "), np.uint32)
+    characters[offsets] = code
+    return characters.tobytes().decode("utf-32-le", "replace"), offsets
