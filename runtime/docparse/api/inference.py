@@ -64,7 +64,7 @@ class EngineSettings(ApiModel):
     """PEM file of a client certificate."""
     triton_key: Path | None = None
     """PEM file of the client certificate's key."""
-    triton_patience: float = Field(default=300, gt=0)
+    triton_patience: float = Field(default=240, gt=0)
     """Seconds to keep trying a Triton server that is busy or away."""
 
     @classmethod

@@ -1,19 +1,59 @@
-"""From a backend's name to onnxruntime's providers."""
+"""From a backend's name and a precision to onnxruntime's providers and the graph that they run."""
+
+from dataclasses import dataclass, field
 
 from docparse.api.inference import EngineSettings
+from docparse.inference.definition import ModelDefinition
 
-Providers = list[tuple[str, dict[str, str]]]
 
-_PROVIDERS = {
-    "cpu": ["CPUExecutionProvider"],
-    "cuda": ["CUDAExecutionProvider"],
-    "tensorrt": ["TensorrtExecutionProvider", "CUDAExecutionProvider"],
-    "cann": ["CANNExecutionProvider"],
-    "openvino": ["OpenVINOExecutionProvider"],
-    "migraphx": ["MIGraphXExecutionProvider"],
+@dataclass(frozen=True)
+class _Backend:
+    provider: str
+    options: dict[str, str] = field(default_factory=dict)
+    fp16_options: dict[str, str] | None = None
+    """Without these, half precision is had by converting the graph."""
+    then: str | None = None
+    """The backend that takes the operators that this one declines."""
+
+
+_BACKENDS = {
+    "cpu": _Backend("CPUExecutionProvider"),
+    # The default search times every algorithm again for each new shape.
+    "cuda": _Backend("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC"}),
+    "tensorrt": _Backend("TensorrtExecutionProvider", {}, {"trt_fp16_enable": "True"}, then="cuda"),
+    "cann": _Backend(
+        "CANNExecutionProvider", {"precision_mode": "allow_fp32_to_fp16"}, {"precision_mode": "force_fp16"}
+    ),
+    "openvino": _Backend("OpenVINOExecutionProvider", {"precision": "FP32"}, {"precision": "FP16"}),
+    "migraphx": _Backend("MIGraphXExecutionProvider", {}, {"migraphx_fp16_enable": "1"}),
 }
 
 
-def providers(settings: EngineSettings) -> Providers:
-    first, *rest = _PROVIDERS.get(settings.backend, [settings.backend])
-    return [(first, {key: str(value) for key, value in settings.backend_options.items()}), *((p, {}) for p in rest)]
+def backend_name(settings: EngineSettings) -> str:
+    """The short name, where the provider has one."""
+    return next((name for name, known in _BACKENDS.items() if known.provider == settings.backend), settings.backend)
+
+
+def wants_fp16(settings: EngineSettings, model: ModelDefinition) -> bool:
+    return settings.precision == "fp16" and model.fp16
+
+
+def providers(settings: EngineSettings, model: ModelDefinition) -> list[tuple[str, dict[str, str]]]:
+    backend = _backend(settings)
+    half = (backend.fp16_options if wants_fp16(settings, model) else None) or {}
+    options = backend.options | half | {key: str(value) for key, value in settings.backend_options.items()}
+    rest = [_BACKENDS[backend.then]] if backend.then else []
+    return [(backend.provider, options), *((other.provider, other.options) for other in rest)]
+
+
+def at_precision(graph: bytes, settings: EngineSettings, model: ModelDefinition) -> bytes:
+    if not wants_fp16(settings, model) or _backend(settings).fp16_options:
+        return graph
+    import onnx
+    from onnxruntime.transformers.float16 import convert_float_to_float16
+
+    return bytes(convert_float_to_float16(onnx.load_from_string(graph), keep_io_types=True).SerializeToString())
+
+
+def _backend(settings: EngineSettings) -> _Backend:
+    return _BACKENDS.get(backend_name(settings)) or _Backend(settings.backend)

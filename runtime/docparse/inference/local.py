@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from docparse.api.inference import EngineSettings
 from docparse.errors import SetupError
-from docparse.inference.backends import providers
+from docparse.inference.backends import at_precision, providers
 from docparse.inference.engine import Tensors
-from docparse.inference.runner import DeviceError, Runner
+from docparse.inference.runner import CPU, DeviceError, Runner
 from docparse.inference.store import ModelStore
 
 
@@ -17,16 +17,29 @@ class LocalEngine:
         self._runners: dict[str, Runner] = {}
 
     def run(self, model: str, requests: Sequence[Tensors]) -> list[Tensors]:
-        return [self._runner(model).run(request) for request in requests]
+        if not requests:
+            return []
+        runner = self.runner(model)
+        # A CPU gains nothing from batches, and they cost it memory.
+        return [runner.run(request) for request in requests] if runner.provider == CPU else runner.run_merged(requests)
 
     def metadata(self, model: str) -> Mapping[str, str]:
-        return self._runner(model).metadata
+        return dict(self.runner(model).session.get_modelmeta().custom_metadata_map)
 
-    def _runner(self, model: str) -> Runner:
-        if model not in self._runners:
-            graph, max_batch = self._store.graph(model), self._store.definitions[model].max_batch
-            try:
-                self._runners[model] = Runner(graph, providers(self._settings), self._settings.threads, max_batch)
-            except DeviceError as error:
-                raise SetupError(str(error)) from error
-        return self._runners[model]
+    def runner(self, name: str) -> Runner:
+        if name not in self._runners:
+            self._runners[name] = self._load(name)
+        return self._runners[name]
+
+    def _load(self, name: str) -> Runner:
+        settings, model = self._settings, self._store.definitions[name]
+        graph = at_precision(self._store.graph(name), settings, model)
+        try:
+            return Runner(name, graph, providers(settings, model), settings.threads, model.max_batch)
+        except ValueError as error:
+            raise self._store.reject(name, error) from error
+        except DeviceError as error:
+            raise SetupError(
+                f"the backend {settings.backend} cannot be used: {error}. Check the device, its driver and the "
+                "onnxruntime package built for it, or choose --backend cpu."
+            ) from error

@@ -1,16 +1,20 @@
 """One graph on one onnxruntime provider.
 
-Triton's Python backend runs a copy of this file, so it imports nothing of docparse and works with numpy 1 and 2.
+Triton's Python backend runs a copy of this file: it imports only what is copied with it, and works with numpy 1 and 2.
 """
 
 import logging
 import re
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
+
+from .engine import Tensors
+from .rows import concatenate, count_rows, split_rows, take_rows
+
+Providers = Sequence[tuple[str, dict[str, str]]]
 
 CPU = "CPUExecutionProvider"
 
@@ -23,51 +27,78 @@ class DeviceError(Exception):
 
 
 class Runner:
-    def __init__(self, graph: bytes, providers: list[tuple[str, dict[str, str]]], threads: int, max_batch: int) -> None:
-        self._session = _open(graph, providers, threads)
-        self._outputs = [output.name for output in self._session.get_outputs()]
-        self._batched = max_batch > 0
+    def __init__(self, name: str, graph: bytes, providers: Providers, threads: int, max_batch: int) -> None:
+        self.name = name
+        self.session = _open(graph, providers, threads)
+        self.provider = providers[0][0]
+        self.cpu_operators = Counter[str]() if self.provider == CPU else self._check_placement()
         self.max_rows = max_batch
-        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        self._outputs = [output.name for output in self.session.get_outputs()]
 
-    def run(self, inputs: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    def run_merged(self, requests: Sequence[Tensors]) -> list[Tensors]:
+        """Runs requests of equal shape as one batch."""
+        if not self.max_rows:
+            return [self.run(request) for request in requests]
+        groups = defaultdict(list)
+        for index, request in enumerate(requests):
+            groups[tuple(sorted((name, array.shape[1:]) for name, array in request.items()))].append(index)
+        results: dict[int, Tensors] = {}
+        for indexes in groups.values():
+            members = [requests[index] for index in indexes]
+            outputs, start = self.run(concatenate(members)), 0
+            for index, member in zip(indexes, members, strict=True):
+                results[index] = take_rows(outputs, start, start := start + count_rows(member))
+        return [results[index] for index in range(len(requests))]
+
+    def run(self, inputs: Tensors) -> Tensors:
         """Runs at most `max_rows` rows at a time, and halves that for good when memory runs out."""
-        if not self._batched:
+        if not self.max_rows:
             return self._run(inputs)
-        rows = len(next(iter(inputs.values())))
         while True:
-            step = self.max_rows
+            rows = min(count_rows(inputs), self.max_rows)
             try:
-                if rows <= step:
-                    return self._run(inputs)
-                starts = range(0, rows, step)
-                parts = [self._run({name: x[i : i + step] for name, x in inputs.items()}) for i in starts]
-                return {name: np.concatenate([part[name] for part in parts]) for name in self._outputs}
+                return concatenate([self._run(part) for part in split_rows(inputs, self.max_rows)])
             except MemoryError:
-                if min(rows, step) <= 1:
+                if rows <= 1:
                     raise
-                self.max_rows = min(rows, step) // 2
-                _log.warning("out of device memory; batches are now at most %d rows", self.max_rows)
+                self.max_rows = rows // 2
+                _log.warning("%s ran out of memory; its batches are now at most %d rows", self.name, self.max_rows)
 
-    def _run(self, inputs: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    def _run(self, inputs: Tensors) -> Tensors:
         try:
-            return dict(zip(self._outputs, self._session.run(self._outputs, dict(inputs)), strict=True))
+            return dict(zip(self._outputs, self.session.run(self._outputs, dict(inputs)), strict=True))
         except Exception as error:
             if _OUT_OF_MEMORY.search(str(error)):
                 raise MemoryError(str(error)) from error
             raise
 
+    def _check_placement(self) -> Counter[str]:
+        # Vendors' builds can predate this call. Those print their own warning about operators left to the CPU.
+        parts = getattr(self.session, "get_provider_graph_assignment_info", list)()
+        left = Counter(node.op_type for part in parts if part.ep_name == CPU for node in part.get_nodes())
+        if left and all(part.ep_name == CPU for part in parts):
+            raise DeviceError(f"{self.provider} runs none of the operators of {self.name}")
+        if left:
+            _log.warning("%s: %s leaves these operators to the CPU: %s", self.name, self.provider, dict(left))
+        return left
 
-def _open(graph: bytes, providers: list[tuple[str, dict[str, str]]], threads: int) -> Any:
+
+def _open(graph: bytes, providers: Providers, threads: int) -> Any:
+    """Raises ValueError for a bad graph."""
     wanted = providers[0][0]
     if wanted not in (available := onnxruntime.get_available_providers()):
-        raise DeviceError(f"this onnxruntime has no {wanted}, only {', '.join(available)}")
+        raise DeviceError(f"this build of onnxruntime has no {wanted}, only {', '.join(available)}")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.inter_op_num_threads = 1
-    options.log_severity_level = 3
+    options.log_severity_level = 3 if wanted == CPU else 2
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    session = onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=False)
+    options.add_session_config_entry("session.record_ep_graph_assignment_info", "0" if wanted == CPU else "1")
+    try:
+        session = onnxruntime.InferenceSession(graph, options, providers=list(providers), enable_fallback=False)
+    except Exception as error:
+        raise ValueError(str(error)) if wanted == CPU else DeviceError(f"{wanted} did not start: {error}") from error
+    # onnxruntime drops a provider whose libraries or device are missing, and carries on with the CPU.
     if wanted not in session.get_providers():
-        raise DeviceError(f"{wanted} did not start")
+        raise DeviceError(f"{wanted} did not start: its device or its libraries are missing")
     return session

@@ -15,7 +15,7 @@ from docparse.inference.definition import Hub, ModelDefinition
 
 
 @dataclass(frozen=True)
-class _Files:
+class ModelFiles:
     model: Path
     companion: Path | None
 
@@ -50,14 +50,25 @@ class ModelStore:
 
     def graph(self, name: str) -> bytes:
         """The prepared ONNX graph. A model that cannot be had is tried once."""
-        if name not in self._failures:
-            try:
-                return self._graph(self.definitions[name])
-            except hub.HubError as error:
-                self._failures[name] = self._download_advice(name, error)
-            except (OSError, ValueError) as error:
-                self._failures[name] = f"the model {name} cannot be read from {self.origin(name)}: {error}"
-        raise DocumentError(Reason.MODEL_UNAVAILABLE, self._failures[name])
+        if name in self._failures:
+            raise DocumentError(Reason.MODEL_UNAVAILABLE, self._failures[name])
+        try:
+            return self._graph(self.definitions[name])
+        except (OSError, ValueError) as error:
+            raise self.reject(name, error) from error
+
+    def reject(self, name: str, error: Exception) -> DocumentError:
+        """Gives up on a model, and returns the error that says so."""
+        if isinstance(error, hub.HubError):
+            message = (
+                f"the model {name} is not on this machine, and downloading {self.origin(name)} failed ({error}). "
+                "Set HF_ENDPOINT to a mirror of the hub, or run `docparse models pull -o DIR` where the hub can be "
+                "reached and name that folder with --models or DOCPARSE_MODELS."
+            )
+        else:
+            message = f"the model {name} cannot be read from {self.origin(name)} ({error}). Replace that file."
+        self._failures[name] = message
+        return DocumentError(Reason.MODEL_UNAVAILABLE, message)
 
     def origin(self, name: str) -> str:
         source = self.sources[name]
@@ -78,28 +89,25 @@ class ModelStore:
                 return found
         return model.hub or PACKAGE / model.folder / model.file
 
-    def _files(self, model: ModelDefinition) -> _Files:
-        source = self.sources[model.name]
+    def files(self, name: str) -> ModelFiles:
+        """The model as published, downloaded if need be."""
+        model, source = self.definitions[name], self.sources[name]
         if isinstance(source, Hub):
-            return _Files(*hub.fetch(source, model.companion, self._cache))
-        return _Files(source, _companion(model, source))
+            try:
+                return ModelFiles(*hub.fetch(source, model.companion, self._cache))
+            except hub.HubError as error:
+                raise self.reject(name, error) from error
+        return ModelFiles(source, _companion(model, source))
 
     def _graph(self, model: ModelDefinition) -> bytes:
         if not (prepare := model.prepare):
-            return self._files(model).model.read_bytes()
+            return self.files(model.name).model.read_bytes()
         # Keyed by the preparing code too, so that an upgrade never meets a stale graph.
         module = find_spec(prepare.partition(":")[0])
         code = Path(module.origin).read_bytes() if module and module.origin else b""
         key = fingerprint(self.digest(model.name), prepare, code)[:32]
         return cached(
-            self._cache / "prepared" / f"{model.name}-{key}.onnx", lambda: _prepare(prepare, self._files(model))
-        )
-
-    def _download_advice(self, name: str, error: Exception) -> str:
-        return (
-            f"the model {name} is not on this machine, and downloading {self.origin(name)} failed ({error}). "
-            "Set HF_ENDPOINT to a mirror of the hub, or run `docparse models pull -o DIR` where the hub can be "
-            "reached and name that folder with --models or DOCPARSE_MODELS."
+            self._cache / "prepared" / f"{model.name}-{key}.onnx", lambda: _prepare(prepare, self.files(model.name))
         )
 
 
@@ -108,7 +116,7 @@ def _companion(model: ModelDefinition, file: Path) -> Path | None:
     return beside if beside and beside.is_file() else None
 
 
-def _prepare(function: str, files: _Files) -> bytes:
+def _prepare(function: str, files: ModelFiles) -> bytes:
     import onnx
     from google.protobuf.message import DecodeError
 

@@ -1,0 +1,1 @@
+"""Models on a Triton server: writing its repository, and calling it."""

@@ -1,0 +1,115 @@
+"""A model's Triton configs, built as Triton's own protobuf."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tritonclient.grpc import model_config_pb2 as pb
+
+from docparse.api.inference import EngineSettings, TritonBackend
+from docparse.errors import SetupError
+from docparse.inference.backends import backend_name, providers, wants_fp16
+from docparse.inference.definition import ModelDefinition, Shapes
+from docparse.inference.triton.contract import Description, bucket_model
+
+NATIVE_BACKENDS = ("cpu", "cuda", "tensorrt")
+"""What Triton's onnxruntime backend can run."""
+
+_QUEUE_DELAY_MICROSECONDS = 500
+_TYPE_NAMES = {"float": "fp32", "float16": "fp16", "double": "fp64"}
+
+
+@dataclass(frozen=True)
+class Serving:
+    backend: TritonBackend
+    instances: int = 1
+    max_queue: int = 1024
+    model_per_bucket: bool = False
+    """Triton merges only neighbours of equal shape in a model's queue. On the Python backend, which sorts a ragged
+    batch by shape itself, one model is enough."""
+
+
+def build_configs(
+    model: ModelDefinition, session: Any, digest: str, settings: EngineSettings, serving: Serving
+) -> list[pb.ModelConfig]:
+    """One config that takes any shape, then one for each bucket that has its own model."""
+    backend = backend_name(settings)
+    if serving.backend == "onnxruntime" and backend not in NATIVE_BACKENDS:
+        raise SetupError(f"Triton's onnxruntime backend cannot run {backend}; use --triton-backend python")
+    own = model.buckets if serving.model_per_bucket and model.max_batch else ()
+    configs = []
+    for bucket in (None, *own):
+        config = _skeleton(model, session, bucket, serving)
+        if serving.backend == "python":
+            _use_python(config, model, settings, serving)
+        else:
+            _use_onnxruntime(config, model, settings, serving, fixed=bucket is not None)
+        # A CPU has nothing to tune, so one shape is enough to show that the model runs.
+        shapes = [bucket] if bucket else model.buckets[: 1 if own or backend == "cpu" else None]
+        _add_warmup(config, shapes, {1} if backend == "cpu" else {1, model.max_batch or 1})
+        metadata = {} if bucket else dict(session.get_modelmeta().custom_metadata_map)
+        Description(digest, backend, metadata, [] if bucket else [dict(shapes) for shapes in own]).store_in(config)
+        configs.append(config)
+    return configs
+
+
+def _skeleton(model: ModelDefinition, session: Any, bucket: Shapes | None, serving: Serving) -> pb.ModelConfig:
+    name = bucket_model(model.name, bucket) if bucket else model.name
+    config = pb.ModelConfig(name=name, backend=serving.backend, max_batch_size=model.max_batch)
+    for tensor in session.get_inputs():
+        dims = bucket[tensor.name] if bucket else _dims(model, tensor)
+        ragged = serving.backend == "python" and not serving.model_per_bucket and model.max_batch > 0
+        config.input.add(name=tensor.name, data_type=_data_type(tensor), dims=dims, allow_ragged_batch=ragged)
+    for tensor in session.get_outputs():
+        config.output.add(name=tensor.name, data_type=_data_type(tensor), dims=_dims(model, tensor))
+    if model.max_batch:
+        config.dynamic_batching.max_queue_delay_microseconds = _QUEUE_DELAY_MICROSECONDS
+        config.dynamic_batching.default_queue_policy.max_queue_size = serving.max_queue
+    return config
+
+
+def _dims(model: ModelDefinition, tensor: Any) -> list[int]:
+    dims = [size if isinstance(size, int) else -1 for size in tensor.shape[1 if model.max_batch else 0 :]]
+    if not dims:
+        raise SetupError(f"Triton cannot serve {model.name}: its tensor {tensor.name} has no axis besides the batch")
+    return dims
+
+
+def _data_type(tensor: Any) -> Any:
+    name = tensor.type.removeprefix("tensor(").removesuffix(")")
+    return pb.DataType.Value(f"TYPE_{_TYPE_NAMES.get(name, name).upper()}")
+
+
+def _use_python(config: pb.ModelConfig, model: ModelDefinition, settings: EngineSettings, serving: Serving) -> None:
+    # The provider finds the device itself: to Triton, the model is on the CPU.
+    config.instance_group.add(kind=pb.ModelInstanceGroup.KIND_CPU, count=serving.instances)
+    setup = {"providers": providers(settings, model), "threads": settings.threads}
+    config.parameters["docparse_runner"].string_value = json.dumps(setup)
+
+
+def _use_onnxruntime(
+    config: pb.ModelConfig, model: ModelDefinition, settings: EngineSettings, serving: Serving, fixed: bool
+) -> None:
+    backend = backend_name(settings)
+    # KIND_GPU, unlike the default, fails to load where there is no GPU.
+    kind = pb.ModelInstanceGroup.KIND_CPU if backend == "cpu" else pb.ModelInstanceGroup.KIND_GPU
+    config.instance_group.add(kind=kind, count=serving.instances)
+    config.parameters["intra_op_thread_count"].string_value = str(settings.threads)
+    accelerators = config.optimization.execution_accelerators.gpu_execution_accelerator
+    # TensorRT builds an engine whenever a shape falls outside those it has seen, so it gets only fixed shapes.
+    if backend == "tensorrt" and fixed:
+        options = {key: str(value) for key, value in settings.backend_options.items()}
+        precision = "FP16" if wants_fp16(settings, model) else "FP32"
+        accelerators.add(name="tensorrt", parameters={"precision_mode": precision} | options)
+    if backend != "cpu":
+        accelerators.add(name="cuda", parameters=providers(settings, model)[-1][1])
+
+
+def _add_warmup(config: pb.ModelConfig, buckets: Sequence[Shapes], batch_sizes: set[int]) -> None:
+    for shapes in buckets:
+        for rows in sorted(batch_sizes):
+            sample = config.model_warmup.add(name=f"{bucket_model(str(rows), shapes)}", batch_size=rows)
+            for tensor in config.input:
+                zeros = pb.ModelWarmup.Input(data_type=tensor.data_type, dims=shapes[tensor.name], zero_data=True)
+                sample.inputs[tensor.name].CopyFrom(zeros)
