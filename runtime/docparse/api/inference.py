@@ -20,7 +20,7 @@ TRITON_SHARED_MEMORY = "1Gi"
 """Size of the memory-backed volume that Triton needs at /dev/shm."""
 
 TritonBackend = Literal["onnxruntime", "python"]
-Precision = Literal["fp32", "fp16"]
+Precision = Literal["auto", "fp32", "fp16"]
 
 ENVIRONMENT = {
     "models": "DOCPARSE_MODELS",
@@ -52,8 +52,8 @@ class EngineSettings(ApiModel):
     """cpu, cuda, tensorrt, cann, openvino, migraphx, or an onnxruntime provider's full name."""
     backend_options: dict[str, str | int | float | bool] = Field(default_factory=dict)
     """Options passed to the provider."""
-    precision: Precision = "fp32"
-    """fp16 halves the models that tolerate it, on accelerators."""
+    precision: Precision = "auto"
+    """auto (int8 on a CPU for the models that tolerate it, otherwise fp32), fp32, or fp16 for those that do."""
     threads: int = Field(default=1, ge=1)
     """Threads for each model call."""
     triton_url: str | None = Field(default=None, pattern=r"^(grpcs?://)?([\w.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}/?$")

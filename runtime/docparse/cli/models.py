@@ -45,6 +45,8 @@ def run(arguments: Namespace) -> int:
 def _pull(arguments: Namespace, settings: EngineSettings, store: ModelStore) -> None:
     for name, model in store.definitions.items():
         store.graph(name)
+        if model.prepare_int8:
+            store.graph(name, int8=True)
         if arguments.output and store.sources[name] != PACKAGE / model.folder / model.file:
             files, target = store.files(name), arguments.output / model.file
             _copy(files.model, target)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from docparse.api.inference import EngineSettings
 from docparse.inference.definition import ModelDefinition
+from docparse.inference.store import ModelStore
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,17 @@ def providers(settings: EngineSettings, model: ModelDefinition) -> list[tuple[st
     return [(backend.provider, options), *((other.provider, other.options) for other in rest)]
 
 
-def at_precision(graph: bytes, settings: EngineSettings, model: ModelDefinition) -> bytes:
+def wants_int8(settings: EngineSettings, model: ModelDefinition) -> bool:
+    return settings.precision == "auto" and backend_name(settings) == "cpu" and model.prepare_int8 is not None
+
+
+def max_rows(settings: EngineSettings, model: ModelDefinition) -> int:
+    """The most rows that the graph may be given at once, or 0 if it has no batch axis."""
+    return min(model.max_batch, 1) if wants_int8(settings, model) else model.max_batch
+
+
+def graph_for(store: ModelStore, settings: EngineSettings, model: ModelDefinition) -> bytes:
+    graph = store.graph(model.name, wants_int8(settings, model))
     if not wants_fp16(settings, model) or _backend(settings).fp16_options:
         return graph
     import onnx

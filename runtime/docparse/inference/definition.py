@@ -37,6 +37,9 @@ class ModelDefinition:
 
     It raises ValueError for a model that does not fit the role.
     """
+    prepare_int8: str | None = None
+    """Used instead of `prepare` on a CPU, unless a precision is named. Its scales may span a batch, so its graph is
+    run one row at a time."""
     revision: int = 1
     """Raise it when `prepare` changes what the model computes: it is part of the digest."""
     max_batch: int = 0

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from docparse.api.inference import EngineSettings
 from docparse.errors import SetupError
-from docparse.inference.backends import at_precision, providers
+from docparse.inference.backends import graph_for, max_rows, providers
 from docparse.inference.engine import Tensors
 from docparse.inference.runner import CPU, DeviceError, Runner
 from docparse.inference.store import ModelStore
@@ -33,9 +33,9 @@ class LocalEngine:
 
     def _load(self, name: str) -> Runner:
         settings, model = self._settings, self._store.definitions[name]
-        graph = at_precision(self._store.graph(name), settings, model)
+        graph = graph_for(self._store, settings, model)
         try:
-            return Runner(name, graph, providers(settings, model), settings.threads, model.max_batch)
+            return Runner(name, graph, providers(settings, model), settings.threads, max_rows(settings, model))
         except ValueError as error:
             raise self._store.reject(name, error) from error
         except DeviceError as error:

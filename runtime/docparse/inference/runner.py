@@ -27,12 +27,12 @@ class DeviceError(Exception):
 
 
 class Runner:
-    def __init__(self, name: str, graph: bytes, providers: Providers, threads: int, max_batch: int) -> None:
+    def __init__(self, name: str, graph: bytes, providers: Providers, threads: int, max_rows: int) -> None:
         self.name = name
         self.session = _open(graph, providers, threads)
         self.provider = providers[0][0]
         self.cpu_operators = Counter[str]() if self.provider == CPU else self._check_placement()
-        self.max_rows = max_batch
+        self.max_rows = max_rows
         self._outputs = [output.name for output in self.session.get_outputs()]
 
     def run_merged(self, requests: Sequence[Tensors]) -> list[Tensors]:

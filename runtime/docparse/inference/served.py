@@ -19,7 +19,7 @@ class TritonPythonModel:
         setup = json.loads(config["parameters"]["docparse_runner"]["string_value"])
         providers = [(name, options) for name, options in setup["providers"]]
         graph = Path(__file__).with_name("model.onnx").read_bytes()
-        self._runner = Runner(config["name"], graph, providers, setup["threads"], config["max_batch_size"])
+        self._runner = Runner(config["name"], graph, providers, setup["threads"], setup["max_rows"])
 
     def execute(self, requests: list[Any]) -> list[Any]:
         return self._answer([{tensor.name(): tensor.as_numpy() for tensor in request.inputs()} for request in requests])

@@ -35,7 +35,9 @@ class ModelStore:
         self.sources = {name: self._find(model) for name, model in self.definitions.items()}
 
     def digests(self) -> dict[str, str]:
-        return {name: self.digest(name) for name in self.definitions}
+        """What a result depends on. The device is left out, so that new hardware parses nothing again."""
+        precision = self._settings.precision
+        return {name: self.digest(name) + ("" if precision == "auto" else f"-{precision}") for name in self.definitions}
 
     def digest(self, name: str) -> str:
         """Identifies what the model computes. The same files give the same digest from the hub and from a folder."""
@@ -48,12 +50,13 @@ class ModelStore:
             hashes = [file_sha256(file, self._cache) for file in files if file and file.is_file()]
         return fingerprint(name, model.revision, hashes)[:32]
 
-    def graph(self, name: str) -> bytes:
+    def graph(self, name: str, int8: bool = False) -> bytes:
         """The prepared ONNX graph. A model that cannot be had is tried once."""
         if name in self._failures:
             raise DocumentError(Reason.MODEL_UNAVAILABLE, self._failures[name])
+        model = self.definitions[name]
         try:
-            return self._graph(self.definitions[name])
+            return self._graph(model, model.prepare_int8 if int8 else model.prepare)
         except (OSError, ValueError) as error:
             raise self.reject(name, error) from error
 
@@ -99,8 +102,8 @@ class ModelStore:
                 raise self.reject(name, error) from error
         return ModelFiles(source, _companion(model, source))
 
-    def _graph(self, model: ModelDefinition) -> bytes:
-        if not (prepare := model.prepare):
+    def _graph(self, model: ModelDefinition, prepare: str | None) -> bytes:
+        if not prepare:
             return self.files(model.name).model.read_bytes()
         # Keyed by the preparing code too, so that an upgrade never meets a stale graph.
         module = find_spec(prepare.partition(":")[0])

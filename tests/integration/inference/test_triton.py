@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from tritonclient.http import InferenceServerClient
+from tritonclient.grpc import InferenceServerClient
 
 from docparse.api.stages import Stage
 from docparse.errors import DocumentError, SetupError, UnavailableError
@@ -124,10 +124,10 @@ def test_a_restart_is_waited_out_but_not_for_ever(serve, client):
 
 def test_an_unloaded_model_is_waited_for(serve, client):
     server = serve((SCALE,), "--model-control-mode=explicit", "--load-model=scale")
-    engine, control = client(server.url), InferenceServerClient(server.http_url.removeprefix("http://"))
+    engine, control = client(server.url), InferenceServerClient(server.url)
     assert_doubles(engine, [rows(1, 2)])
     control.unload_model("scale")
-    wait_for(lambda: control.get_model_repository_index()[0]["state"] == "UNAVAILABLE", "the model to unload")
+    wait_for(lambda: control.get_model_repository_index().models[0].state == "UNAVAILABLE", "the model to unload")
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(assert_doubles, engine, [rows(1, 2)])
         control.load_model("scale")

@@ -9,7 +9,7 @@ from tritonclient.grpc import model_config_pb2 as pb
 
 from docparse.api.inference import EngineSettings, TritonBackend
 from docparse.errors import SetupError
-from docparse.inference.backends import backend_name, providers, wants_fp16
+from docparse.inference.backends import backend_name, max_rows, providers, wants_fp16
 from docparse.inference.definition import ModelDefinition, Shapes
 from docparse.inference.triton.contract import Description, bucket_model
 
@@ -84,7 +84,11 @@ def _data_type(tensor: Any) -> Any:
 def _use_python(config: pb.ModelConfig, model: ModelDefinition, settings: EngineSettings, serving: Serving) -> None:
     # The provider finds the device itself: to Triton, the model is on the CPU.
     config.instance_group.add(kind=pb.ModelInstanceGroup.KIND_CPU, count=serving.instances)
-    setup = {"providers": providers(settings, model), "threads": settings.threads}
+    setup = {
+        "providers": providers(settings, model),
+        "threads": settings.threads,
+        "max_rows": max_rows(settings, model),
+    }
     config.parameters["docparse_runner"].string_value = json.dumps(setup)
 
 
@@ -92,6 +96,7 @@ def _use_onnxruntime(
     config: pb.ModelConfig, model: ModelDefinition, settings: EngineSettings, serving: Serving, fixed: bool
 ) -> None:
     backend = backend_name(settings)
+    config.max_batch_size = max_rows(settings, model)
     # KIND_GPU, unlike the default, fails to load where there is no GPU.
     kind = pb.ModelInstanceGroup.KIND_CPU if backend == "cpu" else pb.ModelInstanceGroup.KIND_GPU
     config.instance_group.add(kind=kind, count=serving.instances)
@@ -109,7 +114,7 @@ def _use_onnxruntime(
 def _add_warmup(config: pb.ModelConfig, buckets: Sequence[Shapes], batch_sizes: set[int]) -> None:
     for shapes in buckets:
         for rows in sorted(batch_sizes):
-            sample = config.model_warmup.add(name=f"{bucket_model(str(rows), shapes)}", batch_size=rows)
+            sample = config.model_warmup.add(name=bucket_model(str(rows), shapes), batch_size=rows)
             for tensor in config.input:
                 zeros = pb.ModelWarmup.Input(data_type=tensor.data_type, dims=shapes[tensor.name], zero_data=True)
                 sample.inputs[tensor.name].CopyFrom(zeros)

@@ -32,11 +32,11 @@ def connect(settings: EngineSettings) -> Any:
         if bool(settings.triton_key) != bool(settings.triton_cert):
             raise SetupError("a client certificate for Triton needs both --triton-cert and --triton-key")
         credentials = grpc.ssl_channel_credentials(*(file and _read(file) for file in files))
-        channel = grpc.secure_channel(f"dns:///{address}", credentials, _OPTIONS)
+        channel = grpc.secure_channel(_target(address), credentials, _OPTIONS)
     elif any(files):
         raise SetupError(f"certificates are given for Triton, but its URL has no TLS; use grpcs://{address}")
     else:
-        channel = grpc.insecure_channel(f"dns:///{address}", _OPTIONS)
+        channel = grpc.insecure_channel(_target(address), _OPTIONS)
     return service_pb2_grpc.GRPCInferenceServiceStub(channel)
 
 
@@ -54,6 +54,10 @@ def decode(response: Any) -> Tensors:
         output.name: np.frombuffer(data, triton_to_np_dtype(output.datatype)).reshape(output.shape).copy()
         for output, data in zip(response.outputs, response.raw_output_contents, strict=True)
     }
+
+
+def _target(address: str) -> str:
+    return f"dns:///{address}"
 
 
 def _read(file: Path) -> bytes:

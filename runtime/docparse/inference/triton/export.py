@@ -8,7 +8,7 @@ from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from docparse.api.inference import EngineSettings
 from docparse.errors import SetupError
-from docparse.inference.backends import at_precision
+from docparse.inference.backends import graph_for
 from docparse.inference.local import LocalEngine
 from docparse.inference.store import ModelStore
 from docparse.inference.triton.config import Serving, build_configs
@@ -19,7 +19,7 @@ _PYTHON_FILES = {"served.py": "model.py", "runner.py": "runner.py", "rows.py": "
 
 def export_repository(folder: Path, store: ModelStore, settings: EngineSettings, serving: Serving) -> list[str]:
     """Replaces the models of an earlier export and leaves all others. Returns the names written."""
-    on_cpu = LocalEngine(EngineSettings(), store)
+    on_cpu = LocalEngine(EngineSettings(precision="fp32"), store)
     configs = {
         name: build_configs(model, on_cpu.runner(name).session, store.digest(name), settings, serving)
         for name, model in store.definitions.items()
@@ -27,7 +27,7 @@ def export_repository(folder: Path, store: ModelStore, settings: EngineSettings,
     names = [config.name for group in configs.values() for config in group]
     _make_room(folder, names)
     for name, group in configs.items():
-        graph = at_precision(store.graph(name), settings, store.definitions[name])
+        graph = graph_for(store, settings, store.definitions[name])
         first, *rest = (_write_model(folder, config, model_version(store.digest(name))) for config in group)
         first.write_bytes(graph)
         for path in rest:
