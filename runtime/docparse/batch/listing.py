@@ -1,0 +1,59 @@
+"""Which objects are a job's input."""
+
+import fnmatch
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from docparse.api.storage import InputSpec
+from docparse.batch.storage import STATE_FOLDER, Entry, Store
+from docparse.errors import SetupError
+
+
+class Selection:
+    """Says whether a key of `store` is input: it passes the patterns, and is no output of ours."""
+
+    def __init__(self, spec: InputSpec, store: Store, output: Store) -> None:
+        if store.address == output.address:
+            raise SetupError(f"the output {output.uri} is where the input is; name another folder or prefix")
+        self._include = _any_of(spec.include or ["*"])
+        self._exclude = _any_of(spec.exclude)
+        inside = output.address.startswith(store.address)
+        self._own_folders = (STATE_FOLDER, output.address.removeprefix(store.address) if inside else STATE_FOLDER)
+
+    def __contains__(self, key: str) -> bool:
+        if key.startswith(self._own_folders) or f"/{STATE_FOLDER}" in key:
+            return False
+        return bool(self._include.match(key)) and not self._exclude.match(key)
+
+
+def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)", re.IGNORECASE)
+
+
+def list_inputs(spec: InputSpec, store: Store, output: Store) -> Iterator[Entry]:
+    selection = Selection(spec, store, output)
+    return (entry for entry in store.list() if entry.key in selection)
+
+
+def read_key_list(path: Path, name: str, root: str) -> Iterator[str]:
+    """The keys in a local copy of the list called `name`. A line may also be a whole URI under `root`."""
+    with path.open("rb") as file:
+        encoding = json.detect_encoding(file.read(4))
+    try:
+        with path.open(encoding=encoding) as lines:
+            if name.lower().endswith(".json"):
+                yield from _json_keys(json.load(lines), name)
+            else:
+                yield from filter(None, (line.strip().removeprefix(root).removeprefix("./") for line in lines))
+    except UnicodeError as error:
+        raise SetupError(f"the key list {name} is not Unicode text; save it as UTF-8 ({error})") from error
+    except json.JSONDecodeError as error:
+        raise SetupError(f"the key list {name} is not valid JSON: {error}") from error
+
+
+def _json_keys(keys: object, name: str) -> list[str]:
+    if not isinstance(keys, list) or not all(isinstance(key, str) and key.encode() for key in keys):
+        raise SetupError(f"the key list {name} must be an array of keys")
+    return keys

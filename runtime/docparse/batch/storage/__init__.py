@@ -1,0 +1,32 @@
+"""A folder or an S3 prefix, behind one interface."""
+
+import os
+import re
+
+from docparse.api.steps import Side
+from docparse.api.storage import StorageSpec
+from docparse.batch.storage.base import PATIENCE_SECONDS, STATE_FOLDER, Entry, Store
+from docparse.batch.storage.local import LocalStore, to_key
+from docparse.errors import SetupError
+
+__all__ = ["PATIENCE_SECONDS", "STATE_FOLDER", "Entry", "Store", "absolute", "open_store"]
+
+
+def absolute(uri: str) -> str:
+    """An s3:// URI as it is, or a local path made absolute. The last name is kept even if it is a link."""
+    if uri.startswith("s3://"):
+        return uri
+    if re.match(r"[A-Za-z][-+.\w]+://", uri):
+        raise SetupError(f"{uri} is neither a local path nor an s3:// URI")
+    return to_key(os.path.abspath(os.path.expanduser(uri)))  # noqa: PTH100, PTH111
+
+
+def open_store(
+    uri: str, spec: StorageSpec | None = None, side: Side = "output", first_patience: float = PATIENCE_SECONDS
+) -> Store:
+    """The store rooted at `uri`. `first_patience` is how long to wait for one that has never answered."""
+    if not uri.startswith("s3://"):
+        return LocalStore(absolute(uri))
+    from docparse.batch.storage.s3 import S3Store
+
+    return S3Store(uri, spec or StorageSpec(), side, first_patience)

@@ -1,0 +1,61 @@
+"""What a store can do.
+
+Methods raise `DocumentError` for a fault of one key, `SetupError` for one that no retry mends, and `UnavailableError`
+once an outage has outlasted the back-off.
+"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import Struct
+
+from docparse.errors import DocumentError, Reason
+
+STATE_FOLDER = "_docparse/"
+PATIENCE_SECONDS = 600.0
+MEGABYTE = 1 << 20
+
+
+class Entry(Struct, frozen=True, gc=False):
+    """An object. `version` changes whenever its content does: an ETag, or a file's times."""
+
+    key: str
+    size: int
+    version: str
+    modified: float
+
+
+class Store(Protocol):
+    uri: str
+    """The root, ending in a slash. Keys are relative to it."""
+    address: str
+    """Starts with another store's address exactly when this store lies inside that one."""
+    concurrency: int
+    """How many requests are worth making at once."""
+    max_key_bytes: int
+
+    def list(self, prefix: str = "", *, skip: str | None = None) -> Iterator[Entry]:
+        """Every object under the folder `prefix`, in no promised order, less those under the folder `skip`."""
+
+    def stat(self, key: str) -> Entry | None: ...
+
+    def read(self, key: str) -> bytes | None: ...
+
+    def download(self, key: str, target: Path, max_bytes: int | None = None) -> Entry:
+        """Copy an object to a file, and say which version that was."""
+
+    def write(self, key: str, data: bytes | Path) -> str:
+        """Store an object whole or not at all, and return its version. A file may be moved away."""
+
+    def delete(self, keys: Sequence[str]) -> None: ...
+
+
+def check_size(size: int, max_bytes: int | None) -> None:
+    if max_bytes is not None and size > max_bytes:
+        sizes = f"{size / MEGABYTE:,.1f} MB, over the limit of {max_bytes // MEGABYTE:,} MB"
+        raise DocumentError(Reason.TOO_LARGE, f"The file is {sizes}; raise limits.fileMegabytes (--file-megabytes).")
+
+
+def missing_source() -> DocumentError:
+    return DocumentError(Reason.SOURCE_MISSING, "There is no such file or object.")
