@@ -1,0 +1,185 @@
+"""Column boundaries, from plumb rules and from the gutters that most lines leave."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from docparse.geometry import Floats
+from docparse.tables import cues
+from docparse.tables.phrases import Line, Phrase, join
+
+# Distances are in ems.
+_DOUBLE_RULE = 0.6
+_NARROWEST_EMPTY_COLUMN = 1.2
+_NARROWEST_GUTTER = 0.2
+_OVERHANG = 0.3
+_SUPPORT_PER_CROSSING = 0.6
+_SUPPORT_IN_A_BOX = 0.55
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    edges: list[float]
+    """One more than there are columns."""
+    drawn: list[bool]
+    """Whether each edge has a rule along some of it."""
+    left: list[float]
+    right: list[float]
+    """With `left`, how far each column's own text reaches."""
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    def centre(self, first: int, last: int) -> float:
+        return (self.left[first] + self.right[last]) / 2
+
+
+def find_columns(lines: list[Line], plumb: Floats, sides: tuple[float, float], em: float, boxed: bool) -> Columns:
+    """Also sets each phrase's columns, and cuts those that are two cells set close. `boxed` says that rows are ruled."""
+    phrases = [phrase for line in lines for phrase in line]
+    walls = _walls(plumb, phrases, sides, em)
+    edges, drawn = [sides[0]], [bool(len(plumb)) and float(plumb[0, 0]) < min(line[0].x0 for line in lines) + em / 2]
+    for wall, inside in zip([*walls, sides[1]], _share_out(phrases, walls, em), strict=True):
+        stacks = _rejoin(_split(inside, em, boxed and bool(walls)))
+        gutters = [(max(p.x1 for p in a) + min(p.x0 for p in b)) / 2 for a, b in pairwise(stacks)]
+        edges += [*gutters, wall]
+        drawn += [False] * len(gutters) + [True]
+    drawn[-1] = bool(len(plumb)) and float(plumb[-1, 0]) > max(line[-1].x1 for line in lines) - em / 2
+    stacks = _share_out(phrases, edges[1:-1], em)
+    left = [min((p.x0 for p in stack), default=edge) for stack, edge in zip(stacks, edges, strict=False)]
+    right = [max((p.x1 for p in stack), default=edge) for stack, edge in zip(stacks, edges[1:], strict=True)]
+    columns = Columns(edges, drawn, left, right)
+    for line in lines:
+        line[:] = _place(line, columns, em)
+    return columns
+
+
+def _walls(plumb: Floats, phrases: list[Phrase], sides: tuple[float, float], em: float) -> list[float]:
+    """Where inner plumb rules stand. Two with no room for a column between them are one."""
+    centres = sorted(phrase.centre for phrase in phrases)
+    walls = [sides[0]]
+    for x in [*plumb[:, 0].tolist(), sides[1]]:
+        holds_text = bisect_left(centres, walls[-1]) < bisect_left(centres, x)
+        if x - walls[-1] > (_DOUBLE_RULE if holds_text else _NARROWEST_EMPTY_COLUMN) * em:
+            walls.append(x)
+    return walls[1:-1]
+
+
+def _share_out(phrases: list[Phrase], cuts: list[float], em: float) -> list[list[Phrase]]:
+    """The phrases between each pair of cuts, without those that cross one."""
+    stacks: list[list[Phrase]] = [[] for _ in range(len(cuts) + 1)]
+    for phrase in phrases:
+        first, last = _reach(phrase, cuts, em)
+        if first == last:
+            stacks[first].append(phrase)
+    return stacks
+
+
+def _reach(phrase: Phrase, cuts: list[float], em: float) -> tuple[int, int]:
+    slack = min(_OVERHANG * em, (phrase.x1 - phrase.x0) / 2)
+    return bisect_right(cuts, phrase.x0 + slack), bisect_right(cuts, phrase.x1 - slack)
+
+
+def _split(phrases: list[Phrase], em: float, strict: bool) -> list[list[Phrase]]:
+    """Cut at the gutters that fewest phrases cross, then again within each part, where those phrases no longer count."""
+    stacks, pending = [], [phrases]
+    while pending:
+        part = pending.pop()
+        gutters = _gutters(part, em, strict)
+        if not gutters:
+            stacks.append(part)
+            continue
+        fewest = min(crossing for crossing, _ in gutters)
+        pending += reversed(_share_out(part, [x for crossing, x in gutters if crossing == fewest], 0))
+    return [stack for stack in stacks if stack]
+
+
+def _gutters(phrases: list[Phrase], em: float, strict: bool) -> list[tuple[int, float]]:
+    """Each plausible gutter: how many phrases cross it, and where it is."""
+    starts, stops = sorted(p.x0 for p in phrases), sorted(p.x1 for p in phrases)
+    gaps = [(a.x1, b.x0) for a, b in pairwise(phrases) if a.line == b.line and a.x1 < b.x0]
+    gap_starts, gap_stops = sorted(start for start, _ in gaps), sorted(stop for _, stop in gaps)
+    line_count = len(phrases) - len(gaps)
+    gutters = []
+    for ended, (stop, next_stop) in enumerate(pairwise(stops), 1):
+        begun = bisect_right(starts, stop)
+        if begun == len(starts) or starts[begun] > next_stop or starts[begun] - stop < _NARROWEST_GUTTER * em:
+            continue
+        x = (stop + starts[begun]) / 2
+        crossing, support = begun - ended, bisect_left(gap_starts, x) - bisect_left(gap_stops, x)
+        needed = max(2, _SUPPORT_IN_A_BOX * line_count) if strict else _SUPPORT_PER_CROSSING * crossing
+        if support >= needed:
+            gutters.append((crossing, x))
+    return gutters
+
+
+def _rejoin(stacks: list[list[Phrase]]) -> list[list[Phrase]]:
+    """Undo cuts inside a column: after a currency sign, or between a heading and figures aligned differently."""
+    result: list[list[Phrase]] = []
+    for index, stack in enumerate(stacks):
+        following = stacks[index + 1] if index + 1 < len(stacks) else None
+        if result and _belongs_left(result[-1], stack, following):
+            result[-1] = result[-1] + stack
+        else:
+            result.append(stack)
+    return result
+
+
+def _belongs_left(left: list[Phrase], stack: list[Phrase], right: list[Phrase] | None) -> bool:
+    if all(cues.is_prefix(p.text) for p in left) or all(cues.is_suffix(p.text) for p in stack):
+        return True
+    if left[-1].text == "±" or _is_spaced_word(left, stack):
+        return True
+    if not _one_above_other(left, stack):
+        return False
+    if right is None or len(stack) > len(left) or not _one_above_other(stack, right):
+        return True
+    return min(p.x0 for p in stack) - max(p.x1 for p in left) <= min(p.x0 for p in right) - max(p.x1 for p in stack)
+
+
+def _is_spaced_word(left: list[Phrase], right: list[Phrase]) -> bool:
+    """Whether the only text on one side is half of a word that was spread out, as 合  计 is."""
+    few, many = sorted((left, right), key=len)
+    lone = {p.line for p in many if cues.is_ideograph(p.text)}
+    return 2 * len(few) < len(many) and all(cues.is_ideograph(p.text) and p.line in lone for p in few)
+
+
+def _one_above_other(a: list[Phrase], b: list[Phrase]) -> bool:
+    return max(p.line for p in a) < min(p.line for p in b) or max(p.line for p in b) < min(p.line for p in a)
+
+
+def _place(line: Line, columns: Columns, em: float) -> Line:
+    cuts = columns.edges[1:-1]
+    placed: Line = []
+    for whole in line:
+        whole.first, whole.last = _reach(whole, cuts, em)
+        for phrase in _cut_apart(whole, columns, em) if whole.first < whole.last else [whole]:
+            if placed and phrase.first <= placed[-1].last:
+                placed[-1] = join([placed[-1], phrase])
+            else:
+                placed.append(phrase)
+    return placed
+
+
+def _cut_apart(phrase: Phrase, columns: Columns, em: float) -> list[Phrase]:
+    """A phrase that crosses gutters is several cells if its spaces fall in them and its parts line up."""
+    cuts = columns.edges[1:-1]
+    parts = []
+    for column, words in groupby(phrase.words, lambda word: bisect_right(cuts, word.centre)):
+        part = join(list(words))
+        part.first = part.last = column
+        parts.append(part)
+    if len(parts) < 2 or any(
+        part.x0 < columns.edges[part.first] - em or part.x1 > columns.edges[part.first + 1] + em for part in parts
+    ):
+        return [phrase]
+    if all(part.value for part in parts[1:]) and all(_lines_up(part, columns, em) for part in parts[1:]):
+        return parts
+    spaces = [b.x0 - a.x1 for part in parts for a, b in pairwise(part.words)]
+    wider = min(b.x0 - a.x1 for a, b in pairwise(parts)) > 1.15 * max(spaces, default=0.3 * em)
+    return parts if wider and all(_lines_up(part, columns, em) for part in parts) else [phrase]
+
+
+def _lines_up(part: Phrase, columns: Columns, em: float) -> bool:
+    left, right = part.x0 - columns.left[part.first], part.x1 - columns.right[part.first]
+    return min(abs(left), abs(right), abs(left + right) / 2) < _OVERHANG * em

@@ -1,0 +1,56 @@
+"""From a table's lines of text to its cells."""
+
+import numpy as np
+
+from docparse.page import Grid, GridCell
+from docparse.tables.heights import Board, count_header_rows, lay_out
+from docparse.tables.phrases import as_indexes
+from docparse.tables.rows import Row, body_rows, count_header_lines, header_rows
+from docparse.tables.sheet import Sheet
+from docparse.tables.widths import widen_between_walls, widen_headings, widen_sections
+
+
+def arrange(sheet: Sheet) -> Board:
+    header_lines = count_header_lines(sheet)
+    widen_between_walls(sheet, header_lines)
+    widen_headings(sheet, header_lines)
+    widen_sections(sheet, header_lines)
+    header = header_rows(sheet, header_lines)
+    body, ruled = body_rows(sheet, header_lines)
+    if ruled or not body:
+        body = _with_blank_rows(sheet, header[-1].band, body)
+    return lay_out(sheet, header + body, len(header), ruled)
+
+
+def _with_blank_rows(sheet: Sheet, band: int, body: list[Row]) -> list[Row]:
+    """A form keeps the ruled rows that nobody has filled in."""
+    rows = []
+    for row in body:
+        rows += [*map(Row, range(band + 1, row.band)), row]
+        band = row.band
+    return rows + [Row(blank) for blank in range(band + 1, len(sheet.floor_heights))]
+
+
+def to_grid(board: Board) -> Grid:
+    """Without the row and column boundaries at which no cell begins."""
+    at = board.at
+    patches = [patch for patch in dict.fromkeys(patch for row in at for patch in row) if patch]
+    tops, firsts = {patch.top for patch in patches}, {patch.first for patch in patches}
+    rows = [row for row, cells in enumerate(at) if row in tops or not any(cells)]
+    columns = [c for c in range(len(at[0])) if c in firsts or any(cells[c] is None for cells in at)]
+    row_at = np.searchsorted(rows, range(len(at) + 1)).tolist()
+    column_at = np.searchsorted(columns, range(len(at[0]) + 1)).tolist()
+    nothing = as_indexes([])
+    cells = []
+    for row, top in enumerate(rows):
+        for column, first in enumerate(columns):
+            patch = at[top][first]
+            if patch is None:
+                cells.append(GridCell(row, column, nothing))
+            elif (patch.top, patch.first) == (top, first):
+                spans = row_at[patch.bottom + 1] - row, column_at[patch.last + 1] - column
+                cells.append(GridCell(row, column, as_indexes(patch.phrases), *spans))
+    edges = board.sheet.columns.edges
+    return Grid(
+        len(rows), len(columns), row_at[count_header_rows(board)], cells, [*(edges[c] for c in columns), edges[-1]]
+    )

@@ -1,0 +1,192 @@
+"""Row spans: cells that reach over the rows above and below their text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from docparse.tables import cues
+from docparse.tables.phrases import Phrase
+from docparse.tables.rows import Row
+from docparse.tables.sheet import Sheet
+
+_OFF_CENTRE = 0.6
+"""In rows."""
+
+
+@dataclass(slots=True, eq=False)
+class Patch:
+    """A cell in the making. Its bounds are inclusive."""
+
+    top: int
+    bottom: int
+    first: int
+    last: int
+    phrases: list[Phrase]
+
+    @property
+    def middle(self) -> float:
+        return (min(p.y0 for p in self.phrases) + max(p.y1 for p in self.phrases)) / 2
+
+    @property
+    def value(self) -> bool:
+        return all(phrase.value for phrase in self.phrases)
+
+
+@dataclass(slots=True)
+class Board:
+    """The cell at each position of a table."""
+
+    sheet: Sheet
+    rows: list[Row]
+    header: int
+    ruled: bool
+    """Whether rules mark every row."""
+    at: list[list[Patch | None]]
+
+    def put(self, patch: Patch) -> None:
+        for row in range(patch.top, patch.bottom + 1):
+            self.at[row][patch.first : patch.last + 1] = [patch] * (patch.last + 1 - patch.first)
+
+    def has_floor(self, row: int, column: int) -> bool:
+        """Whether a rule runs above this position."""
+        above, below = self.rows[row - 1].band, self.rows[row].band
+        return above != below and bool(self.sheet.floors[above:below, column].any())
+
+    def middle(self, row: int) -> float:
+        """The height of the row's fullest line."""
+        lines, band = self.rows[row].lines, self.rows[row].band
+        if not lines:
+            return sum(self.sheet.floor_heights[band - 1 : band + 1]) / 2
+        return self.sheet.middles[max(lines, key=lambda number: len(self.sheet.lines[number]))]
+
+
+def lay_out(sheet: Sheet, rows: list[Row], header: int, ruled: bool) -> Board:
+    board = Board(sheet, rows, header, ruled, [[None] * len(sheet.columns) for _ in rows])
+    for index, row in enumerate(rows):
+        patches: list[Patch] = []
+        for phrase in sorted((p for number in row.lines for p in sheet.lines[number]), key=lambda p: p.first):
+            if patches and phrase.first <= patches[-1].last:
+                patches[-1].phrases.append(phrase)
+                patches[-1].last = max(patches[-1].last, phrase.last)
+            else:
+                patches.append(Patch(index, index, phrase.first, phrase.last, [phrase]))
+        for patch in patches:
+            board.put(patch)
+    for column in range(len(sheet.columns)):
+        for run, patches in list(_open_runs(board, column)):
+            for span, parts in _spans(board, run, patches):
+                phrases = [phrase for part in parts for phrase in part.phrases]
+                board.put(Patch(span[0], span[-1], parts[0].first, parts[0].last, phrases))
+    return board
+
+
+def _open_runs(board: Board, column: int) -> Iterator[tuple[range, list[Patch]]]:
+    """Runs of rows with no rule between them in this column, and their cells, which are all as wide."""
+    row = floor = 0
+    while row < len(board.rows):
+        patch = board.at[row][column]
+        if patch is None or patch.first != column:
+            row += 1
+            continue
+        top = row
+        while top > floor and _is_open(board, top, top - 1, patch):
+            top -= 1
+        patches = [patch]
+        while row + 1 < len(board.rows) and _is_open(board, row + 1, row + 1, patch):
+            row += 1
+            if following := board.at[row][column]:
+                patches.append(following)
+        row = floor = row + 1
+        if row - top > 1:
+            yield range(top, row), patches
+
+
+def _is_open(board: Board, boundary: int, row: int, patch: Patch) -> bool:
+    """Whether a cell like `patch` could cross the boundary above row `boundary` into `row`."""
+    columns = range(patch.first, patch.last + 1)
+    if boundary == board.header or any(board.has_floor(boundary, column) for column in columns):
+        return False
+    other = board.at[row][patch.first]
+    if other is None:
+        return all(board.at[row][column] is None for column in columns)
+    return row > patch.top and (other.first, other.last) == (patch.first, patch.last)
+
+
+def _spans(board: Board, run: range, patches: list[Patch]) -> list[tuple[range, list[Patch]]]:
+    if run[0] < board.header:
+        return [(run, patches)]
+    first, last = patches[0].first, patches[0].last
+    line = patches[0].phrases[0].line
+    walled = bool(board.sheet.walls[line, first] or board.sheet.walls[line, last + 1])
+    if board.ruled and all(board.rows[a].band != board.rows[b].band for a, b in pairwise(run)):
+        one_per_row = len(patches) == len(run) and (len(run) > 2 or not walled)
+        apart = one_per_row and all(abs(p.middle - board.middle(p.top)) < 0.2 * board.sheet.em for p in patches)
+        several_values = len(patches) > 1 and all(patch.value for patch in patches)
+        return [] if several_values or apart or (len(patches) > 1 and not walled) else [(run, patches)]
+    if len(patches) == len(run) or first < last:
+        return []
+    return _label_spans(board, run, patches, walled)
+
+
+def _label_spans(board: Board, run: range, patches: list[Patch], walled: bool) -> list[tuple[range, list[Patch]]]:
+    """Labels that are centred on a group of rows, or that head a boxed group."""
+    labels = [[patches[0]]]
+    for previous, patch in pairwise(patches):
+        gap = patch.phrases[0].baseline - previous.phrases[-1].baseline
+        if patch.top == previous.top + 1 and not patch.value and gap < 2 * board.sheet.em:
+            labels[-1].append(patch)
+        else:
+            labels.append([patch])
+    column = patches[0].first
+    leading = all(
+        board.at[row][c] is None or board.at[row][c] is board.at[run[0]][c] for row in run[1:] for c in range(column)
+    )
+    if len(labels) == 1 and patches[0].top == run[0] and walled and leading and len(patches) == 1:
+        return [(run, patches)]
+    spans, top = [], run[0]
+    for label in labels:
+        middle = (label[0].middle + label[-1].middle) / 2
+        bottom = _mirror(board, top, middle, run)
+        if bottom is None or top > label[0].top or bottom < label[-1].top:
+            return []
+        on_a_row = any(abs(board.middle(patch.top) - patch.middle) < 0.2 * board.sheet.em for patch in label)
+        if bottom > top and on_a_row and not leading and (label[0].value or len(labels) == 1 and len(run) > 3):
+            return []
+        spans.append((range(top, bottom + 1), label))
+        top = bottom + 1
+    return spans if top == run.stop else []
+
+
+def _mirror(board: Board, top: int, middle: float, run: range) -> int | None:
+    """The row that is as far below `middle` as `top` is above it."""
+    if top >= run.stop:
+        return None
+    target = 2 * middle - board.middle(top)
+    bottom = top
+    while bottom + 1 < run.stop and abs(board.middle(bottom + 1) - target) < abs(board.middle(bottom) - target):
+        bottom += 1
+    pitch = (board.middle(run[-1]) - board.middle(run[0])) / (len(run) - 1)
+    slack = _OFF_CENTRE + (0.25 * (bottom - top) if (top, bottom) == (run[0], run[-1]) else 0)
+    return bottom if abs(board.middle(bottom) - target) < slack * pitch else None
+
+
+def count_header_rows(board: Board) -> int:
+    """Headings that span reach down to those that they group. A table that opens with figures has none."""
+
+    def patches(row: int) -> list[Patch]:
+        return [patch for patch in dict.fromkeys(board.at[row]) if patch]
+
+    def holds_figures(row: int) -> bool:
+        texts = [p.text for patch in patches(row)[1:] for p in patch.phrases if not p.bold]
+        figures = [text for text in texts if cues.is_number(text) and not cues.is_date(text) and len(text) > 3]
+        return bool(figures) and 2 * len(figures) >= len(patches(row)) - 1
+
+    if board.header == 1 and holds_figures(0) and board.at[0][0] and len(board.rows) > 1 and holds_figures(1):
+        return 0
+    count = board.header
+    while count < len(board.rows) - 1 and not holds_figures(count):
+        above = patches(count - 1)
+        if not any(p.bottom >= count or (p.first < p.last and len(patches(count)) > len(above)) for p in above):
+            break
+        count += 1
+    return count

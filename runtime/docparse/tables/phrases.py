@@ -1,0 +1,194 @@
+"""A table's text as lines of phrases: words too close together to be in different cells."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from docparse.geometry import Floats, Indexes, Mask, run_bounds, turn_boxes
+from docparse.glyphs import DESCENT, Flag, Glyphs
+from docparse.tables import cues
+from docparse.tables.ruling import ranges
+from docparse.text.runs import spaced_text, starts_of
+
+# Distances are in ems.
+_WORD_GAP = 0.14
+_USUAL_SPACE = 0.28
+_WIDEST_SPACE = 0.65
+_SPACE_STRETCH = 1.4
+_TEXT_GAP = 0.55
+_SAME_LINE = 0.3
+_SCRIPT_SIZE = 0.85
+_SCRIPT_SHIFT = 0.65
+_OPERATORS = frozenset("±×→=+~∼<>≤≥/")
+
+
+@dataclass(slots=True, eq=False)
+class Phrase:
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    baseline: float
+    size: float
+    text: str
+    glyphs: list[int]
+    bold: bool
+    upright: bool
+    words: list["Phrase"] = field(default_factory=list)
+    """Empty for a single word."""
+    value: bool = False
+    line: int = 0
+    first: int = 0
+    last: int = 0
+    """With `first`, the columns that it lies in."""
+
+    @property
+    def centre(self) -> float:
+        return (self.x0 + self.x1) / 2
+
+    @property
+    def middle(self) -> float:
+        return (self.y0 + self.y1) / 2
+
+    @property
+    def columns(self) -> range:
+        return range(self.first, self.last + 1)
+
+
+Line = list[Phrase]
+
+
+def join(parts: list[Phrase]) -> Phrase:
+    """One phrase from neighbours on a line, given from left to right."""
+    if len(parts) == 1:
+        parts[0].value = cues.is_value(parts[0].text)
+        return parts[0]
+    main = max(parts, key=lambda part: part.size)
+    text = " ".join(part.text for part in parts)
+    return Phrase(
+        parts[0].x0,
+        min(part.y0 for part in parts),
+        max(part.x1 for part in parts),
+        max(part.y1 for part in parts),
+        main.baseline,
+        main.size,
+        text,
+        [glyph for part in parts for glyph in part.glyphs],
+        parts[0].bold and parts[-1].bold,
+        main.upright,
+        [word for part in parts for word in part.words or [part]],
+        cues.is_value(text),
+        main.line,
+        parts[0].first,
+        max(part.last for part in parts),
+    )
+
+
+def read_words(glyphs: Glyphs, rows: Indexes, main: Indexes, turn: int, plumb: Floats) -> list[Phrase]:
+    """Glyphs in the order of their segments, cut at spaces and plumb rules. `main` is each one's segment's main glyph."""
+    box = turn_boxes(glyphs.box[rows], turn)
+    size, upright = glyphs.size[main], glyphs.turn[main] == turn
+    gap = (box[1:, 0] - box[:-1, 2]) / size[1:]
+    cuts = (gap > _WORD_GAP) | _walled(box, turn_boxes(glyphs.ink[rows], turn), glyphs.has(Flag.OCR)[rows], plumb)
+    starts = starts_of((cuts & upright[1:]) | (main[1:] != main[:-1]))
+    bounds = run_bounds(box, starts)
+    on_line = turn_boxes(glyphs.box[main[starts]], turn)[:, 3] - DESCENT * size[starts]
+    baseline = np.where(upright[starts], on_line, bounds[:, 3])
+    text, order = spaced_text(glyphs.code[rows], np.zeros(len(rows), bool))[0], rows.tolist()
+    columns = (bounds, baseline, size[starts], glyphs.has(Flag.BOLD)[rows[starts]], upright[starts])
+    extents = pairwise([*starts.tolist(), len(rows)])
+    return [
+        Phrase(*corners, base, em, text[start:stop], order[start:stop], bold, level)  # type: ignore[call-arg]
+        for (start, stop), corners, base, em, bold, level in zip(extents, *(c.tolist() for c in columns), strict=True)
+    ]
+
+
+def _walled(box: Floats, ink: Floats, estimated: Mask, plumb: Floats) -> Mask:
+    """Which glyphs have a rule between them and the next. Text that overruns its cell has the rule through a glyph."""
+    centre = (box[:, 0] + box[:, 2]) / 2
+    slack = (box[:, 3] - box[:, 1]) * 0.08
+    low = np.where(estimated, centre, ink[:, 2] - slack)[:-1]
+    high = np.where(estimated, centre, ink[:, 0] + slack)[1:]
+    return walls_between(plumb, low, high, (box[1:, 1] + box[1:, 3]) / 2)
+
+
+def walls_between(plumb: Floats, low: Floats, high: Floats, y: Floats) -> Mask:
+    gap, rule = ranges(np.searchsorted(plumb[:, 0], low), np.searchsorted(plumb[:, 0], high))
+    walled = np.zeros(len(low), bool)
+    walled[gap[(plumb[rule, 1] <= y[gap]) & (plumb[rule, 2] >= y[gap])]] = True
+    return walled
+
+
+def group_lines(words: list[Phrase]) -> list[Line]:
+    """Words by baseline, from the top, each line from the left."""
+    lines: list[Line] = []
+    for word in sorted(words, key=lambda word: word.baseline):
+        if not lines or word.baseline - lines[-1][0].baseline > _SAME_LINE * min(word.size, lines[-1][0].size):
+            lines.append([])
+        lines[-1].append(word)
+    return [sorted(line, key=lambda word: word.x0) for line in _absorb_scripts(lines)]
+
+
+def _absorb_scripts(lines: list[Line]) -> list[Line]:
+    sizes = [max(word.size for word in line) for line in lines]
+    baselines = [line[0].baseline for line in lines]
+    for index, line in enumerate(lines):
+        hosts = [
+            (abs(baselines[other] - baselines[index]) / sizes[other], other)
+            for other in (index - 1, index + 1)
+            if 0 <= other < len(lines) and lines[other] and sizes[index] < _SCRIPT_SIZE * sizes[other]
+        ]
+        if hosts and min(hosts)[0] < _SCRIPT_SHIFT:
+            lines[min(hosts)[1]] += line
+            lines[index] = []
+    return [line for line in lines if line]
+
+
+def group_phrases(lines: list[Line], plumb: Floats) -> list[Line]:
+    pairs = [pair for line in lines for pair in pairwise(line)]
+    spaces = [
+        gap
+        for left, right in pairs
+        if left.text[-1].isalpha() and right.text[0].islower() and 0 < (gap := _gap(left, right)) < _WIDEST_SPACE
+    ]
+    space = median(spaces) if spaces else _USUAL_SPACE
+    sides = np.array([(a.x1 - a.size / 4, b.x0 + b.size / 4, b.middle) for a, b in pairs], np.float32).reshape(-1, 3)
+    walled = iter(walls_between(plumb, *sides.T).tolist())
+    result = []
+    for number, line in enumerate(lines):
+        groups = [[line[0]]]
+        reach = line[0]
+        for word in line[1:]:
+            if next(walled) or not _is_near(reach, word, space):
+                groups.append([])
+            groups[-1].append(word)
+            reach = word if word.x1 > reach.x1 or len(groups[-1]) == 1 else reach
+        for word in line:
+            word.line = number
+        result.append([join(group) for group in groups])
+    return result
+
+
+def _gap(left: Phrase, right: Phrase) -> float:
+    return (right.x0 - left.x1) / max(left.size, right.size)
+
+
+def _is_near(left: Phrase, right: Phrase, space: float) -> bool:
+    gap = _gap(left, right)
+    if gap < _USUAL_SPACE:
+        return left.upright == right.upright
+    if gap > 2 * _WIDEST_SPACE or not (left.upright and right.upright):
+        return False
+    if left.text in _OPERATORS or right.text in _OPERATORS:
+        return gap < _WIDEST_SPACE
+    if cues.is_value(left.text) and cues.is_value(right.text):
+        grouped_digits = left.text[-1].isdigit() and right.text[:3].isdigit() and not set(left.text) & set(".,")
+        aside = right.text[0] in "([" or left.text[-1] in ",;"
+        return (grouped_digits or aside) and gap < _SPACE_STRETCH * max(space, _USUAL_SPACE)
+    return gap < max(_SPACE_STRETCH * space, _TEXT_GAP)
+
+
+def as_indexes(phrases: list[Phrase]) -> Indexes:
+    return np.array(sorted(glyph for phrase in phrases for glyph in phrase.glyphs), np.intp)

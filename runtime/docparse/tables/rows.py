@@ -1,0 +1,220 @@
+"""Which lines of text make up each row."""
+
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from statistics import fmean, median
+
+from docparse.tables import cues
+from docparse.tables.phrases import Line, Phrase
+from docparse.tables.sheet import Sheet
+
+_MOST_HEADER_LINES = 9
+_MOST_UNRULED_HEADER_LINES = 4
+_FULL_RULE = 0.8
+_WIDER_PITCH = 1.13
+_INTERLEAVED = 0.8
+_OVERLAPPING = 0.72
+_PROSE_WORDS = 3
+
+# Evidence that a line begins a row: above zero it does. Where rules or gaps mark the rows, it must be `_CERTAIN`.
+_CERTAIN = 2.0
+_ROW_LIKE_SHARE = 0.4
+
+
+@dataclass(slots=True)
+class Row:
+    band: int
+    lines: list[int] = field(default_factory=list)
+    opening: dict[int, Phrase] = field(default_factory=dict)
+    closing: dict[int, Phrase] = field(default_factory=dict)
+    """With `opening`, the last and first phrase in each column."""
+
+    def add(self, other: "Row") -> None:
+        self.lines += other.lines
+        self.opening = other.opening | self.opening
+        self.closing |= other.closing
+
+
+def _row_of(sheet: Sheet, number: int) -> Row:
+    phrases = {phrase.first: phrase for phrase in sheet.lines[number]}
+    return Row(sheet.bands[number], [number], phrases, dict(phrases))
+
+
+def count_header_lines(sheet: Sheet) -> int:
+    lines, bands = sheet.lines, sheet.bands
+    full = sheet.floors.mean(axis=1) >= _FULL_RULE
+    ruled = [n for n in range(1, len(lines)) if full[bands[n - 1] : bands[n]].any()]
+    shaded = [n for n in range(1, len(lines)) if sheet.shades[n - 1] != sheet.shades[n]]
+    data = next((n for n in range(1, len(lines)) if _is_data(lines[n])), len(lines))
+    for stops in (ruled, shaded):
+        if stops and stops[0] <= _MOST_HEADER_LINES and sum(map(_is_data, lines[1 : stops[0]])) < 2:
+            if stops[0] > data and sum(map(_is_data, lines[: stops[0]])) > 1 and lines[0][0].first == 0:
+                continue
+            grouped = len(lines[stops[0] - 1]) < len(lines[stops[0]]) and lines[stops[0] - 1][-1].first > 0
+            return stops[1] if grouped and len(stops) > 1 and stops[1] <= min(data, stops[0] + 3) else stops[0]
+    pitches = [b - a for a, b in pairwise(sheet.middles)]
+    count = 1
+    while count < min(data, _MOST_UNRULED_HEADER_LINES, len(lines) - 1):
+        above, below = lines[count - 1], lines[count]
+        under_groups = len(above) < len(below) and above[-1].first > 0
+        if not (under_groups or pitches[count - 1] * _WIDER_PITCH < median(pitches)):
+            break
+        count += 1
+    return count
+
+
+def _is_data(line: Line) -> bool:
+    values = sum(phrase.value and not cues.is_date(phrase.text) for phrase in line[1:])
+    return values > 0 and 2 * values >= len(line) - 1
+
+
+def header_rows(sheet: Sheet, count: int) -> list[Row]:
+    """In a header, stacked lines are one heading unless a rule parts them or the upper one covers more columns."""
+    rows: list[Row] = []
+    for number in range(count):
+        row = _row_of(sheet, number)
+        if rows and rows[-1].band == row.band and not _is_subdivided(rows[-1], row):
+            rows[-1].add(row)
+        else:
+            rows.append(row)
+    return rows
+
+
+def _is_subdivided(upper: Row, lower: Row) -> bool:
+    for above in upper.closing.values():
+        under = [below for column in above.columns if (below := lower.opening.get(column))]
+        if len(under) > 1 or (
+            under and under[0].last < above.last and abs(under[0].centre - above.centre) > above.size
+        ):
+            return True
+    return False
+
+
+def body_rows(sheet: Sheet, start: int) -> tuple[list[Row], bool]:
+    """The rows from line `start` on, and whether rules mark each one."""
+    units = _interleave(sheet, start)
+    scores = [separation(upper, lower, sheet) for upper, lower in pairwise(units)]
+    ruled = [upper.band != lower.band for upper, lower in pairwise(units)]
+    if _marks_rows(ruled, scores, sheet.walls[:, 1:-1].any()):
+        return _gather(units, ruled, sheet, _CERTAIN), True
+    shaded = [sheet.shades[a.lines[-1]] != sheet.shades[b.lines[0]] for a, b in pairwise(units)]
+    marked = [rule or shade for rule, shade in zip(ruled, shaded, strict=True)]
+    if any(shaded) and _marks_rows(marked, scores, False):
+        return _gather(units, marked, sheet, _CERTAIN), False
+    pitches = [sheet.middles[b.lines[0]] - sheet.middles[a.lines[-1]] for a, b in pairwise(units)]
+    leading = min((pitch for pitch in pitches if pitch > 0.9 * sheet.em), default=0)
+    spaced = [
+        rule or (pitch > _WIDER_PITCH * leading and not _is_next_paragraph(unit, score))
+        for rule, pitch, unit, score in zip(ruled, pitches, units[1:], scores, strict=True)
+    ]
+    return _gather(units, spaced, sheet, _CERTAIN if _marks_rows(spaced, scores, False) else 0), False
+
+
+def _is_next_paragraph(unit: Row, score: float) -> bool:
+    column, phrase = next(iter(unit.opening.items()))
+    return len(unit.opening) == 1 and column > 0 and score < 1 and cues.word_count(phrase.text) > _PROSE_WORDS
+
+
+def _marks_rows(marks: list[bool], scores: list[float], boxed: bool) -> bool:
+    """Whether these marks part all rows, and not only groups of rows."""
+    unmarked = [score for mark, score in zip(marks, scores, strict=True) if not mark]
+    row_like = sum(score > (1.2 if boxed else 0.5) for score in unmarked)
+    if not any(marks):
+        return boxed and len(marks) < _MOST_HEADER_LINES and not row_like
+    return row_like <= _ROW_LIKE_SHARE * len(unmarked) or row_like <= _ROW_LIKE_SHARE * sum(marks)
+
+
+def _gather(units: list[Row], marks: list[bool], sheet: Sheet, threshold: float) -> list[Row]:
+    rows = units[:1]
+    for unit, mark in zip(units[1:], marks, strict=True):
+        if mark or separation(rows[-1], unit, sheet) > threshold:
+            rows.append(unit)
+        else:
+            rows[-1].add(unit)
+    return rows
+
+
+def _interleave(sheet: Sheet, start: int) -> list[Row]:
+    """Join lines that lie between each other's baselines, as vertically centred cells do."""
+    lines = [_row_of(sheet, number) for number in range(start, len(sheet.lines))]
+    last_seen: dict[int, float] = {}
+    pitches = []
+    for line in lines:
+        middle = sheet.middles[line.lines[0]]
+        pitches += [middle - last_seen[column] for column in line.opening if column in last_seen]
+        last_seen |= dict.fromkeys(line.opening, middle)
+    pitch = min(median(pitches), 2.4 * sheet.em) if pitches else sheet.em
+    units: list[Row] = []
+    for _, band in groupby(lines, lambda line: line.band):
+        chained = False
+        for line in band:
+            number = line.lines[0]
+            near = chained and sheet.middles[number] - sheet.middles[number - 1] < _INTERLEAVED * pitch
+            apart = near and not line.opening.keys() & {phrase.first for phrase in sheet.lines[number - 1]}
+            if apart and not _starts_record(units[-1], line, sheet):
+                units[-1].add(line)
+            else:
+                units.append(line)
+            chained = True
+    return units
+
+
+def _starts_record(upper: Row, lower: Row, sheet: Sheet) -> bool:
+    shared = len(upper.closing.keys() & lower.opening.keys())
+    return shared > 0 and separation(upper, lower, sheet) > (0.5 if 2 * shared > len(sheet.columns) else _CERTAIN)
+
+
+def separation(upper: Row, lower: Row, sheet: Sheet) -> float:
+    """How sure it is that `lower` begins a row, from the pairs of phrases that would share a cell if it did not."""
+    pairs = [(upper.closing[column], below) for column, below in lower.opening.items() if column in upper.closing]
+    if not pairs:
+        return 1.0
+    votes = [_vote(upper.opening[below.first], above, below, sheet) for above, below in pairs]
+    values = sum(vote > _CERTAIN for vote in votes)
+    if values and len(pairs) > 1 and 2 * len(pairs) >= len(upper.closing):
+        return _CERTAIN + values / len(pairs)
+    score = (max(votes) + fmean(votes)) / 2
+    if len(pairs) > 1 and len(pairs) == len(upper.closing):
+        score += 0.5
+    elif 0 not in lower.opening and 2 * len(pairs) <= len(upper.closing):
+        score -= 1.0
+    return min(score, _CERTAIN)
+
+
+def _vote(opening: Phrase, above: Phrase, below: Phrase, sheet: Sheet) -> float:
+    if below.baseline - above.baseline < _OVERLAPPING * max(above.size, below.size):
+        return -3.0
+    if above.last != below.last:
+        return 1.5
+    if cues.is_unfinished(above.text):
+        return -2.0
+    full = _is_full(above, below, sheet)
+    if above.value and below.value:
+        return _vote_on_values(above, below, full)
+    if above.bold != below.bold or above.text[-1] in ":：" or below.text[-1] in ":：":
+        return 1.5
+    long = cues.word_count(above.text) >= _PROSE_WORDS
+    if below.text[0].islower() and below.text[:2].isascii() and (opening.text[0].isupper() or (long and full)):
+        return -2.0 if full else -0.5
+    if below.text[0] in "(（":
+        return -1.0
+    if above.value or below.value or not full:
+        return 1.0
+    return -0.7 if long else 0.5
+
+
+def _vote_on_values(above: Phrase, below: Phrase, full: bool) -> float:
+    if below.text[0] in "([" and above.text[0] not in "([":
+        return 1.5
+    overflow = full and len(above.text) >= 8 and 2 * len(below.text) < len(above.text) and "," in above.text
+    return 0.5 if overflow and below.text[-1].isdigit() else 3.0
+
+
+def _is_full(above: Phrase, below: Phrase, sheet: Sheet) -> bool:
+    """Whether the next line's first word would not have fitted on this one."""
+    word = below.words[0] if below.words else below
+    needed = below.size if cues.is_ideograph(word.text[0]) else word.x1 - word.x0 + 0.3 * below.size
+    columns = sheet.columns
+    left = columns.left[above.first]
+    start = above.x0 if abs(above.centre - below.centre) > 0.1 * sheet.em and above.x0 - left < 3 * sheet.em else None
+    return above.x1 - above.x0 + needed > columns.right[above.last] - (start or left) - 0.1 * sheet.em

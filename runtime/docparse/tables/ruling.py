@@ -1,0 +1,92 @@
+"""Rules and shading, mended into whole lines."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from docparse.document import Box
+from docparse.geometry import Floats, Indexes, areas, turn_boxes
+
+TOUCH = 3.0
+"""In points: rules this near each other meet."""
+_SAME_LINE = 1.0
+_SHORTEST = 4.0
+_MOST_FILLS_COMPARED = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    level: Floats
+    """(n, 3): y, x0, x1, sorted by y."""
+    plumb: Floats
+    """(n, 3): x, y0, y1, sorted by x."""
+
+    @classmethod
+    def of(cls, rules: Floats) -> Self:
+        width, height = (rules[:, 2:] - rules[:, :2]).T
+        middle = (rules[:, :2] + rules[:, 2:]) / 2
+        # The dots of a dotted line and the corner pieces of a border run both ways.
+        dot = np.maximum(width, height) < TOUCH
+        level = np.column_stack([middle[:, 1], rules[:, 0], rules[:, 2]])[(width >= height) | dot]
+        plumb = np.column_stack([middle[:, 0], rules[:, 1], rules[:, 3]])[(width < height) | dot]
+        return cls(mend(level), mend(plumb))
+
+    @classmethod
+    def around(cls, fills: Floats) -> Self:
+        """The edges of shaded areas."""
+        level = np.vstack([fills[:, [1, 0, 2]], fills[:, [3, 0, 2]]])
+        plumb = np.vstack([fills[:, [0, 1, 3]], fills[:, [2, 1, 3]]])
+        return cls(mend(level), mend(plumb))
+
+    def boxes(self) -> Floats:
+        return np.vstack([self.level[:, [1, 0, 2, 0]], self.plumb[:, [0, 1, 0, 2]]])
+
+    def turned(self, turn: int) -> Self:
+        return self.of(turn_boxes(self.boxes(), turn)) if turn else self
+
+    def within(self, box: Box, margin: float) -> Self:
+        x0, y0, x1, y1 = box
+        return type(self)(_clip(self.level, y0, y1, x0, x1, margin), _clip(self.plumb, x0, x1, y0, y1, margin))
+
+
+def _clip(lines: Floats, low: float, high: float, start: float, stop: float, margin: float) -> Floats:
+    first, last = np.searchsorted(lines[:, 0], [low - margin, high + margin])
+    lines = lines[first:last]
+    return lines[(lines[:, 2] > start + TOUCH) & (lines[:, 1] < stop - TOUCH)]
+
+
+def mend(lines: Floats, gap: float = TOUCH) -> Floats:
+    """Join the pieces of each line. A row is (position, start, stop)."""
+    if not len(lines):
+        return lines
+    lines = lines[np.argsort(lines[:, 0], kind="stable")]
+    track = np.concatenate([[0], np.cumsum(np.diff(lines[:, 0]) > _SAME_LINE)])
+    # Each track is moved clear of the last, so that one running maximum serves them all.
+    shift = track * (float(lines[:, 2].max() - lines[:, 1].min()) + 2 * gap)
+    order = np.argsort(lines[:, 1] + shift, kind="stable")
+    lines, shift = lines[order], shift[order]
+    reach = np.maximum.accumulate(lines[:, 2] + shift)
+    starts = np.flatnonzero(np.concatenate([[True], (lines[:, 1] + shift)[1:] > reach[:-1] + gap]))
+    position = np.add.reduceat(lines[:, 0], starts) / np.diff(starts, append=len(lines))
+    whole = np.column_stack([position, lines[starts, 1], np.maximum.reduceat(lines[:, 2], starts)]).astype(np.float32)
+    whole = whole[whole[:, 2] - whole[:, 1] >= _SHORTEST]
+    return whole[np.argsort(whole[:, 0], kind="stable")]
+
+
+def outermost(fills: Floats) -> Floats:
+    """Without the strips that word processors paint behind each line of a shaded cell."""
+    fills = fills[np.lexsort((-areas(fills), np.round(fills[:, 1] / TOUCH)))]
+    nested = np.zeros(len(fills), bool)
+    for step in range(1, min(len(fills), _MOST_FILLS_COMPARED)):
+        inner, outer = fills[step:], fills[:-step]
+        inside = (inner[:, :2] >= outer[:, :2] - _SAME_LINE) & (inner[:, 2:] <= outer[:, 2:] + _SAME_LINE)
+        nested[step:] |= inside[:, 0] & inside[:, 1]
+    return fills[~nested]
+
+
+def ranges(first: Indexes, last: Indexes) -> tuple[Indexes, Indexes]:
+    """Every (i, j) with first[i] <= j < last[i]."""
+    counts = (last - first).clip(0)
+    owner = np.repeat(np.arange(len(first)), counts)
+    return owner, np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts - first, counts)

@@ -1,0 +1,90 @@
+"""Lines in an area that belong to no table: captions, notes and prose."""
+
+from itertools import groupby
+
+from docparse.document import Box
+from docparse.tables import cues
+from docparse.tables.phrases import Line
+from docparse.tables.sheet import Sheet
+
+_PROSE_WORDS = 7
+_PROSE_WIDTH = 0.6
+_WIDEST_ROW_GAP = 3.5
+"""In ems."""
+
+
+def table_runs(sheet: Sheet, frame: Box | None) -> list[range]:
+    """The runs of lines that are left, each a table of its own."""
+    framed = [frame is not None and frame[1] < middle < frame[3] for middle in sheet.middles]
+    foreign = [False] * len(sheet.lines)
+    for number, line in enumerate(sheet.lines):
+        if _is_label(sheet, number, framed[number]) or (not framed[number] and _is_prose(sheet, number)):
+            foreign[number] = True
+        elif number and foreign[number - 1]:
+            foreign[number] = _is_undivided(line) and sheet.bands[number] == sheet.bands[number - 1]
+    cuts = _repeated_headers(sheet) if frame is None else set()
+    runs = []
+    for is_foreign, group in groupby(range(len(foreign)), foreign.__getitem__):
+        numbers = list(group)
+        edges = [numbers[0], *(n for n in numbers[1:] if n in cuts), numbers[-1] + 1]
+        if not is_foreign:
+            runs += [_strip(sheet, start, stop, framed) for start, stop in zip(edges, edges[1:], strict=False)]
+    return [run for run in runs if run]
+
+
+def _is_undivided(line: Line) -> bool:
+    """One piece of text, perhaps after a note's mark."""
+    return len(line) == 1 or (len(line) == 2 and len(line[0].text) <= 3 and line[1].first < line[1].last)
+
+
+def _is_label(sheet: Sheet, number: int, framed: bool) -> bool:
+    line = sheet.lines[number]
+    text = " ".join(phrase.text for phrase in line)
+    if sheet.walls[number, 1:-1].any() or len(line) > (1 if framed else 2):
+        return False
+    if cues.is_caption(text) or cues.is_unit_line(line[-1].text):
+        return not framed or sheet.bands[number] == sheet.bands[0]
+    return cues.is_note(text) and (not framed or sheet.bands[number] == sheet.bands[-1])
+
+
+def _is_prose(sheet: Sheet, number: int) -> bool:
+    line, columns = sheet.lines[number], sheet.columns
+    phrase = line[-1]
+    wide = phrase.x1 - phrase.x0 > _PROSE_WIDTH * (columns.right[-1] - columns.left[0])
+    spans = phrase.first < phrase.last and line[0].first == 0
+    return _is_undivided(line) and wide and spans and cues.word_count(phrase.text) >= _PROSE_WORDS
+
+
+def _repeated_headers(sheet: Sheet) -> set[int]:
+    texts = [[phrase.text for phrase in line] for line in sheet.lines]
+    if any(phrase.value for phrase in sheet.lines[0]):
+        return set()
+    gaps = [0.0, *(b - a for a, b in zip(sheet.middles, sheet.middles[1:], strict=False))]
+    return {n for n in range(3, len(texts) - 2) if texts[n] == texts[0] and gaps[n] > 1.5 * gaps[n - 1]}
+
+
+def _strip(sheet: Sheet, start: int, stop: int, framed: list[bool]) -> range:
+    """Without the lone phrases at either end that head or continue no column."""
+    lines, middles, widest = sheet.lines, sheet.middles, _WIDEST_ROW_GAP * sheet.em
+    has_frame = any(framed[start:stop])
+    while start < stop - 1 and not framed[start]:
+        phrase = lines[start][0]
+        ruled_off = framed[start + 1] and not any(sheet.walls[start]) and not _underlined_in_part(sheet, start)
+        lone = len(lines[start]) == 1 and (phrase.first == 0 or ruled_off)
+        if not (lone or middles[start + 1] - middles[start] > widest):
+            break
+        if lone and phrase.last == 0 and not ruled_off and middles[start + 1] - middles[start] < 1.3 * sheet.em:
+            break
+        start += 1
+    while start < stop - 1 and not framed[stop - 1]:
+        line = lines[stop - 1]
+        ruled_off = has_frame or sheet.bands[stop - 1] > sheet.bands[stop - 2]
+        lone = _is_undivided(line) and (ruled_off or line[-1].first < line[-1].last)
+        if not (lone or middles[stop - 1] - middles[stop - 2] > widest):
+            break
+        stop -= 1
+    return range(start, stop)
+
+
+def _underlined_in_part(sheet: Sheet, number: int) -> bool:
+    return not sheet.floors[sheet.bands[number] : sheet.bands[number] + 1].all()
