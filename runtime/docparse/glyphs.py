@@ -32,6 +32,7 @@ class Flag:
     MONOSPACE = 256
     VERTICAL = 512
     """Upright, but set in a top-to-bottom line. Its `turn` is 1, the direction of that line."""
+    TRANSLUCENT = 1024
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,6 +41,8 @@ class PageContent:
     """(n, 4): the bounds of all other vector art, such as curves, slanted lines and shadings."""
     pictures: Floats = field(default_factory=_no_boxes)
     """(n, 4): raster images, or on a scan the parts that are neither text nor rules."""
+    picture_dpi: float = 0.0
+    """The resolution of the largest picture, where that covers much of the page."""
     links: tuple[tuple[Box, str], ...] = ()
     tagged_headings: tuple[tuple[Box, int], ...] = ()
     """Where the structure tree puts headings, and their levels."""

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from docparse.document import Block, Metadata, Page, Problem, Route, Source
+from docparse.document import Block, Box, Metadata, Page, Problem, Route, Source
 
 
 class OutlineEntry(Struct):
@@ -26,6 +26,8 @@ class Draft(Struct, omit_defaults=True):
     """A block as one page sees it, with the typography that joins and levels are decided from."""
 
     block: Block
+    frame: Box = (0.0, 0.0, 0.0, 0.0)
+    """Its box in the coordinates where the page's text is upright."""
     size: float = 0.0
     bold: bool = False
     font: str = ""
@@ -42,6 +44,7 @@ class PageRecord(Struct):
     page: Page
     drafts: list[Draft]
     images: dict[str, bytes]
+    frame_height: float = 0.0
 
     @classmethod
     def lost(cls, number: int, problem: Problem) -> "PageRecord":

@@ -23,6 +23,7 @@ _IS_SPACE, _IS_WIDTHLESS = (np.isin(np.arange(0x10000), codes, kind="table") for
 _NO_INK = 0.02
 _MOST_TILT = np.radians(6)
 _ITALIC_SHEAR = 0.12
+_OPAQUE = 200
 _WORD_SPACE = 0.22
 
 
@@ -119,6 +120,7 @@ def _read_runs(text_page: Handle, addresses: Indexes, first_characters: Indexes,
     flags = (
         np.array(styles)[font]
         | ((mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) | transparent) * Flag.INVISIBLE
+        | ((alpha > 0) & (alpha < _OPAQUE)) * Flag.TRANSLUCENT
         | (mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE) * Flag.BOLD
         | (np.abs(angle - quarters * np.pi / 2) > _MOST_TILT) * Flag.SLANTED
         | (np.abs((along * up).sum(axis=1)) > _ITALIC_SHEAR * length * size) * Flag.ITALIC

@@ -6,7 +6,7 @@ import numpy as np
 import pypdfium2
 
 from docparse.document import Box
-from docparse.geometry import Affine, as_boxes, bounds, centres_inside, overlap_areas, transform_boxes
+from docparse.geometry import Affine, as_boxes, transform_boxes
 from docparse.glyphs import Flag, Glyphs
 from docparse.page import PageContent
 from docparse.pdf import calls
@@ -16,12 +16,11 @@ from docparse.pdf.graphics import read_graphics
 from docparse.pdf.objects import read_objects
 from docparse.pdf.tags import read_tagged_headings
 from docparse.pdf.tidy import tidy
+from docparse.pdf.visibility import largest_picture, mark_covered, mark_white_on_white
 
 _UNSEEN = Flag.CLIPPED | Flag.SLANTED
 _SIDEWAYS_SHARE = 0.6
 _BODY_SIZE, _SMALLEST_BODY, _LARGEST_BODY, _LARGEST_SHEET = 11.0, 3.0, 30.0, 2400.0
-_WHITE = 0xFCFCFC
-_MOST_BACKDROPS = 200
 
 
 def read_content(page: pypdfium2.PdfPage, links: list[tuple[Box, str]]) -> PageContent:
@@ -52,7 +51,9 @@ def read_content(page: pypdfium2.PdfPage, links: list[tuple[Box, str]]) -> PageC
         tagged_headings=read_tagged_headings(page, glyphs, layer.owner),
         to_display=np.linalg.inv(from_display),
     )
-    return _mark_white_on_white(content)
+    if backdrop := largest_picture(objects, to_content, content):
+        content = replace(mark_covered(content, backdrop, objects, layer.owner), picture_dpi=backdrop.dpi)
+    return mark_white_on_white(content)
 
 
 def _turned_frame(turn: int, width: float, height: float) -> tuple[Affine, float, float]:
@@ -85,28 +86,3 @@ def _normalised(glyphs: Glyphs, width: float, height: float) -> tuple[Glyphs, Af
         turn=((glyphs.turn + 4 - turn) % 4).astype(np.uint8),
     )
     return moved, matrix, width * scale, height * scale
-
-
-def _mark_white_on_white(content: PageContent) -> PageContent:
-    """White text with nothing drawn behind it is invisible. The pixels have the last word, as patterns look white."""
-    glyphs = content.glyphs
-    white = np.flatnonzero((glyphs.color & _WHITE == _WHITE) & ~glyphs.has(Flag.INVISIBLE | Flag.CLIPPED))
-    if not len(white):
-        return content
-    backdrops = np.vstack([content.fills, content.drawings, content.pictures])
-    backdrops = backdrops[overlap_areas(backdrops, bounds(glyphs.box[white])) > 0]
-    if len(backdrops) > _MOST_BACKDROPS:
-        return content
-    for backdrop in backdrops.tolist():
-        white = white[~centres_inside(glyphs.box[white], backdrop)]
-    if not len(white):
-        return content
-    x0, y0, x1, y1 = bounds(glyphs.ink[white])
-    area = max(x0, 0), max(y0, 0), min(x1, content.width), min(y1, content.height)
-    dpi = 72 * min(1.0, _LARGEST_SHEET / max(content.width, content.height))
-    pixels = content.canvas.render(area, dpi)
-    spots = np.rint((glyphs.ink[white] - np.tile(area[:2], 2)) * dpi / 72).astype(int).clip(0).tolist()
-    blank = [pixels[top : bottom + 1, left : right + 1].min(initial=255) > 240 for left, top, right, bottom in spots]
-    flags = glyphs.flags.copy()
-    flags[white[blank]] |= Flag.INVISIBLE
-    return replace(content, glyphs=replace(glyphs, flags=flags))

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Self
 
 import pypdfium2
@@ -16,6 +17,7 @@ from docparse.pdf.content import read_content
 from docparse.records import OutlineEntry
 
 _PAGES_PER_OPENING = 400
+_TAIL_BYTES = 2048
 
 # pypdfium2 warns of what the audit reports anyway.
 logging.getLogger("pypdfium2").setLevel(logging.ERROR)
@@ -32,6 +34,11 @@ class PdfFile:
             self._open()
         except pypdfium2.PdfiumError:
             self._repair()
+        else:
+            # PDFium opens some files that are cut short, and shows their lost pages as blank.
+            if b"%%EOF" not in data[-_TAIL_BYTES:]:
+                with suppress(DocumentError):
+                    self._repair()
         self.page_count: int = len(self._document)
 
     def __enter__(self) -> Self:

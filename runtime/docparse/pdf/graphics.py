@@ -46,7 +46,7 @@ def read_graphics(objects: PageObjects, to_content: Affine, page: Box) -> Graphi
         return as_boxes(boxes[in_sight])
 
     def visible_bounds(some: PageObjects) -> Floats:
-        return visible(_bounds(some, to_content), some.clip) if len(some.address) else as_boxes([])
+        return visible(read_bounds(some, to_content), some.clip) if len(some.address) else as_boxes([])
 
     images = visible_bounds(objects.of_type(pdfium.FPDF_PAGEOBJ_IMAGE))
     shadings = visible_bounds(objects.of_type(pdfium.FPDF_PAGEOBJ_SHADING))
@@ -63,7 +63,7 @@ def _is_thin(boxes: Floats) -> Mask:
     return np.less_equal((boxes[:, 2:] - boxes[:, :2]).min(axis=1), RULE_THICKNESS)
 
 
-def _bounds(objects: PageObjects, to_content: Affine) -> Floats:
+def read_bounds(objects: PageObjects, to_content: Affine) -> Floats:
     count = len(objects.address)
     boxes = calls.outputs("FPDFPageObj_GetBounds", np.float32, [1, 1, 1, 1], count, calls.handles(objects.address))
     return transform_boxes(boxes, to_content @ objects.to_page)
@@ -84,7 +84,7 @@ def _sort_paths(paths: PageObjects, to_content: Affine) -> list[tuple[Floats, In
     counts = calls.integers("FPDFPath_CountSegments", handles).clip(0)
     intricate = np.flatnonzero(counts > _MOST_SEGMENTS_READ)
     counts[intricate] = 0
-    whole = _bounds(paths, to_content)[intricate] if len(intricate) else as_boxes([])
+    whole = read_bounds(paths, to_content)[intricate] if len(intricate) else as_boxes([])
     if not counts.any():
         return [(as_boxes([]), intricate[:0]), (as_boxes([]), intricate[:0]), (whole, intricate)]
     lines = _read_outlines(handles, counts, matrices)

@@ -101,3 +101,9 @@ def spaced_text(code: NDArray[np.uint32], spaced: Mask) -> tuple[str, Indexes]:
     characters = np.full(len(code) + int(spaced.sum()), ord(" "), np.uint32)
     characters[offsets] = code
     return characters.tobytes().decode("utf-32-le", "replace"), offsets
+
+
+def printable(code: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """Raw codes that are controls or spaces cannot stand for a drawn glyph."""
+    unfit = (code <= 0x20) | ((code >= 0x7F) & (code <= 0xA0)) | (code >> 11 == 0xD800 >> 11) | (code >> 1 == 0x7FFF)
+    return np.where(unfit, np.uint32(0xFFFD), code)

@@ -1,6 +1,7 @@
 """Segments: the pieces of a line between wide gaps. They are what layout and tables reason about."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +73,7 @@ def find_segments(content: PageContent) -> Segments:
     text, offsets = spaced_text(code, spaced)
     edges = [*offsets[starts].tolist(), len(text)]
     main = order[main_glyphs(size, starts, counts)]
-    texts = [text[start:stop] for start, stop in zip(edges, edges[1:], strict=False)]
+    texts = [text[start:stop] for start, stop in pairwise(edges)]
     box = run_bounds(glyphs.box[order], starts)
     return Segments(order, starts, counts, box, glyphs.size[main], glyphs.turn[main], main, texts)
 

@@ -1,0 +1,72 @@
+"""Running headers and footers, told by their repeating from page to page."""
+
+import re
+from collections import Counter
+
+from docparse.document import FURNITURE, BlockType
+from docparse.records import Draft, PageRecord
+
+_MARGIN = 0.13
+_BAND_POINTS = 6.0
+_LEAST_REPEATS = 3
+_LEAST_PAGES_TO_DOUBT = 4
+_LARGEST_RUNNING_HEAD = 1.2
+_MAY_BE_FURNITURE = frozenset({BlockType.PARAGRAPH, BlockType.HEADING, BlockType.FOOTNOTE, BlockType.LIST_ITEM})
+_NUMBER = re.compile(r"\d+|^[ivxlc]+$")
+_PAGE_NUMBER = re.compile(r"\W*(page|第)?#(页|(of|/|页共)#页?)?\W*")
+
+
+class Furniture:
+    def __init__(self) -> None:
+        self._pages = 0
+        self._lines: Counter[tuple[int, str]] = Counter()
+        self._furniture_bands: Counter[int] = Counter()
+        self._body_bands: Counter[int] = Counter()
+
+    def observe(self, record: PageRecord) -> None:
+        self._pages += 1
+        placed = [(band, draft) for draft in record.drafts if (band := _band(draft, record.frame_height)) is not None]
+        self._lines.update({(band, _wording(draft)) for band, draft in placed if draft.line_count <= 2})
+        self._furniture_bands.update({band for band, draft in placed if draft.block.type in FURNITURE})
+        body = (d for d in record.drafts if d.block.type not in FURNITURE and (d.line_count > 2 or d.block.table))
+        edges = (edge for d in body for edge in (d.frame[1], d.frame[3] - d.size))
+        self._body_bands.update({_band_at(edge, record.frame_height) for edge in edges})
+
+    def retype(self, drafts: list[Draft], height: float, body_size: float) -> None:
+        """Correct the page's own guesses, in place."""
+        for draft in drafts:
+            band, block = _band(draft, height), draft.block
+            if band is None:
+                continue
+            repeats = sum(self._lines[band + near, _wording(draft)] for near in (-1, 0, 1))
+            usually_body = _around(self._body_bands, band) > _around(self._furniture_bands, band)
+            if block.type in FURNITURE:
+                if usually_body and repeats <= 1 and self._pages >= _LEAST_PAGES_TO_DOUBT:
+                    block.type = BlockType.PARAGRAPH
+            elif (
+                block.type in _MAY_BE_FURNITURE
+                and repeats >= _LEAST_REPEATS
+                and draft.size <= _LARGEST_RUNNING_HEAD * body_size
+                and not usually_body
+                and (2 * repeats > self._pages or _around(self._furniture_bands, band) > 0)
+            ):
+                kind = BlockType.HEADER if band >= 0 else BlockType.FOOTER
+                block.type = BlockType.PAGE_NUMBER if _PAGE_NUMBER.fullmatch(_wording(draft)) else kind
+
+
+def _band(draft: Draft, height: float) -> int | None:
+    """How far into the top margin (from 0 up) or the bottom one (from -1 down) a block stands."""
+    in_margin = draft.frame[3] < _MARGIN * height or draft.frame[1] > (1 - _MARGIN) * height
+    return _band_at(draft.frame[1], height) if in_margin and draft.line_count else None
+
+
+def _band_at(y: float, height: float) -> int:
+    return int((max(y, 0) if y < height / 2 else min(y - height, -1)) // _BAND_POINTS)
+
+
+def _around(counts: Counter[int], band: int) -> int:
+    return counts[band - 1] + counts[band] + counts[band + 1]
+
+
+def _wording(draft: Draft) -> str:
+    return _NUMBER.sub("#", "".join(draft.block.text.lower().split()))

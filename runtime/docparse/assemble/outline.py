@@ -1,0 +1,50 @@
+"""Headings that the file itself declares, in its bookmarks or its tags."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+from docparse.assemble.numbering import without_number
+from docparse.document import BlockType, Span
+from docparse.records import Draft, OutlineEntry
+from docparse.text.spans import spans_of, styled_only
+
+_MAY_BE_HEADING = (BlockType.HEADING, BlockType.PARAGRAPH, BlockType.LIST_ITEM, BlockType.HEADER)
+_MOST_LINES = 3
+_NOT_A_SECTION = re.compile(r"(?i)(fig(ure)?|table|slide|page|图|表)\W*\d")
+
+
+class Outline:
+    def __init__(self, entries: Sequence[OutlineEntry]) -> None:
+        self._by_page: dict[int | None, list[OutlineEntry]] = defaultdict(list)
+        for entry in entries:
+            if not _NOT_A_SECTION.match(entry.title):
+                self._by_page[entry.page].append(entry)
+
+    def mark_headings(self, drafts: list[Draft], page: int) -> list[Draft]:
+        """Make headings of the blocks that bookmarks name, and leave each one's declared rank in `tag_level`."""
+        if page not in self._by_page:
+            return drafts
+        by_title: dict[str, list[Draft]] = defaultdict(list)
+        for draft in drafts:
+            if draft.block.type in _MAY_BE_HEADING and draft.line_count <= _MOST_LINES:
+                by_title[_key(f"{draft.block.marker or ''} {draft.block.text}")].append(draft)
+        for entry in self._by_page[page]:
+            if (title := _key(entry.title)) and (candidates := by_title[title]):
+                best = min(candidates, key=lambda d: (_MAY_BE_HEADING.index(d.block.type), -d.size))
+                candidates.remove(best)
+                _make_heading(best, entry.level)
+        return drafts
+
+
+def _key(title: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", without_number(title.strip())).casefold())
+
+
+def _make_heading(draft: Draft, level: int) -> None:
+    block = draft.block
+    if block.marker:
+        block.spans = styled_only([Span(f"{block.marker} "), *spans_of(block.text, block.spans)])
+        block.text, block.marker = f"{block.marker} {block.text}", None
+    block.type, draft.tag_level = BlockType.HEADING, level

@@ -1,0 +1,74 @@
+"""The Python interface: one document, parsed in the calling process."""
+
+import threading
+from collections.abc import Sequence
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import asdict
+
+from docparse.api.inference import EngineSettings
+from docparse.api.options import ParseOptions
+from docparse.assemble import assemble
+from docparse.document import Block, DocumentHead
+from docparse.inference import create_engine
+from docparse.inference.engine import Engine
+from docparse.pipeline import Parser
+from docparse.pipeline.writing import write_files
+from docparse.render.chunks import Chunk, make_chunks
+from docparse.render.markdown import markdown_file
+
+# PDFium is not thread-safe, even across documents.
+_pdfium_lock = threading.Lock()
+
+
+class Document(DocumentHead):
+    """The fields of `document.json`, and in `images` the bytes of each block's `image`."""
+
+    blocks: list[Block]
+    images: dict[str, bytes]
+    options: ParseOptions
+
+    def __repr__(self) -> str:
+        return f"<Document {self.status}: {len(self.pages)} pages, {len(self.blocks)} blocks>"
+
+    @property
+    def markdown(self) -> str:
+        return "".join(markdown_file(self.blocks, self.options.furniture))
+
+    def chunks(self) -> list[Chunk]:
+        return list(make_chunks(self.blocks, self.options.chunk_size, self.options.furniture))
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write the files that `docparse parse` writes for one document."""
+        write_files(self, self.blocks, self.images.items(), self.options, Path(folder))
+
+
+def parse(
+    source: str | PathLike[str] | bytes,
+    *,
+    password: str | Sequence[str] = (),
+    models: str | PathLike[str] | None = None,
+    **options: Any,
+) -> Document:
+    """Parse a PDF or an image. `options` are the fields of `ParseOptions`.
+
+    Raises DocumentError where nothing can be read; a document that lost only some text has the status `partial`.
+    """
+    chosen = ParseOptions(**options)
+    data = bytes(source) if isinstance(source, bytes | bytearray | memoryview) else Path(source).read_bytes()
+    settings = EngineSettings.from_env(models=models)
+    passwords = [password] if isinstance(password, str) else password
+    with _pdfium_lock, Parser(chosen, _engine(settings.model_dump_json())).open(data, passwords) as opened:
+        records = [opened.parse_page(number) for number in opened.info.page_numbers]
+    head, blocks = assemble(opened.info, records, chosen)
+    images = {name: image for record in records for name, image in record.images.items()}
+    return Document(**asdict(head), blocks=list(blocks), images=images, options=chosen)
+
+
+@cache
+def _engine(settings: str) -> Engine:
+    """Models stay loaded from one call to the next."""
+    return create_engine(EngineSettings.model_validate_json(settings))

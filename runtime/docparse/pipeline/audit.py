@@ -1,0 +1,68 @@
+"""The promise that no character disappears, kept and then checked."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from docparse.document import BlockType, Page, Problem, Route
+from docparse.errors import Reason
+from docparse.geometry import Indexes, bounds
+from docparse.glyphs import Flag, Glyphs
+from docparse.page import PageContent, Region
+from docparse.text.runs import printable
+from docparse.text.segments import Segments
+
+_UNCLAIMED_CONFIDENCE = 0.0
+_GARBLED_LIMIT, _GARBLED_LEAST = 0.1, 20
+_MAY_HAVE_NO_TEXT = frozenset({BlockType.FIGURE, BlockType.FORMULA})
+
+
+def claim_every_glyph(glyphs: Glyphs, segments: Segments, regions: list[Region]) -> list[Region]:
+    """Regions that hold each glyph once: what no region or cell claims becomes paragraphs."""
+    free = np.ones(len(glyphs), bool)
+
+    def take(rows: Indexes) -> Indexes:
+        rows = rows[free[rows]]
+        free[rows] = False
+        return rows
+
+    result = []
+    for region in regions:
+        if grid := region.grid:
+            cells = [replace(cell, glyphs=take(cell.glyphs)) for cell in grid.cells]
+            result.append(replace(region, grid=replace(grid, cells=cells)))
+        elif len(rows := take(region.glyphs)) or region.type in _MAY_HAVE_NO_TEXT:
+            kind = BlockType.PARAGRAPH if region.type is BlockType.TABLE else region.type
+            result.append(replace(region, type=kind, glyphs=rows))
+    for segment in np.flatnonzero(segments.share(free)).tolist() if free.any() else ():
+        rows = take(segments.glyphs_of([segment]))
+        result.append(Region(BlockType.PARAGRAPH, bounds(glyphs.box[rows]), rows, _UNCLAIMED_CONFIDENCE))
+    return result
+
+
+def audit_page(
+    number: int, size: tuple[float, float], content: PageContent, characters: int, placed: int, in_latex: list[Indexes]
+) -> Page:
+    """`placed` is how many of the page's `characters` the text of its blocks holds."""
+    glyphs, errors = content.glyphs, list(content.problems)
+    private = (glyphs.code >= 0xE000) & (glyphs.code < 0xF900)
+    senseless = glyphs.has(Flag.UNMAPPED) | private | (printable(glyphs.code) == 0xFFFD)
+    for rows in in_latex:
+        senseless[rows] = False
+    garbled = int(senseless.sum())
+    if not errors and garbled > max(_GARBLED_LIMIT * characters, _GARBLED_LEAST):
+        errors.append(Problem(Reason.UNREADABLE_TEXT, f"{garbled} of {characters} characters have no known meaning"))
+    if placed != characters:
+        errors.append(Problem(Reason.INTERNAL, f"blocks hold {placed} of the page's {characters} characters"))
+    read = glyphs.has(Flag.OCR)
+    return Page(
+        number=number,
+        width=round(size[0], 1),
+        height=round(size[1], 1),
+        route=Route.NONE if not len(glyphs) else Route.OCR if read.all() else Route.MIXED if read.any() else Route.TEXT,
+        characters=characters,
+        coverage=round(min(placed / characters, 1.0), 4) if characters else 1.0,
+        garbled=round(garbled / max(characters, 1), 4),
+        ocr_confidence=round(float(glyphs.confidence[read].mean()), 2) if read.any() else None,
+        errors=errors,
+    )

@@ -1,0 +1,94 @@
+"""From a region and its text to a block."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from docparse.document import Block, BlockType, Box, Cell, Origin, Table
+from docparse.geometry import as_boxes, transform_boxes
+from docparse.glyphs import Flag
+from docparse.page import Grid, PageContent, Region
+from docparse.records import Draft
+from docparse.text.lists import split_marker
+from docparse.text.reading import Passage
+from docparse.text.spans import plain_text, styled_only
+
+_BOLD_SHARE = 0.8
+_DEEPEST_INDENT = 120
+
+
+def displayed_boxes(content: PageContent, boxes: list[Box]) -> list[Box]:
+    moved = transform_boxes(as_boxes(boxes), content.to_display)
+    return [tuple(box) for box in moved.astype(float).round(1).tolist()]
+
+
+def make_draft(content: PageContent, region: Region, origin: Origin, passages: Iterator[Passage]) -> Draft:
+    """Takes the region's passages: one for each cell of a table, or else one."""
+    block = Block(region.type, [origin], "", round(float(region.confidence), 2), latex=region.latex)
+    draft = Draft(block, frame=tuple(map(float, region.box)))  # type: ignore[arg-type]
+    _describe_type(draft, content, region)
+    if region.grid:
+        block.table = _table(region.grid, passages)
+        draft.column_edges = [float(edge) for edge in region.grid.column_edges]
+        return draft
+    passage = next(passages)
+    if not passage.lines:
+        return draft
+    _describe_lines(draft, passage)
+    if region.type is BlockType.CODE:
+        block.text = _code(passage)
+    elif region.type in (BlockType.FIGURE, BlockType.FORMULA):
+        block.text = "\n".join(plain_text(line.spans) for line in passage.lines)
+    else:
+        spans = passage.flowed()
+        if region.type is BlockType.LIST_ITEM:
+            block.marker, spans = split_marker(spans)
+        block.text, block.spans = plain_text(spans), styled_only(spans)
+    return draft
+
+
+def _describe_type(draft: Draft, content: PageContent, region: Region) -> None:
+    glyphs, rows = content.glyphs, region.glyphs
+    if not len(rows):
+        return
+    flags = glyphs.flags[rows]
+    draft.bold = bool(np.count_nonzero(flags & Flag.BOLD) > _BOLD_SHARE * len(rows))
+    draft.font = glyphs.fonts[glyphs.font[rows[len(rows) // 2]]].name
+    if len(read := rows[flags & Flag.OCR != 0]):
+        draft.block.ocr_confidence = round(float(glyphs.confidence[read].mean()), 2)
+    x, y = (region.box[0] + region.box[2]) / 2, (region.box[1] + region.box[3]) / 2
+    tags = (level for box, level in content.tagged_headings if box[0] <= x <= box[2] and box[1] <= y <= box[3])
+    draft.tag_level = next(tags, None)
+
+
+def _describe_lines(draft: Draft, passage: Passage) -> None:
+    lines = passage.lines
+    draft.size, draft.line_count = median(line.size for line in lines), len(lines)
+    draft.first_line_indent = lines[0].left - min(line.left for line in lines[1:] or lines)
+    draft.last_line_slack = max(line.right for line in lines) - lines[-1].right
+
+
+def _table(grid: Grid, passages: Iterator[Passage]) -> Table:
+    cells = []
+    for cell in grid.cells:
+        spans = next(passages).flowed()
+        place = map(int, (cell.row, cell.column, cell.row_span, cell.column_span))
+        row, column, row_span, column_span = place
+        cells.append(Cell(row, column, plain_text(spans), styled_only(spans), row_span, column_span))
+    return Table(int(grid.rows), int(grid.columns), int(grid.header_rows), cells)
+
+
+def _code(passage: Passage) -> str:
+    """Lines with their indentation, and the blank lines between them."""
+    lines = passage.lines
+    texts = ["".join(span.text for span in line.spans) for line in lines]
+    pitch = max(median((line.right - line.left) / len(text) for line, text in zip(lines, texts, strict=True)), 0.1)
+    margin = min(line.left for line in lines)
+    steps = [0.0, *(b.baseline - a.baseline for a, b in pairwise(lines))]
+    leading = max(min(steps[1:], default=0.0), lines[0].size)
+    return "\n".join(
+        "\n" * (step > 1.6 * leading) + " " * min(round((line.left - margin) / pitch), _DEEPEST_INDENT) + text
+        for line, text, step in zip(lines, texts, steps, strict=True)
+    )

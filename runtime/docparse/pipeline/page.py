@@ -1,0 +1,87 @@
+"""One page, from its content to its record."""
+
+from dataclasses import replace
+
+from docparse import formulas, layout, tables
+from docparse.api.options import ParseOptions
+from docparse.api.stages import Stage
+from docparse.document import Block, BlockType, Origin
+from docparse.geometry import Indexes, bounds
+from docparse.inference.engine import Engine
+from docparse.page import InlineFormula, PageContent, Region
+from docparse.pipeline.aside import drawn_text, set_aside
+from docparse.pipeline.audit import audit_page, claim_every_glyph
+from docparse.pipeline.drafts import displayed_boxes, make_draft
+from docparse.pipeline.pictures import crop
+from docparse.records import Draft, PageRecord
+from docparse.text.reading import read_groups
+from docparse.text.segments import Segments, find_segments
+from docparse.timing import timed
+
+_NO_INLINE_FORMULAS = frozenset({BlockType.CODE, BlockType.FIGURE, BlockType.FORMULA})
+
+
+def parse_content(
+    number: int, size: tuple[float, float], whole: PageContent, options: ParseOptions, engine: Engine
+) -> PageRecord:
+    """`size` is the page's width and height as a viewer shows it."""
+    body, aside = set_aside(whole.glyphs)
+    content = replace(whole, glyphs=body)
+    regions = _find_regions(content, options, engine)
+    inline = _find_inline(content, regions, options, engine)
+    with timed(Stage.TEXT):
+        passages = read_groups(body, [group for region in regions for group in _groups(region)], inline, content.links)
+        boxes = displayed_boxes(content, [r.box for r in regions] + [bounds(glyphs.ink) for glyphs in aside.values()])
+        unread = iter(passages)
+        drafts = [make_draft(content, r, Origin(number, box), unread) for r, box in zip(regions, boxes, strict=False)]
+        for (kind, glyphs), box in zip(aside.items(), boxes[len(regions) :], strict=True):
+            drafts.append(Draft(Block(kind, [Origin(number, box)], drawn_text(glyphs), 1.0)))
+
+    images = {}
+    for region, draft in zip(regions, drafts, strict=False):
+        unread_formula = region.type is BlockType.FORMULA and region.latex is None
+        if options.images and (region.type is BlockType.FIGURE or unread_formula):
+            draft.block.image, data = crop(content, region.box, options.dpi)
+            images[draft.block.image] = data
+
+    placed = sum(passage.characters for passage in passages) + sum(map(len, aside.values()))
+    in_latex = [region.glyphs for region in regions if region.latex] + [formula.glyphs for formula in inline]
+    page = audit_page(number, size, content, len(whole.glyphs), placed, in_latex)
+    return PageRecord(page, drafts, images, float(content.height))
+
+
+def _find_regions(content: PageContent, options: ParseOptions, engine: Engine) -> list[Region]:
+    with timed(Stage.LAYOUT):
+        segments = find_segments(content)
+        if options.raw:
+            return _in_content_order(segments)
+        regions = layout.find_regions(content, segments, engine)
+    with timed(Stage.TABLE):
+        regions = tables.build_tables(content, segments, regions)
+    if options.formulas:
+        with timed(Stage.FORMULA):
+            regions = formulas.read_display(content, regions, engine, options)
+    else:
+        regions = [replace(r, type=BlockType.PARAGRAPH) if r.type is BlockType.FORMULA else r for r in regions]
+    return claim_every_glyph(content.glyphs, segments, regions)
+
+
+def _in_content_order(segments: Segments) -> list[Region]:
+    return [
+        Region(BlockType.PARAGRAPH, tuple(box), segments.glyphs_of([row]))
+        for row, box in enumerate(segments.box.tolist())
+    ]
+
+
+def _find_inline(
+    content: PageContent, regions: list[Region], options: ParseOptions, engine: Engine
+) -> list[InlineFormula]:
+    if options.raw or not options.formulas:
+        return []
+    groups = [group for r in regions if r.type not in _NO_INLINE_FORMULAS for group in _groups(r) if len(group)]
+    with timed(Stage.FORMULA):
+        return formulas.find_inline(content, groups, engine, options)
+
+
+def _groups(region: Region) -> list[Indexes]:
+    return [cell.glyphs for cell in region.grid.cells] if region.grid else [region.glyphs]

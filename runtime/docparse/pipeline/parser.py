@@ -1,0 +1,78 @@
+"""Opening a document and parsing its pages one at a time."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from typing import Self
+
+from docparse import ocr
+from docparse.api.options import ParseOptions
+from docparse.api.stages import Stage
+from docparse.document import Problem, Source
+from docparse.errors import DocparseError, DocumentError, Reason
+from docparse.geometry import as_boxes, transform_boxes
+from docparse.inference.engine import Engine
+from docparse.pdf import PdfFile
+from docparse.pipeline.formats import PDF, media_type_of
+from docparse.pipeline.page import parse_content
+from docparse.raster import RasterFile
+from docparse.records import DocumentInfo, PageRecord
+from docparse.timing import timed
+
+logger = logging.getLogger(__name__)
+
+
+class Parser:
+    def __init__(self, options: ParseOptions, engine: Engine) -> None:
+        self.options, self.engine = options, engine
+
+    def open(self, data: bytes, passwords: Sequence[str] = ()) -> "OpenDocument":
+        """Raises DocumentError for a file that cannot be read at all."""
+        media_type = media_type_of(data)
+        file = PdfFile(data, passwords) if media_type == PDF else RasterFile(data)
+        source = Source(hashlib.sha256(data).hexdigest(), len(data), media_type, file.page_count)
+        return OpenDocument(file, _describe(file, source, self.options), self)
+
+
+class OpenDocument:
+    def __init__(self, file: PdfFile | RasterFile, info: DocumentInfo, parser: Parser) -> None:
+        self.file, self.info, self._parser = file, info, parser
+        self._font_checks = ocr.FontChecks()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.file.__exit__(*details)
+
+    def parse_page(self, number: int) -> PageRecord:
+        """A fault of the page's own ends in the record's errors."""
+        try:
+            record = self._parse(number)
+        except DocumentError as error:
+            return PageRecord.lost(number, Problem(error.reason, error.message))
+        except (DocparseError, MemoryError):
+            raise
+        except Exception as error:
+            logger.exception("page %d could not be parsed", number)
+            return PageRecord.lost(number, Problem(Reason.INTERNAL, f"a fault in docparse: {type(error).__name__}"))
+        record.page.label = self.file.label(number)
+        return record
+
+    def _parse(self, number: int) -> PageRecord:
+        options, engine = self._parser.options, self._parser.engine
+        with timed(Stage.EXTRACT):
+            content = self.file.read(number)
+        _, _, width, height = transform_boxes(as_boxes([0, 0, content.width, content.height]), content.to_display)[0]
+        content = ocr.complete(content, options, engine, self._font_checks)
+        return parse_content(number, (float(width), float(height)), content, options, engine)
+
+
+def _describe(file: PdfFile | RasterFile, source: Source, options: ParseOptions) -> DocumentInfo:
+    requested = options.requested_pages(source.page_count)
+    if not requested:
+        asked = f", so none is in {options.pages}" if source.page_count else ""
+        raise DocumentError(Reason.NO_PAGES, f"the document has {source.page_count} pages{asked}")
+    numbers = requested[: options.max_pages]
+    truncated = len(numbers) < len(requested)
+    return DocumentInfo(source, file.metadata(), file.outline(), numbers, truncated, list(file.problems))

@@ -1,0 +1,1 @@
+"""A document as Markdown, JSON, chunks, a content list or a review page."""

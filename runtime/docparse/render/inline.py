@@ -1,0 +1,104 @@
+"""Spans as Markdown or HTML. Whatever a document says stays text."""
+
+import html
+import re
+from collections.abc import Sequence
+from itertools import groupby
+from urllib.parse import quote
+
+from docparse.document import Span
+
+# An opening bracket is harmless while no closing one can end a link.
+_MARKUP = re.compile(r"[\\`*$|~]|_(?:(?<!\w_)|(?!\w)|(?<=__)|(?=_))|<(?! )|&(?=#?\w+;|#?\w*$)|\](?=[(\[:])")
+_BLOCK_START = re.compile(r"^(?:(\d{1,9})(?=[.)](?: |$))|(?=#{1,6}(?: |$)|>|[-+](?: |$)|[-=][-= ]*$))")
+_URL_SAFE = "/:?#@!&+,;=%~"
+
+
+def escape(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text.replace("\n", " "))
+
+
+def guard_line_start(markdown: str) -> str:
+    """Keep a line from reading as a heading, a quotation, a list item or a rule."""
+    return _BLOCK_START.sub(r"\1\\", markdown, count=1)
+
+
+def safe_latex(latex: str) -> str:
+    """The same formula, spelled so that a reader with no math support finds no tag, link or delimiter in it."""
+    latex = re.sub(r"<(?! )|\](?=[(\[:])", r"\g<0> ", " ".join(latex.split()))
+    return re.sub(r"(\\.)|[$`]", lambda found: found[1] or {"$": r"\$", "`": "‘"}[found[0]], latex).strip()
+
+
+def inline_markdown(spans: Sequence[Span], in_table: bool = False) -> str:
+    pieces: list[str] = []
+    for link, group in groupby(spans, key=lambda span: span.link):
+        text = _styled_markdown(list(group), in_table, in_link=bool(link))
+        if link and text.strip():
+            if pieces and pieces[-1].endswith(("!", "]")):
+                pieces[-1] = f"{pieces[-1][:-1]}\\{pieces[-1][-1]}"
+            text = _wrap(text, "[", f"]({quote(link, _URL_SAFE).replace('&', '&amp;')})")
+        pieces.append(text)
+    return "".join(pieces).strip()
+
+
+def inline_html(spans: Sequence[Span]) -> str:
+    pieces = []
+    for span in spans:
+        if span.math:
+            pieces.append(f"${safe_latex(span.text)}$")
+            continue
+        text = html.escape(span.text, quote=False).replace("$", "&#36;").replace("\n", " ")
+        for tag in ["code"] * span.code + _script_tags(span):
+            text = _wrap(text, f"<{tag}>", f"</{tag}>")
+        if span.link:
+            text = _wrap(text, f'<a href="{html.escape(quote(span.link, _URL_SAFE))}">', "</a>")
+        pieces.append(text)
+    return "".join(pieces).strip()
+
+
+def _styled_markdown(spans: list[Span], in_table: bool, in_link: bool) -> str:
+    result = ""
+    for span, following in zip(spans, [*spans[1:], Span(" ")], strict=True):
+        after = following.text[:1]
+        if span.math:
+            latex = safe_latex(span.text)
+            if in_table:  # A pipe would end the cell.
+                latex = latex.replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip()
+            result += f"{' ' if result.endswith('$') else ''}${latex}${' ' if after.isdigit() else ''}"
+            continue
+        if span.code and "`" not in span.text and "$" not in span.text and not result.endswith("`"):
+            text = _wrap(span.text.replace("|", r"\|") if in_table else span.text, "`", "`")
+        else:
+            text = escape(span.text)
+            if in_link:
+                text = re.sub(r"(\\.)|[\[\]]", lambda found: found[1] or f"\\{found[0]}", text)
+            elif text.endswith("]") and after in "([:":
+                text = f"{text[:-1]}\\]"
+        for tag in _script_tags(span):
+            text = _wrap(text, f"<{tag}>", f"</{tag}>")
+        result += _emphasised(text, span, result[-1:], after)
+    return result
+
+
+def _emphasised(text: str, span: Span, before: str, after: str) -> str:
+    if not (span.bold or span.italic) or not any(character.isalnum() for character in span.text):
+        return text
+    # CommonMark ignores asterisks that touch both punctuation and a letter, as they often must in Chinese.
+    opens = not before.strip() or text[0] == " " or (text[0].isalnum() and before != "*")
+    closes = text[-1] == " " or after in " .,;:" or text[-1].isalnum()
+    if opens and closes and before != "*":
+        stars = "**" * span.bold + "*" * span.italic
+        return _wrap(text, stars, stars)
+    for tag in ["em"] * span.italic + ["strong"] * span.bold:
+        text = _wrap(text, f"<{tag}>", f"</{tag}>")
+    return text
+
+
+def _script_tags(span: Span) -> list[str]:
+    return ["sup"] * span.superscript + ["sub"] * span.subscript
+
+
+def _wrap(text: str, opening: str, closing: str) -> str:
+    """Spaces at either end stay outside."""
+    core = text.strip()
+    return f"{' ' * text.startswith(' ')}{opening}{core}{closing}{' ' * text.endswith(' ')}" if core else text

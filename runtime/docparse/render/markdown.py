@@ -1,0 +1,77 @@
+"""`document.md`."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from docparse.document import FURNITURE, Block, BlockType, Span
+from docparse.render.inline import escape, guard_line_start, inline_markdown, safe_latex
+from docparse.render.tables import table_markdown
+from docparse.text.joining import append_span
+from docparse.text.lists import is_bullet
+from docparse.text.spans import spans_of
+
+_NEVER_SHOWN = frozenset({BlockType.WATERMARK, BlockType.HIDDEN})
+_ORDERED_MARKER = re.compile(r"[0-9]{1,9}[.)]")
+
+
+def markdown_file(blocks: Iterable[Block], furniture: bool) -> Iterator[str]:
+    for position, (_, markdown) in enumerate(shown_blocks(blocks, furniture)):
+        yield f"\n{markdown}\n" if position else f"{markdown}\n"
+
+
+def shown_blocks(blocks: Iterable[Block], furniture: bool) -> Iterator[tuple[Block, str]]:
+    """The blocks that the Markdown shows, each with its Markdown."""
+    indents: list[int] = []
+    for block in blocks:
+        if block.type in _NEVER_SHOWN or (block.type in FURNITURE and not furniture):
+            continue
+        markdown = block_markdown(block)
+        if block.type is BlockType.LIST_ITEM:
+            del indents[(block.level or 1) - 1 :]
+            markdown = " " * sum(indents) + markdown
+            indents.append(len(_list_prefix(block.marker)))
+        else:
+            indents.clear()
+        if markdown.strip():
+            yield block, markdown
+
+
+def block_markdown(block: Block) -> str:
+    if block.table:
+        return table_markdown(block.table)
+    if block.latex:
+        # On one line, so that no line of the formula can start a block.
+        return f"$$\n{_guard_formula(safe_latex(block.latex))}\n$$"
+    if block.image:
+        return f"![{escape(block.text.replace('[', '(').replace(']', ')'))}]({block.image})"
+    if block.type is BlockType.CODE:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
+        return f"{fence}\n{block.text}\n{fence}"
+    spans = spans_of(block.text, block.spans)
+    if block.type is BlockType.HEADING:
+        title = re.sub(r"(?<= )#+$|^#+$", r"\\\g<0>", inline_markdown(_without_emphasis(spans)))
+        return f"{'#' * (block.level or 1)} {title}"
+    prefix = _list_prefix(block.marker)
+    if block.marker and not prefix:
+        spans = [Span(block.marker if not block.marker.isascii() else f"{block.marker} "), *spans]
+    return prefix + guard_line_start(inline_markdown(spans))
+
+
+def _list_prefix(marker: str | None) -> str:
+    """Markers that Markdown lacks, such as (a) or 一、, stay in the text, because documents refer to them."""
+    if marker and _ORDERED_MARKER.fullmatch(marker):
+        return f"{marker} "
+    return "- " if marker and is_bullet(marker) else ""
+
+
+def _guard_formula(latex: str) -> str:
+    return latex if guard_line_start(latex) == latex and not latex.startswith(("* ", "~")) else "{}" + latex
+
+
+def _without_emphasis(spans: list[Span]) -> list[Span]:
+    plain: list[Span] = []
+    for span in spans:
+        append_span(plain, replace(span, bold=False, italic=False))
+    return plain

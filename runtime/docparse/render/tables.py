@@ -1,0 +1,72 @@
+"""Tables as pipes, or as HTML where pipes cannot show their structure."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from docparse.document import Cell, Table
+from docparse.render.inline import inline_html, inline_markdown
+from docparse.text.spans import spans_of
+
+Row = list[Cell]
+
+
+def rows_of(table: Table) -> list[Row]:
+    rows: list[Row] = [[] for _ in range(table.rows)]
+    for cell in table.cells:
+        rows[cell.row].append(cell)
+    return rows
+
+
+def header_depth(table: Table) -> int:
+    """The header rows, and any that a header cell spans into."""
+    depth = table.header_rows
+    for cell in table.cells:
+        if cell.row >= depth:
+            break
+        depth = max(depth, cell.row + cell.row_span)
+    return min(depth, table.rows)
+
+
+def fits_pipes(table: Table) -> bool:
+    return table.header_rows <= 1 and len(table.cells) == table.rows * table.columns
+
+
+def table_markdown(table: Table) -> str:
+    rows, depth = rows_of(table), header_depth(table)
+    if fits_pipes(table):
+        return pipe_head(rows[:depth], table.columns) + pipe_rows(rows[depth:])
+    return table_html(table)
+
+
+def table_html(table: Table) -> str:
+    rows, depth = rows_of(table), header_depth(table)
+    return html_head(rows[:depth]) + html_rows(rows[depth:]) + HTML_END
+
+
+def pipe_head(header: list[Row], columns: int) -> str:
+    plain = [[replace(cell, spans=[replace(s, bold=False) for s in cell.spans]) for cell in row] for row in header]
+    return (pipe_rows(plain).lstrip() or "|" + "  |" * columns) + "\n|" + " --- |" * columns
+
+
+def pipe_rows(rows: Iterable[Row]) -> str:
+    cells = ((inline_markdown(spans_of(cell.text, cell.spans), in_table=True) for cell in row) for row in rows)
+    return "".join(f"\n| {' | '.join(row)} |" for row in cells)
+
+
+HTML_END = "\n</tbody>\n</table>"
+
+
+def html_head(header: list[Row]) -> str:
+    head = f"\n<thead>{html_rows(header, 'th')}\n</thead>" if header else ""
+    return f"<table>{head}\n<tbody>"
+
+
+def html_rows(rows: Iterable[Row], tag: str = "td") -> str:
+    return "".join(f"\n<tr>{''.join(_html_cell(cell, tag) for cell in row)}</tr>" for row in rows)
+
+
+def _html_cell(cell: Cell, tag: str) -> str:
+    spans = (("rowspan", cell.row_span), ("colspan", cell.column_span))
+    attributes = "".join(f' {name}="{count}"' for name, count in spans if count > 1)
+    return f"<{tag}{attributes}>{inline_html(spans_of(cell.text, cell.spans))}</{tag}>"

@@ -1,0 +1,100 @@
+"""What goes between the end of one line and the start of the next."""
+
+import re
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from docparse.document import Span
+from docparse.scripts import IDEOGRAPHIC
+
+WordTest = Callable[[str], bool]
+"""Whether a lower-case word, which may hold a hyphen, stands whole somewhere near."""
+
+_HYPHENS = "-\u2010"
+_UNSPACED = re.compile(f"[{IDEOGRAPHIC}\u0e00-\u0e7f]")
+_LAST_WORD = re.compile(rf"([{_HYPHENS}]?)([^\W\d_]+)[{_HYPHENS}]$")
+_FIRST_WORD = re.compile(rf"([^\W\d_]+)([{_HYPHENS}]\w)?")
+_OPEN_ADDRESS = re.compile(r"(https?:|www\.)\S*[/_=?&#.:-]$|https?:$")
+_CUT_AMOUNT = re.compile(r"\d,(\d{3}\.\d?|\d{0,2})$")
+_AMOUNT = re.compile(r"[-(]?\d{1,3}(,\d{3})+(\.\d\d)?\)?")
+_COMPOUND_START = re.compile(
+    "self|well|non|high|low|long|short|large|small|cross|half|full|real|open|one|two|three|four|five|first|second"
+    "|third|state|world|top|user|semi|quasi"
+)
+_COMPOUND_END = re.compile(
+    "based|specific|related|driven|oriented|known|dependent|scale|level|term|dimensional|free|friendly|year|defined"
+    "|making|income|quality|owned"
+)
+_SUFFIX = re.compile("ers?|est|ly|ings?|ed|ments?|ity|ness|ized?|ization|tion|ary|day|some")
+_CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})
+
+
+def append_line(spans: list[Span], line: list[Span], is_word: WordTest) -> None:
+    """Continue `spans` with the next line, mending a hyphenated word."""
+    if spans and line:
+        last, first = spans[-1], line[0]
+        before, after = ("x" if last.math else last.text[-80:]), ("x" if first.math else first.text[:40])
+        if not first.math and _hyphen_is_soft(before, after, is_word):
+            spans[-1] = replace(last, text=last.text[:-1])
+        elif _takes_space(before, after):
+            append_span(spans, Span(" ") if last.math else replace(last, text=" "))
+    for span in line:
+        append_span(spans, span)
+
+
+def append_span(spans: list[Span], span: Span) -> None:
+    if spans and not span.math and _style(spans[-1]) == _style(span):
+        spans[-1] = replace(span, text=spans[-1].text + span.text)
+    else:
+        spans.append(span)
+
+
+def word_test(text: str) -> WordTest:
+    """Looks words up in `text`, leaving out the halves of those broken at the end of a line."""
+    words: set[str] = set()
+
+    def is_word(word: str) -> bool:
+        if not words:
+            words.update(re.findall(r"[\w-]+", text.lower().replace("-\n", "_")))
+        return word in words
+
+    return is_word
+
+
+def _style(span: Span) -> tuple[object, ...]:
+    return span.bold, span.italic, span.code, span.superscript, span.subscript, span.math, span.link
+
+
+def _hyphen_is_soft(before: str, after: str, is_word: WordTest) -> bool:
+    if not before.endswith(tuple(_HYPHENS)) or _OPEN_ADDRESS.search(before):
+        return False
+    end, start = _LAST_WORD.search(before), _FIRST_WORD.match(after)
+    if not end or not start or _UNSPACED.search(end[2] + start[1]) or len(end[2]) < 2:
+        return False
+    head, tail = end[2].lower(), start[1].lower()
+    if is_word(f"{head}-{tail}"):
+        return False
+    if is_word(head + tail):
+        return True
+    if not start[1].islower() or end[2].isupper() or tail in _CONJUNCTIONS:
+        return False
+    if _SUFFIX.fullmatch(tail):
+        return True
+    in_chain = bool(end[1] or start[2]) and is_word(head)
+    both_words = min(len(head), len(tail)) > 3 and is_word(head) and is_word(tail)
+    return not (in_chain or both_words or _COMPOUND_START.fullmatch(head) or _COMPOUND_END.fullmatch(tail))
+
+
+def _takes_space(before: str, after: str) -> bool:
+    if not before or not after or _UNSPACED.match(before[-1]) or _UNSPACED.match(after[0]):
+        return False
+    if before[-1].isalpha():
+        return True
+    if before[-1] in f"{_HYPHENS}–—/" and before[-2:-1].strip():
+        return before[-1] in _HYPHENS and after.partition(" ")[0] in _CONJUNCTIONS
+    if before[-1] in "“”‘’…" and _UNSPACED.search(before[-3:] + after[:3]):
+        return False
+    if _OPEN_ADDRESS.search(before) and not after[0].isupper():
+        return False
+    return not (_CUT_AMOUNT.search(before) and _AMOUNT.fullmatch(before + after))

@@ -1,0 +1,61 @@
+"""Each glyph's style and link as one number, so that a page's spans are found by comparing neighbours."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from docparse.document import Box, Span
+from docparse.geometry import Indexes, centres_inside
+from docparse.glyphs import DESCENT, Flag, Glyphs
+from docparse.text.lines import Lines
+
+_SUPERSCRIPT, _SUBSCRIPT, _LINK_SHIFT = 1, 2, 16
+_SCRIPT_SIZE, _RAISED, _LOWERED = 0.88, 0.2, 0.09
+_SAFE_LINK = re.compile(r"(https?://|mailto:)[^\x00-\x1f\x7f]+", re.IGNORECASE)
+
+
+def safe_links(links: Sequence[tuple[Box, str]]) -> list[tuple[Box, str]]:
+    return [(box, uri.strip()) for box, uri in links if _SAFE_LINK.fullmatch(uri.strip())]
+
+
+def find_styles(glyphs: Glyphs, lines: Lines, links: Sequence[tuple[Box, str]]) -> Indexes:
+    """`glyphs` are in the order of `lines`."""
+    faces = Flag.BOLD | Flag.ITALIC
+    monospaced = glyphs.has(Flag.MONOSPACE)
+    if 2 * monospaced.sum() < len(glyphs):  # A typewritten page is not code.
+        faces |= Flag.MONOSPACE
+    # Weight judged from pixels is good enough to find headings, but not to mark words.
+    style = np.where(glyphs.has(Flag.OCR), 0, glyphs.flags & faces).astype(np.intp)
+
+    baseline = lines.boxes[:, 3] - np.float32(DESCENT) * glyphs.size
+    em = np.repeat(glyphs.size[lines.main], lines.counts)
+    rise = (np.repeat(baseline[lines.main], lines.counts) - baseline) / em
+    small = (glyphs.size < _SCRIPT_SIZE * em) & ~glyphs.has(Flag.VERTICAL)
+    style |= (small & (rise > _RAISED)) * _SUPERSCRIPT | (small & (rise < -_LOWERED)) * _SUBSCRIPT
+
+    if links:
+        middle = (glyphs.box[:, 1] + glyphs.box[:, 3]) / 2
+        by_height = np.argsort(middle)
+        bands = np.searchsorted(middle[by_height], [(box[1], box[3]) for box, _ in links]).tolist()
+        link = np.zeros(len(glyphs), np.intp)
+        for number, ((box, _), (first, last)) in enumerate(zip(links, bands, strict=True), 1):
+            rows = by_height[first:last]
+            link[rows[centres_inside(glyphs.box[rows], box)]] = number
+        style |= link << _LINK_SHIFT
+    return style
+
+
+def styled_span(text: str, style: int, links: Sequence[tuple[Box, str]]) -> Span:
+    if not style:
+        return Span(text)
+    link = style >> _LINK_SHIFT
+    return Span(
+        text,
+        bold=bool(style & Flag.BOLD),
+        italic=bool(style & Flag.ITALIC),
+        code=bool(style & Flag.MONOSPACE),
+        superscript=bool(style & _SUPERSCRIPT),
+        subscript=bool(style & _SUBSCRIPT),
+        link=links[link - 1][1] if link else None,
+    )
