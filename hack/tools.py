@@ -74,7 +74,7 @@ def triton_server() -> Path:
         stub = server / "python_backend_stubs" / python / "triton_python_backend_stub"
         if not stub.exists():
             raise UnavailableError(f"{TRITON_WHEEL} has no backend for Python {python}")
-        stub = stub.rename(server / "backends/python" / stub.name)
+        stub = Path(shutil.copy(stub, server / "backends/python"))
         for program in (server / "bin/tritonserver", stub):
             program.chmod(0o755)
 
