@@ -13,7 +13,7 @@ from docparse.glyphs import ASCENT, DESCENT, Flag, Font, Glyphs
 from docparse.pdf import calls
 from docparse.pdf.calls import Handle
 from docparse.pdf.fonts import read_font
-from docparse.pdf.objects import PageObjects, intersect, read_colors
+from docparse.pdf.objects import PageObjects, intersect, read_bounds, read_colors
 
 _LINE_END_HYPHEN = 2
 _SOFT_HYPHEN = 0xAD
@@ -23,6 +23,7 @@ _IS_SPACE, _IS_WIDTHLESS = (np.isin(np.arange(0x10000), codes, kind="table") for
 _NO_INK = 0.02
 _MOST_TILT = np.radians(6)
 _ITALIC_SHEAR = 0.12
+_OVERPRINT_SHIFT = 1.0
 _OPAQUE = 200
 _WORD_SPACE = 0.22
 
@@ -76,7 +77,8 @@ def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine,
     ink = np.where(inkless[:, None], box, ink)
     drawn = objects.rows_of(addresses)[run]
     hidden = _out_of_sight(ink, objects.clip[drawn], to_display, page)
-    flags = runs.flags[run] | typed_space * Flag.SPACE_BEFORE | unmapped * Flag.UNMAPPED | hidden * Flag.CLIPPED
+    flags = runs.flags[run] | np.isin(owner, _drawn_again(objects, addresses)) * Flag.BOLD
+    flags = flags | typed_space * Flag.SPACE_BEFORE | unmapped * Flag.UNMAPPED | hidden * Flag.CLIPPED
     glyphs = Glyphs(
         code=np.where(code > 0x10FFFF, 0xFFFD, code).astype(np.uint32),
         box=box,
@@ -177,6 +179,16 @@ def _advance_boxes(
         upright = np.stack([left, baseline - ASCENT * em, right, baseline + DESCENT * em], axis=1)
         box[rows] = turn_boxes(upright, -direction)
     return box
+
+
+def _drawn_again(objects: PageObjects, with_characters: Indexes) -> Indexes:
+    """The text objects that are followed by a slightly shifted copy, which PDFium has already dropped."""
+    texts = objects.of_type(pdfium.FPDF_PAGEOBJ_TEXT)
+    if len(texts.address) == len(with_characters):
+        return with_characters[:0]
+    dropped = ~np.isin(texts.address, with_characters)
+    shift = np.abs(np.diff(read_bounds(texts, np.eye(3)), axis=0)).max(axis=1)
+    return texts.address[:-1][dropped[1:] & (shift > 0.01) & (shift < _OVERPRINT_SHIFT)]
 
 
 def _out_of_sight(ink: Floats, clips: Floats, to_display: Affine, page: Box) -> Mask:

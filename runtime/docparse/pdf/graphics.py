@@ -9,7 +9,7 @@ import pypdfium2.raw as pdfium
 from docparse.document import Box
 from docparse.geometry import Affine, Floats, Indexes, Mask, as_boxes, run_bounds, transform_boxes
 from docparse.pdf import calls
-from docparse.pdf.objects import PageObjects, intersect, read_colors, read_matrices, read_points
+from docparse.pdf.objects import PageObjects, intersect, read_bounds, read_colors, read_matrices, read_points
 
 RULE_THICKNESS = 3.0
 _HAIRLINE = 0.25
@@ -61,12 +61,6 @@ def read_graphics(objects: PageObjects, to_content: Affine, page: Box) -> Graphi
 
 def _is_thin(boxes: Floats) -> Mask:
     return np.less_equal((boxes[:, 2:] - boxes[:, :2]).min(axis=1), RULE_THICKNESS)
-
-
-def read_bounds(objects: PageObjects, to_content: Affine) -> Floats:
-    count = len(objects.address)
-    boxes = calls.outputs("FPDFPageObj_GetBounds", np.float32, [1, 1, 1, 1], count, calls.handles(objects.address))
-    return transform_boxes(boxes, to_content @ objects.to_page)
 
 
 def _sort_paths(paths: PageObjects, to_content: Affine) -> list[tuple[Floats, Indexes]]:

@@ -57,6 +57,12 @@ def _walk(address: Indexes, to_page: Affine, outer_clip: Floats) -> Iterator[lis
     yield [column[start:] for column in columns]
 
 
+def read_bounds(objects: PageObjects, to_content: Affine) -> Floats:
+    count = len(objects.address)
+    boxes = calls.outputs("FPDFPageObj_GetBounds", np.float32, [1, 1, 1, 1], count, calls.handles(objects.address))
+    return transform_boxes(boxes, to_content @ objects.to_page)
+
+
 def read_matrices(objects: list[Handle]) -> NDArray[np.float64]:
     values = calls.outputs("FPDFPageObj_GetMatrix", np.float32, [6], len(objects), objects)
     matrices = np.zeros((len(objects), 3, 3))

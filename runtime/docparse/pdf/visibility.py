@@ -10,8 +10,7 @@ from docparse.geometry import Affine, Indexes, areas, bounds, centres_inside, ov
 from docparse.glyphs import Flag
 from docparse.page import PageContent
 from docparse.pdf import calls
-from docparse.pdf.graphics import read_bounds
-from docparse.pdf.objects import PageObjects
+from docparse.pdf.objects import PageObjects, read_bounds
 
 _LARGE_PICTURE = 0.3
 _WHITE = 0xFCFCFC

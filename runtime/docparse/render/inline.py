@@ -6,11 +6,15 @@ from collections.abc import Sequence
 from itertools import groupby
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from docparse.document import Span
+from docparse.text.joining import append_span
 
 # An opening bracket is harmless while no closing one can end a link.
 _MARKUP = re.compile(r"[\\`*$|~]|_(?:(?<!\w_)|(?!\w)|(?<=__)|(?=_))|<(?! )|&(?=#?\w+;|#?\w*$)|\](?=[(\[:])")
 _BLOCK_START = re.compile(r"^(?:(\d{1,9})(?=[.)](?: |$))|(?=#{1,6}(?: |$)|>|[-+](?: |$)|[-=][-= ]*$))")
+_IN_LATEX = {"$": r"\$", "`": "‘", "\\": ""}
 _URL_SAFE = "/:?#@!&+,;=%~"
 
 
@@ -26,7 +30,7 @@ def guard_line_start(markdown: str) -> str:
 def safe_latex(latex: str) -> str:
     """The same formula, spelled so that a reader with no math support finds no tag, link or delimiter in it."""
     latex = re.sub(r"<(?! )|\](?=[(\[:])", r"\g<0> ", " ".join(latex.split()))
-    return re.sub(r"(\\.)|[$`]", lambda found: found[1] or {"$": r"\$", "`": "‘"}[found[0]], latex).strip()
+    return re.sub(r"(\\.)|[$`\\]", lambda found: found[1] or _IN_LATEX[found[0]], latex.strip()).strip() or "{}"
 
 
 def inline_markdown(spans: Sequence[Span], in_table: bool = False) -> str:
@@ -48,12 +52,19 @@ def inline_html(spans: Sequence[Span]) -> str:
             pieces.append(f"${safe_latex(span.text)}$")
             continue
         text = html.escape(span.text, quote=False).replace("$", "&#36;").replace("\n", " ")
-        for tag in ["code"] * span.code + _script_tags(span):
+        for tag in ["code"] * span.code + _script_tags(span) + _emphasis_tags(span):
             text = _wrap(text, f"<{tag}>", f"</{tag}>")
         if span.link:
             text = _wrap(text, f'<a href="{html.escape(quote(span.link, _URL_SAFE))}">', "</a>")
         pieces.append(text)
     return "".join(pieces).strip()
+
+
+def without_emphasis(spans: Sequence[Span]) -> list[Span]:
+    plain: list[Span] = []
+    for span in spans:
+        append_span(plain, replace(span, bold=False, italic=False))
+    return plain
 
 
 def _styled_markdown(spans: list[Span], in_table: bool, in_link: bool) -> str:
@@ -89,9 +100,13 @@ def _emphasised(text: str, span: Span, before: str, after: str) -> str:
     if opens and closes and before != "*":
         stars = "**" * span.bold + "*" * span.italic
         return _wrap(text, stars, stars)
-    for tag in ["em"] * span.italic + ["strong"] * span.bold:
+    for tag in _emphasis_tags(span):
         text = _wrap(text, f"<{tag}>", f"</{tag}>")
     return text
+
+
+def _emphasis_tags(span: Span) -> list[str]:
+    return ["em"] * span.italic + ["strong"] * span.bold
 
 
 def _script_tags(span: Span) -> list[str]:

@@ -3,12 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from msgspec.structs import replace
-
 from docparse.document import FURNITURE, Block, BlockType, Span
-from docparse.render.inline import escape, guard_line_start, inline_markdown, safe_latex
+from docparse.render.inline import escape, guard_line_start, inline_markdown, safe_latex, without_emphasis
 from docparse.render.tables import table_markdown
-from docparse.text.joining import append_span
 from docparse.text.lists import is_bullet
 from docparse.text.spans import spans_of
 
@@ -51,7 +48,7 @@ def block_markdown(block: Block) -> str:
         return f"{fence}\n{block.text}\n{fence}"
     spans = spans_of(block.text, block.spans)
     if block.type is BlockType.HEADING:
-        title = re.sub(r"(?<= )#+$|^#+$", r"\\\g<0>", inline_markdown(_without_emphasis(spans)))
+        title = re.sub(r"(?<= )#+$|^#+$", r"\\\g<0>", inline_markdown(without_emphasis(spans)))
         return f"{'#' * (block.level or 1)} {title}"
     prefix = _list_prefix(block.marker)
     if block.marker and not prefix:
@@ -68,10 +65,3 @@ def _list_prefix(marker: str | None) -> str:
 
 def _guard_formula(latex: str) -> str:
     return latex if guard_line_start(latex) == latex and not latex.startswith(("* ", "~")) else "{}" + latex
-
-
-def _without_emphasis(spans: list[Span]) -> list[Span]:
-    plain: list[Span] = []
-    for span in spans:
-        append_span(plain, replace(span, bold=False, italic=False))
-    return plain

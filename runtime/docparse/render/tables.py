@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from docparse.document import Cell, Table
-from docparse.render.inline import inline_html, inline_markdown
+from docparse.render.inline import inline_html, inline_markdown, without_emphasis
 from docparse.text.spans import spans_of
 
 Row = list[Cell]
@@ -45,8 +45,7 @@ def table_html(table: Table) -> str:
 
 
 def pipe_head(header: list[Row], columns: int) -> str:
-    plain = [[replace(cell, spans=[replace(s, bold=False) for s in cell.spans]) for cell in row] for row in header]
-    return (pipe_rows(plain).lstrip() or "|" + "  |" * columns) + "\n|" + " --- |" * columns
+    return (pipe_rows(_plain(header)).lstrip() or "|" + "  |" * columns) + "\n|" + " --- |" * columns
 
 
 def pipe_rows(rows: Iterable[Row]) -> str:
@@ -58,12 +57,16 @@ HTML_END = "\n</tbody>\n</table>"
 
 
 def html_head(header: list[Row]) -> str:
-    head = f"\n<thead>{html_rows(header, 'th')}\n</thead>" if header else ""
+    head = f"\n<thead>{html_rows(_plain(header), 'th')}\n</thead>" if header else ""
     return f"<table>{head}\n<tbody>"
 
 
 def html_rows(rows: Iterable[Row], tag: str = "td") -> str:
     return "".join(f"\n<tr>{''.join(_html_cell(cell, tag) for cell in row)}</tr>" for row in rows)
+
+
+def _plain(header: list[Row]) -> list[Row]:
+    return [[replace(cell, spans=without_emphasis(cell.spans)) for cell in row] for row in header]
 
 
 def _html_cell(cell: Cell, tag: str) -> str:

@@ -42,7 +42,9 @@ def find_lines(glyphs: Glyphs, group: Indexes, is_mark: Mask) -> Lines:
     counts = np.diff(starts, append=len(order))
     size = glyphs.size[order]
     # A drop cap must not set the line's size.
-    size[starts[counts > 1]] = np.minimum(size[starts[counts > 1]], _DROP_CAP_SIZE * size[starts[counts > 1] + 1])
+    firsts = starts[counts > 1]
+    caps = firsts[size[firsts] > _DROP_CAP_SIZE * size[firsts + 1]]
+    size[caps] = size[caps + 1]
     return Lines(order, starts, counts, boxes[order], main_glyphs(size, starts, counts))
 
 

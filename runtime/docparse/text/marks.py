@@ -5,15 +5,34 @@ from dataclasses import replace
 
 import numpy as np
 
-from docparse.geometry import Mask
+from docparse.geometry import Indexes, Mask, turn_boxes
 from docparse.glyphs import Flag, Glyphs
 
-_COMBINING = dict(zip(map(ord, "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛"), map(ord, "̧̨̀́̂̂̃̃̄̄̆̇̈̊̋̌"), strict=True))
+_COMBINING = {
+    ord(spacing): ord(unicodedata.lookup(f"COMBINING {name}"))
+    for name, spacings in {
+        "GRAVE ACCENT": "`",
+        "ACUTE ACCENT": "´",
+        "CIRCUMFLEX ACCENT": "ˆ^",
+        "TILDE": "˜~",
+        "MACRON": "¯ˉ",
+        "BREVE": "˘",
+        "DOT ABOVE": "˙",
+        "DIAERESIS": "¨",
+        "RING ABOVE": "˚",
+        "DOUBLE ACUTE ACCENT": "˝",
+        "CARON": "ˇ",
+        "CEDILLA": "¸",
+        "OGONEK": "˛",
+    }.items()
+    for spacing in spacings
+}
 _DOTTED = {ord("ı"): ord("i"), ord("ȷ"): ord("j")}
 _LAST_CHECKED = 0x1100
 _MAY_BE_MARK = np.array(
     [code in _COMBINING or unicodedata.category(chr(code)) == "Mn" for code in range(_LAST_CHECKED)] + [False]
 )
+_LONGEST_LINE = 200
 _NEIGHBOURS = (-1, 1, -2, 2, -3, 3)
 
 
@@ -35,12 +54,18 @@ def attach_marks(glyphs: Glyphs) -> tuple[Glyphs, Mask]:
 
 
 def _base_of(glyphs: Glyphs, mark: int) -> int | None:
-    along = int(glyphs.turn[mark]) % 2
-    ink = glyphs.ink[mark].tolist()
-    middle, height = (ink[along] + ink[along + 2]) / 2, (ink[1 - along] + ink[3 - along]) / 2
-    for row in (mark + step for step in _NEIGHBOURS):
-        if 0 <= row < len(glyphs) and unicodedata.category(chr(glyphs.code[row])) in ("Ll", "Lu", "Lo"):
-            box, reach = glyphs.box[row].tolist(), 0.5 * float(glyphs.size[row])
-            if box[along] < middle < box[along + 2] and box[1 - along] - reach < height < box[3 - along] + reach:
-                return row
-    return None
+    near = [mark + step for step in _NEIGHBOURS if 0 <= mark + step < len(glyphs)]
+    base = _letter_under(glyphs, mark, np.array(near, np.intp))
+    # Some producers draw a line's accents after it. An ASCII one is far more often a character in its own right.
+    if base is None and glyphs.code[mark] > 0x7F:
+        return _letter_under(glyphs, mark, np.arange(max(mark - _LONGEST_LINE, 0), mark))
+    return base
+
+
+def _letter_under(glyphs: Glyphs, mark: int, rows: Indexes) -> int | None:
+    turn = int(glyphs.turn[mark])
+    left, top, right, bottom = turn_boxes(glyphs.box[rows], turn).T
+    x0, y0, x1, y1 = turn_boxes(glyphs.ink[mark], turn).tolist()
+    x, y, reach = (x0 + x1) / 2, (y0 + y1) / 2, 0.3 * glyphs.size[rows]
+    under = rows[(left < x) & (x < right) & (top - reach < y) & (y < bottom + reach / 2)].tolist()
+    return next((row for row in under if unicodedata.category(chr(glyphs.code[row])) in ("Ll", "Lu", "Lo")), None)

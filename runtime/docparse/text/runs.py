@@ -65,11 +65,12 @@ def starts_of(breaks: Mask) -> Indexes:
 
 
 def main_glyphs(size: Floats, starts: Indexes, counts: Indexes) -> Indexes:
-    """A glyph of each run in its body size: the middle one of those no smaller than average."""
-    mean = np.add.reduceat(size, starts) / counts
-    candidates = np.flatnonzero(size >= np.repeat(mean * 0.99, counts))
-    first = np.searchsorted(candidates, starts)
-    return candidates[(first + np.append(first[1:], len(candidates)) - 1) // 2]
+    """A glyph of each run in its body size: the median by size, weighted so that scripts count for little."""
+    order = np.lexsort((size, np.repeat(np.arange(len(starts)), counts)))
+    weight = np.cumsum(size[order].astype(np.float64) ** 3)
+    totals = weight[starts + counts - 1]
+    halfway = (totals + np.concatenate([[0], totals[:-1]])) / 2
+    return order[np.searchsorted(weight, halfway).clip(starts, starts + counts - 1)]
 
 
 def word_breaks(boxes: Floats, size: Floats, typed: Mask, ideographic: Mask, starts: Indexes) -> Mask:

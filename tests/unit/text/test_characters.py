@@ -1,0 +1,176 @@
+"""What the text layer says is what a reader sees."""
+
+import pytest
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+
+from docparse.document import Span
+from tests.support.pdfs import CHINESE, HEIGHT, WIDTH, pdf, write
+from tests.support.reading import body_spans, body_text, edited, with_unicode_map
+
+
+def lines(*texts, **style):
+    return pdf(lambda canvas: [write(canvas, text, top=100 + 14 * row, **style) for row, text in enumerate(texts)])
+
+
+def test_text_inside_nested_forms_is_read_in_place():
+    def draw(canvas):
+        canvas.beginForm("inner")
+        write(canvas, "second", top=100)
+        canvas.endForm()
+        canvas.beginForm("outer")
+        canvas.translate(0, -14)
+        canvas.doForm("inner")
+        canvas.endForm()
+        canvas.doForm("outer")
+        write(canvas, "first", top=100)
+
+    assert body_text(pdf(draw)) == "first second"
+
+
+@pytest.mark.parametrize("rotate", [0, 90, 180, 270])
+@pytest.mark.parametrize("drawn_at", [0, 90, 180, 270])
+def test_every_rotation_reads_the_same(rotate, drawn_at):
+    def draw(canvas):
+        canvas.translate(WIDTH / 2, HEIGHT / 2)
+        canvas.rotate(drawn_at)
+        write(canvas, "Paid $1,204.50 on", x=0, top=HEIGHT)
+        write(canvas, "the 3rd of May", x=0, top=HEIGHT + 14)
+
+    data = edited(pdf(draw), lambda file: file.pages[0].rotate(rotate, relative=False))
+    assert body_text(data) == "Paid $1,204.50 on the 3rd of May"
+
+
+def test_ligatures_and_astral_characters_come_out_whole():
+    assert body_text(with_unicode_map(lines("oWce Xne Y"), {"W": "ffi", "X": "\ufb01", "Y": "𠮷"})) == "office fine 𠮷"
+
+
+def test_radicals_become_the_characters_that_they_look_like():
+    assert body_text(with_unicode_map(lines("MW"), {"M": "\u2f08", "W": "\u2ea0"})) == "人民"
+
+
+def test_an_accent_drawn_over_a_letter_joins_it():
+    def draw(canvas):
+        write(canvas, "cafe au lait `x`")
+        write(canvas, "´", x=72 + pdfmetrics.stringWidth("caf", "Helvetica", 11) + 1)
+
+    assert body_text(pdf(draw)).startswith("café au lait `x`")
+
+
+def test_text_drawn_twice_is_read_once_as_bold():
+    data = pdf(lambda canvas: (write(canvas, "1100"), write(canvas, "1100", x=72.3)))
+    assert body_spans(data) == [Span("1100", bold=True)]
+
+
+def test_a_whole_page_drawn_twice_is_read_once():
+    def draw(canvas):
+        for shift in (0, 0.3):
+            for row in range(10):
+                write(canvas, f"{row}00", x=72 + shift, top=100 + 14 * row + shift)
+
+    assert body_text(pdf(draw)) == " ".join(f"{row}00" for row in range(10))
+
+
+@pytest.mark.parametrize(
+    ("broken", "mended"),
+    [
+        (("an exam-", "ple of it"), "an example of it"),
+        (("a well-", "known fact"), "a well-known fact"),
+        (("the sign-off and sign-", "off again"), "the sign-off and sign-off again"),
+        (("pages 10-", "12 only"), "pages 10-12 only"),
+        (("the Franco-", "German pact"), "the Franco-German pact"),
+        (("pre-", "and post-war"), "pre- and post-war"),
+        (("see https://a.example/b-", "c now"), "see https://a.example/b-c now"),
+        (("1,234,567.", "89"), "1,234,567.89"),
+        (("in 2019,", "150 people"), "in 2019, 150 people"),
+    ],
+)
+def test_line_ends(broken, mended):
+    assert body_text(lines(*broken)) == mended
+
+
+def test_chinese_gains_no_spaces_and_english_inside_it_loses_none():
+    def draw(canvas):
+        text = canvas.beginText(72, 700)
+        text.setFont(CHINESE, 11)
+        text.setCharSpace(0.6)
+        text.textLines("我们使用Apache Spark处理\n全部数据。")
+        canvas.drawText(text)
+
+    assert body_text(pdf(draw)) == "我们使用Apache Spark处理全部数据。"
+
+
+def test_digits_drawn_after_the_chinese_around_them_take_their_place():
+    def draw(canvas):
+        write(canvas, "收入增长", x=72, font=CHINESE, size=10)
+        write(canvas, "亿元", x=72 + 40 + 11.2, font=CHINESE, size=10)
+        write(canvas, "25", x=112, size=10)
+
+    assert body_text(pdf(draw)) == "收入增长25亿元"
+
+
+def test_letter_spacing_is_not_word_spacing():
+    def draw(canvas):
+        canvas.setFont("Helvetica", 12)
+        canvas.drawString(72, 700, "ANNUAL REPORT", charSpace=3)
+
+    assert body_text(pdf(draw)) == "ANNUAL REPORT"
+
+
+def test_vertical_japanese_reads_down_and_from_the_right():
+    font = UnicodeCIDFont("HeiseiMin-W3", isVertical=True)
+    font.name = font.fontName = "Vertical"
+    pdfmetrics.registerFont(font)
+
+    def draw(canvas):
+        write(canvas, "ようやく暖かい", x=280, font="Vertical", size=12)
+        write(canvas, "春の日は", x=300, font="Vertical", size=12)
+
+    assert body_text(pdf(draw)) == "春の日はようやく暖かい"
+
+
+def test_right_to_left_text_is_in_logical_order_with_numbers_intact():
+    hebrew = dict(zip("abcdefg", "שלוםעבת", strict=True))
+    assert body_text(with_unicode_map(lines("gfe 120.5 dcba"), hebrew)) == "שלום 120.5 עבת"
+
+
+def test_a_superscript_never_merges_with_its_number():
+    def draw(canvas):
+        write(canvas, "area 10")
+        write(canvas, "3", x=72 + pdfmetrics.stringWidth("area 10", "Helvetica", 11), top=96, size=7)
+
+    assert body_spans(pdf(draw)) == [Span("area 10"), Span("3", superscript=True)]
+    assert body_text(pdf(draw)) == "area 10³"
+
+
+def test_a_drop_cap_starts_its_word():
+    def draw(canvas):
+        write(canvas, "O", top=128, size=48)
+        for row, text in enumerate(("nce upon a time", "there was", "a harbour")):
+            write(canvas, text, x=111, top=100 + 14 * row)
+
+    assert body_text(pdf(draw)) == "Once upon a time there was a harbour"
+
+
+def test_styles_and_only_safe_links_are_kept():
+    def draw(canvas):
+        write(canvas, "bold", font="Helvetica-Bold")
+        write(canvas, "leaning", top=114, font="Times-Italic")
+        for top, text, uri in ((128, "site", "https://a.example/"), (142, "trap", "javascript:alert(1)")):
+            write(canvas, text, top=top)
+            canvas.linkURL(uri, (70, HEIGHT - top - 2, 120, HEIGHT - top + 9))
+
+    assert body_spans(pdf(draw)) == [
+        Span("bold ", bold=True),
+        Span("leaning ", italic=True),
+        Span("site ", link="https://a.example/"),
+        Span("trap"),
+    ]
+
+
+def test_a_filled_form_field_is_read_beside_its_label():
+    def draw(canvas):
+        write(canvas, "Amount:")
+        canvas.acroForm.textfield(name="amount", value="$4,096.00", x=130, y=HEIGHT - 105, height=18, fontSize=11)
+
+    assert body_text(pdf(draw)) == "Amount: $4,096.00"
