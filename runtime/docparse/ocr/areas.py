@@ -1,0 +1,169 @@
+"""Which parts of a page hold text that its text layer lacks. Sound pages get no further than a few sums."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from docparse.document import Box
+from docparse.geometry import Floats, Mask, areas, as_boxes, bounds, centres_inside, run_bounds
+from docparse.glyphs import Flag, Glyphs
+from docparse.page import PageContent
+from docparse.text.runs import starts_of
+
+_GRID = 48
+_SCAN_SHARE, _FULL_PAGE, _NOTABLE_SHARE = 0.3, 0.85, 0.1
+_MOST_TEXT_BESIDE_SCAN, _MOST_TEXT_ON_SCAN = 0.5, 0.03
+"""Area of the digital text, over that of the pictures."""
+_FEWEST_HIDDEN = 10
+_SMALLEST_FIGURE = 24.0
+
+_PROBE_SIDE, _PROBE_STRIP = 800, 48
+_PROBE_CONTRAST, _LEAST_PAPER = 40, 0.55
+_BUSY_ROW, _LINE_ROWS = 6, (3, 24)
+_FEWEST_LINE_PIECES, _FEWEST_ON_FULL_PAGE, _LEAST_LETTERING = 40, 12, 0.6
+
+_LARGEST_LETTER = 80.0
+_FEWEST_LETTERS, _LONG_LINE, _FEWEST_LONG_LINES, _HEADING_LETTERS = 4, 25, 2, 12
+_HEADING_HEIGHT = 1.15
+
+
+@dataclass(frozen=True, slots=True)
+class Area:
+    box: Box
+    what: str
+    """For messages."""
+    scanned: bool = False
+    """Its rules and pictures are in its pixels too."""
+    required: bool = True
+    """Text is lost if it goes unread."""
+
+
+def find_areas(content: PageContent, figures: bool) -> list[Area]:
+    seen = content.glyphs[~content.glyphs.has(Flag.INVISIBLE | Flag.CLIPPED)] if _may_lack_text(content) else None
+    found = [] if seen is None else _scanned_area(content, seen)
+    if seen is not None and not found:
+        found = [Area(box, "text drawn as outlines") for box in _outlined_areas(content, seen)]
+        if not found and not len(seen):
+            found = _wordless_page(content)
+    if figures:
+        pictures = content.pictures[(content.pictures[:, 2:] - content.pictures[:, :2]).min(axis=1) >= _SMALLEST_FIGURE]
+        for area in found:
+            pictures = pictures[~centres_inside(pictures, area.box)]
+        found += [Area(tuple(box), "figures") for box in pictures.tolist()]
+    return found
+
+
+def whole_page(content: PageContent) -> Box:
+    return 0.0, 0.0, content.width, content.height
+
+
+def _may_lack_text(content: PageContent) -> bool:
+    return bool(len(content.pictures) or len(content.drawings))
+
+
+def _picture_share(content: PageContent) -> float:
+    """Scanners cut a page into strips or layers, so this is the share that any picture covers."""
+    covered = np.zeros((_GRID, _GRID), bool)
+    cells = np.rint(content.pictures / np.tile([content.width, content.height], 2) * _GRID).astype(int).clip(0)
+    for x0, y0, x1, y1 in cells[(cells[:, 2:] > cells[:, :2]).all(axis=1)].tolist():
+        covered[y0:y1, x0:x1] = True
+    return float(covered.mean())
+
+
+def _scanned_area(content: PageContent, seen: Glyphs) -> list[Area]:
+    page_area = content.width * content.height
+    if areas(content.pictures).sum() < _SCAN_SHARE * page_area or (share := _picture_share(content)) < _SCAN_SHARE:
+        return []
+    sizes = areas(content.pictures)
+    box = bounds(content.pictures[sizes >= 0.05 * sizes.max()])
+    hidden = content.glyphs.has(Flag.INVISIBLE) & centres_inside(content.glyphs.box, box)
+    if len(seen) and hidden.sum() < max(_FEWEST_HIDDEN, len(seen)):
+        text = areas(seen.box) / (share * page_area)
+        on_top = centres_inside(seen.box, box)
+        if text.sum() > _MOST_TEXT_BESIDE_SCAN or text[on_top].sum() > _MOST_TEXT_ON_SCAN:
+            return []
+        if not _shows_lines(content, box, seen.box[on_top], share >= _FULL_PAGE):
+            return []
+    return [Area(box if len(seen) else whole_page(content), "scanned text", scanned=True)]
+
+
+def _wordless_page(content: PageContent) -> list[Area]:
+    """Nothing else on it can be lost, so it is read in any case; a mere logo or chart is not missed if it cannot be."""
+    page = whole_page(content)
+    required = _picture_share(content) >= _NOTABLE_SHARE or _shows_lines(content, page, as_boxes([]), True)
+    return [Area(page, "pictures and no text layer", required=required)]
+
+
+def _shows_lines(content: PageContent, box: Box, known: Floats, full_page: bool) -> bool:
+    """Whether a small rendering is mostly paper, and its ink mostly lines of print. This needs no model."""
+    scale = _PROBE_SIDE / max(content.width, content.height)
+    grey = content.canvas.render(box, 72 * scale)[..., 1].astype(np.int16)
+    paper = int(np.median(grey[::4, ::4]))
+    for x0, y0, x1, y1 in ((known - np.tile(box[:2], 2)) * scale).clip(0).astype(int).tolist():
+        grey[y0 : y1 + 2, x0 : x1 + 2] = paper
+    ink = np.abs(grey - paper) > _PROBE_CONTRAST
+    if 1 - ink.mean() < _LEAST_PAPER:
+        return False
+    for view in (ink, ink.T):
+        pieces, share = _line_pieces(view)
+        if pieces >= (_FEWEST_ON_FULL_PAGE if full_page else _FEWEST_LINE_PIECES) and share >= _LEAST_LETTERING:
+            return True
+    return False
+
+
+def _line_pieces(ink: Mask) -> tuple[int, float]:
+    """In narrow strips, print is a few busy rows between quiet ones. How often, and its share of all busy rows."""
+    strips = ink[:, : ink.shape[1] // _PROBE_STRIP * _PROBE_STRIP].reshape(len(ink), -1, _PROBE_STRIP)
+    changes = (strips[..., 1:] != strips[..., :-1]).sum(axis=2).T
+    busy = np.pad(changes >= _BUSY_ROW, ((0, 0), (1, 1))).ravel()
+    starts, stops = np.flatnonzero(np.diff(busy)).reshape(-1, 2).T + 1
+    filled = np.pad(strips.mean(axis=2).T, ((0, 0), (2, 2)))[:, 1:-1].ravel()
+    rows = stops - starts
+    apart = np.maximum(filled[(starts - 2).clip(0)], filled[(stops + 1).clip(max=len(filled) - 1)]) < 0.3
+    lines = (rows >= _LINE_ROWS[0]) & (rows <= _LINE_ROWS[1]) & apart
+    return int(lines.sum()), float(rows[lines].sum() / max(rows.sum(), 1))
+
+
+def _outlined_areas(content: PageContent, seen: Glyphs) -> list[Box]:
+    """Paragraphs and headings drawn as shapes. The labels of a chart are short and small, and are left to it."""
+    lines, letters = (
+        np.concatenate(parts) for parts in zip(*map(_lettering, (content.drawings, content.pictures)), strict=True)
+    )
+    if not len(lines):
+        return []
+    if letters.sum() > len(seen) and letters.max() >= _HEADING_LETTERS:
+        return [whole_page(content)]
+    chosen = letters >= _LONG_LINE
+    if chosen.sum() < _FEWEST_LONG_LINES:
+        chosen[:] = False
+    if len(seen):
+        chosen |= (letters >= _HEADING_LETTERS) & (lines[:, 3] - lines[:, 1] > _HEADING_HEIGHT * np.median(seen.size))
+    if not chosen.any():
+        return []
+    x0, y0, x1, y1 = bounds(lines[chosen])
+    reach = 2 * float((lines[chosen, 3] - lines[chosen, 1]).max())
+    x0, y0, x1, y1 = bounds(lines[centres_inside(lines, (x0, y0, x1, y1), reach)])
+    return [(max(x0 - reach, 0), max(y0 - reach, 0), min(x1 + reach, content.width), min(y1 + reach, content.height))]
+
+
+def _lettering(shapes: Floats) -> tuple[Floats, Floats]:
+    """Rows of small, unlike shapes drawn one after another, and how many letters each row is worth."""
+    shapes = shapes[(shapes[:, 2:] - shapes[:, :2]).max(axis=1) < _LARGEST_LETTER]
+    if len(shapes) < _FEWEST_LETTERS:
+        return as_boxes([]), np.empty(0, np.float32)
+    sides = shapes[:, 2:] - shapes[:, :2]
+    reach = np.maximum(sides[1:].max(axis=1), sides[:-1].max(axis=1))
+    apart = np.maximum(shapes[1:, :2] - shapes[:-1, 2:], shapes[:-1, :2] - shapes[1:, 2:])
+    starts = starts_of((apart[:, 0] > 2.5 * reach) | (apart[:, 1] > 0.7 * reach))
+    lines, counts = run_bounds(shapes, starts), np.diff(starts, append=len(shapes))
+    width, height = (lines[:, 2:] - lines[:, :2]).T
+    unlike = np.add.reduceat(np.append(0, np.abs(np.diff(sides, axis=0)).max(axis=1) > 0.05 * reach), starts)
+    tall = np.add.reduceat(sides[:, 1] > 0.4 * np.repeat(height, counts), starts)
+    letters = np.minimum(counts, 2.5 * width / np.maximum(height, 1)).astype(np.float32)
+    print_like = (
+        (letters >= _FEWEST_LETTERS)
+        & (unlike > 0.6 * counts)
+        & (tall > 0.5 * width / np.maximum(height, 1))
+        & (height > 3)
+    )
+    return lines[print_like], letters[print_like]

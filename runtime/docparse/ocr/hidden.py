@@ -1,0 +1,85 @@
+"""A scanner's hidden text: used in place of recognition where a spot check bears it out."""
+
+import unicodedata
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from docparse.geometry import Affine, Floats, Indexes, as_boxes, run_bounds, transform_boxes
+from docparse.glyphs import Flag, Glyphs
+from docparse.ocr.lines import Line
+from docparse.ocr.reading import read_strips
+from docparse.ocr.recognition import Reading, Recognizer
+from docparse.scripts import is_ideographic
+from docparse.text.runs import starts_of
+
+_SAMPLED_LINES = 8
+_LEAST_AGREEMENT = 0.985
+_LEAST_READABLE, _LEAST_FILLED = 0.8, 0.8
+_WORD_GAP = 0.15
+_LOOK_ALIKES = str.maketrans("‘’“”–—−‐·", "''\"\"----•")
+
+
+def plain(text: str) -> str:
+    """Without the differences that pixels do not show."""
+    return unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES)
+
+
+def borrow_readings(
+    lines: Sequence[Line], hidden: Glyphs, to_page: Affine, recognizer: Recognizer
+) -> dict[int, Reading]:
+    """The hidden text of each line that it fills, by the line's number; none at all if the check fails."""
+    if not len(hidden) or not lines:
+        return {}
+    boxes = transform_boxes(hidden.box, np.linalg.inv(to_page))
+    starts = _word_starts(hidden, boxes)
+    owner = np.repeat(_owners(run_bounds(boxes, starts), lines), np.diff(starts, append=len(hidden)))
+    spaced = np.isin(np.arange(len(hidden)), starts) & ~is_ideographic(hidden.code)
+    readings = {}
+    for number in np.unique(owner[owner >= 0]).tolist():
+        line, rows = lines[number], np.flatnonzero(owner == number)
+        own = transform_boxes(boxes[rows], np.linalg.inv(line.to_sheet))
+        order = np.argsort(own[:, 0] + own[:, 2], kind="stable")
+        rows, own = rows[order], own[order]
+        if not line.mark and abs(own[-1, 2] - own[0, 0] - line.width) < (1 - _LEAST_FILLED) * line.width + line.height:
+            x = np.interp((own[:, 0] + own[:, 2]) / 2, [own[0, 0], own[-1, 2]], [0, line.width]).astype(np.float32)
+            readings[number] = Reading(
+                hidden[rows].text, x, hidden.confidence[rows], np.append(False, spaced[rows][1:])
+            )
+    return readings if _agrees(lines, readings, recognizer) else {}
+
+
+def _word_starts(hidden: Glyphs, boxes: Floats) -> Indexes:
+    height = boxes[1:, 3] - boxes[1:, 1]
+    apart = np.maximum(boxes[1:, :2] - boxes[:-1, 2:], boxes[:-1, :2] - boxes[1:, 2:]).max(axis=1) > _WORD_GAP * height
+    return starts_of(apart | hidden.has(Flag.SPACE_BEFORE)[1:] | is_ideographic(hidden.code)[1:])
+
+
+def _owners(words: Floats, lines: Sequence[Line]) -> Indexes:
+    """The line that each word lies on most, or -1."""
+    boxes = as_boxes([line.box for line in lines])
+    owners = np.full(len(words), -1)
+    for number, word in enumerate(words):
+        shared = (np.minimum(boxes[:, 2:], word[2:]) - np.maximum(boxes[:, :2], word[:2])).clip(0).prod(axis=1)
+        if shared.any():
+            owners[number] = shared.argmax()
+    return owners
+
+
+def _agrees(lines: Sequence[Line], readings: dict[int, Reading], recognizer: Recognizer) -> bool:
+    """Text in a script that the recogniser lacks cannot be checked, or bettered."""
+    letters = [character for reading in readings.values() for character in reading.text if character.isalpha()]
+    if letters and np.mean([letter in recognizer.alphabet for letter in letters]) < _LEAST_READABLE:
+        return True
+    longer = sorted(readings, key=lambda number: -len(readings[number].text))[
+        : max(len(readings) * 2 // 3, _SAMPLED_LINES)
+    ]
+    longer.sort(key=lambda number: lines[number].box[1])
+    sample = longer[:: max(1, len(longer) // _SAMPLED_LINES)]
+    matched = total = 0
+    for number, seen in zip(sample, read_strips([lines[number] for number in sample], recognizer), strict=True):
+        claimed, read = plain(readings[number].text), plain(seen.text)
+        matched += sum(block.size for block in SequenceMatcher(None, claimed, read, False).get_matching_blocks())
+        total += max(len(claimed), len(read))
+    return matched >= _LEAST_AGREEMENT * total

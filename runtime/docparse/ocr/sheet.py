@@ -1,0 +1,85 @@
+"""Part of a page as pixels, and how those pixels lie on the page."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from docparse.document import Box
+from docparse.geometry import Affine, as_boxes, transform_boxes
+from docparse.page import Canvas, Pixels
+
+Grey = NDArray[np.uint8]
+
+
+def as_grey(pixels: ArrayLike) -> Grey:
+    """Gives OpenCV's results their type."""
+    return np.asarray(pixels, np.uint8)
+
+
+def similarity(x: float = 0.0, y: float = 0.0, angle: float = 0.0, scale: float = 1.0) -> Affine:
+    """Scale, turn clockwise by `angle` radians, then shift."""
+    cos, sin = (round(part, 12) * scale for part in (math.cos(angle), math.sin(angle)))
+    return np.array([[cos, -sin, x], [sin, cos, y], [0, 0, 1]])
+
+
+def resample(pixels: Grey, to_source: Affine, width: int, height: int, paper: int) -> Grey:
+    """The pixels in another frame. Coordinates name pixels' corners here, and their centres in OpenCV."""
+    centred = (similarity(-0.5, -0.5) @ to_source @ similarity(0.5, 0.5))[:2]
+    exact = np.allclose(centred, np.rint(centred))
+    flags = (cv2.INTER_NEAREST if exact else cv2.INTER_CUBIC) | cv2.WARP_INVERSE_MAP
+    return as_grey(cv2.warpAffine(pixels, centred, (width, height), flags=flags, borderValue=(paper,) * 3))
+
+
+def resize(pixels: Grey, width: int, height: int) -> Grey:
+    shrinks = height < 0.75 * pixels.shape[0]
+    return as_grey(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC))
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    grey: Grey
+    to_page: Affine
+    colour: Pixels
+    """As first drawn: it is never turned."""
+    to_colour: Affine
+
+    @classmethod
+    def draw(cls, canvas: Canvas, area: Box, dpi: float) -> Self:
+        colour = canvas.render(area, dpi)
+        grey = as_grey(cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY))
+        return cls(grey, similarity(area[0], area[1], scale=72 / dpi), colour, np.eye(3))
+
+    @property
+    def paper(self) -> int:
+        return int(np.median(self.grey[::8, ::8]))
+
+    def levelled(self, angle: float) -> Self:
+        """Turned so that lines which ran at this angle run right, and enlarged to keep the corners."""
+        height, width = self.grey.shape
+        left, top, right, bottom = transform_boxes(as_boxes([0, 0, width, height]), similarity(angle=-angle))[
+            0
+        ].tolist()
+        to_old = similarity(angle=angle) @ similarity(left, top)
+        grey = resample(self.grey, to_old, round(right - left), round(bottom - top), self.paper)
+        return replace(self, grey=grey, to_page=self.to_page @ to_old, to_colour=self.to_colour @ to_old)
+
+
+@dataclass(frozen=True, slots=True)
+class TurnedCanvas:
+    """A canvas in the coordinates of a page that has been turned, levelled or scaled."""
+
+    source: Canvas
+    to_source: Affine
+
+    def render(self, box: Box, dpi: float) -> Pixels:
+        width, height = (max(1, round(side * dpi / 72)) for side in (box[2] - box[0], box[3] - box[1]))
+        source_dpi = dpi / math.sqrt(np.linalg.det(self.to_source))
+        left, top, right, bottom = transform_boxes(as_boxes(box), self.to_source)[0].tolist()
+        pixels = self.source.render((left, top, right, bottom), source_dpi)
+        from_pixels = similarity(left, top, scale=72 / source_dpi)
+        to_pixels = np.linalg.inv(from_pixels) @ self.to_source @ similarity(box[0], box[1], scale=72 / dpi)
+        return resample(pixels, to_pixels, width, height, 255)
