@@ -33,6 +33,11 @@ class Columns:
     def centre(self, first: int, last: int) -> float:
         return (self.left[first] + self.right[last]) / 2
 
+    def lines_up(self, column: int, x0: float, x1: float, slack: float) -> bool:
+        """Whether text from `x0` to `x1` shares the column's left edge, right edge or centre."""
+        left, right = x0 - self.left[column], x1 - self.right[column]
+        return min(abs(left), abs(right), abs(left + right) / 2) < slack
+
 
 def find_columns(lines: list[Line], plumb: Floats, sides: tuple[float, float], em: float, boxed: bool) -> Columns:
     """Also sets each phrase's columns, and cuts those that are two cells set close. `boxed` says that rows are ruled."""
@@ -96,14 +101,15 @@ def _split(phrases: list[Phrase], em: float, strict: bool) -> list[list[Phrase]]
 
 def _gutters(phrases: list[Phrase], em: float, strict: bool) -> list[tuple[int, float]]:
     """Each plausible gutter: how many phrases cross it, and where it is."""
-    starts, stops = sorted(p.x0 for p in phrases), sorted(p.x1 for p in phrases)
+    margin = _NARROWEST_GUTTER * em / 2
+    starts, stops = sorted(p.x0 - margin for p in phrases), sorted(p.x1 + margin for p in phrases)
     gaps = [(a.x1, b.x0) for a, b in pairwise(phrases) if a.line == b.line and a.x1 < b.x0]
     gap_starts, gap_stops = sorted(start for start, _ in gaps), sorted(stop for _, stop in gaps)
     line_count = len(phrases) - len(gaps)
     gutters = []
     for ended, (stop, next_stop) in enumerate(pairwise(stops), 1):
         begun = bisect_right(starts, stop)
-        if begun == len(starts) or starts[begun] > next_stop or starts[begun] - stop < _NARROWEST_GUTTER * em:
+        if begun == len(starts) or starts[begun] > next_stop:
             continue
         x = (stop + starts[begun]) / 2
         crossing, support = begun - ended, bisect_left(gap_starts, x) - bisect_left(gap_stops, x)
@@ -153,12 +159,38 @@ def _place(line: Line, columns: Columns, em: float) -> Line:
     placed: Line = []
     for whole in line:
         whole.first, whole.last = _reach(whole, cuts, em)
-        for phrase in _cut_apart(whole, columns, em) if whole.first < whole.last else [whole]:
-            if placed and phrase.first <= placed[-1].last:
-                placed[-1] = join([placed[-1], phrase])
-            else:
-                placed.append(phrase)
-    return placed
+        _withdraw(whole, columns)
+        placed += (
+            _cut_apart(whole, columns, em) if not all(columns.drawn[whole.first + 1 : whole.last + 1]) else [whole]
+        )
+    return disjoint(placed)
+
+
+def _withdraw(phrase: Phrase, columns: Columns) -> None:
+    """A phrase that only leans into a gutter is not in the column beyond it."""
+    if phrase.first == phrase.last:
+        return
+    touched = [c for c in phrase.columns if phrase.x0 < columns.right[c] and columns.left[c] < phrase.x1]
+    if touched and not any(columns.drawn[phrase.first + 1 : phrase.last + 1]):
+        phrase.first, phrase.last = touched[0], touched[-1]
+
+
+def disjoint(line: Line) -> Line:
+    """Phrases that claim one column are joined, unless either has another column to itself."""
+    result: Line = []
+    for phrase in line:
+        previous = result[-1] if result else None
+        if previous is None or previous.last < phrase.first:
+            result.append(phrase)
+        elif phrase.last > previous.last:
+            phrase.first = previous.last + 1
+            result.append(phrase)
+        elif previous.first < phrase.first:
+            previous.last = phrase.first - 1
+            result.append(phrase)
+        else:
+            result[-1] = join([previous, phrase])
+    return result
 
 
 def _cut_apart(phrase: Phrase, columns: Columns, em: float) -> list[Phrase]:
@@ -173,13 +205,10 @@ def _cut_apart(phrase: Phrase, columns: Columns, em: float) -> list[Phrase]:
         part.x0 < columns.edges[part.first] - em or part.x1 > columns.edges[part.first + 1] + em for part in parts
     ):
         return [phrase]
-    if all(part.value for part in parts[1:]) and all(_lines_up(part, columns, em) for part in parts[1:]):
+    lined_up = [columns.lines_up(part.first, part.x0, part.x1, _OVERHANG * em) for part in parts]
+    if all(lined_up[1:]) and all(part.value and part.text[0] != "(" for part in parts[1:]):
         return parts
-    spaces = [b.x0 - a.x1 for part in parts for a, b in pairwise(part.words)]
-    wider = min(b.x0 - a.x1 for a, b in pairwise(parts)) > 1.15 * max(spaces, default=0.3 * em)
-    return parts if wider and all(_lines_up(part, columns, em) for part in parts) else [phrase]
-
-
-def _lines_up(part: Phrase, columns: Columns, em: float) -> bool:
-    left, right = part.x0 - columns.left[part.first], part.x1 - columns.right[part.first]
-    return min(abs(left), abs(right), abs(left + right) / 2) < _OVERHANG * em
+    spaces = [max(b.x0 - a.x1, 0.2 * em) for part in parts for a, b in pairwise(part.words)]
+    stretch = min(b.x0 - a.x1 for a, b in pairwise(parts)) / max(spaces or [0.33 * em])
+    single_words = not spaces and len(parts) > 2
+    return parts if stretch > 1.4 or (all(lined_up) and (stretch > 1.15 or single_words)) else [phrase]

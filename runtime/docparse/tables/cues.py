@@ -36,6 +36,12 @@ def is_value(text: str) -> bool:
     return is_number(text) or _NO_VALUE.fullmatch(text) is not None
 
 
+def holds_figures(text: str) -> bool:
+    """Whether it is several cells of figures, set too close to be told apart."""
+    words = text.split()
+    return 2 * sum(map(is_number, words)) >= max(len(words), 4)
+
+
 def is_date(text: str) -> bool:
     return _YEAR.fullmatch(text) is not None
 
@@ -56,6 +62,10 @@ def is_note(text: str) -> bool:
 
 def is_unit_line(text: str) -> bool:
     return _UNIT.match(text) is not None
+
+
+def is_label(text: str) -> bool:
+    return is_caption(text) or is_note(text) or is_unit_line(text)
 
 
 def is_prefix(text: str) -> bool:

@@ -10,8 +10,8 @@ from docparse.document import Box
 from docparse.geometry import Floats, Mask, as_boxes, overlap_areas
 from docparse.layout.neighbours import components, group_bounds, renumber
 from docparse.tables import cues
-from docparse.tables.ruling import TOUCH, Ruling, outermost, ranges
-from docparse.tables.view import View
+from docparse.tables.ruling import TOUCH, Ruling, outermost, ranges, walls_between
+from docparse.tables.view import BoxIndex, View
 
 _MOST_CROSSINGS = 4_000_000
 _SAME_END = 4.0
@@ -20,6 +20,7 @@ _NARROWEST_TABLE = 4.0
 _TALLEST_BLANK = 1.3
 _TALLEST_LABEL = 3.0
 _OVERHANG = 1.5
+_ROOMY_ROW = 12.0
 _PROSE_WORDS = 6
 
 
@@ -29,20 +30,22 @@ class _Band(Enum):
     BLANK = auto()
     LABEL = auto()
     CELLS = auto()
+    BOXED = auto()
     OTHER = auto()
 
 
 def find_frames(view: View, proposed: Mask) -> list[Box]:
     """`proposed` says which segments the layout model takes for table text."""
-    frames = _unite([*_lattices(view.ruling), *_stacks(view, proposed)])
+    lattices = _lattices(view, view.ruling, proposed)
+    frames = _unite([*lattices, *_stacks(view, proposed, BoxIndex.of(as_boxes(lattices)))])
     if len(view.fill_index.boxes) >= 4:
-        tiled = _lattices(Ruling.around(outermost(view.fill_index.boxes)))
+        tiled = _lattices(view, Ruling.around(outermost(view.fill_index.boxes)), proposed)
         frames += [box for box in tiled if not overlap_areas(as_boxes(frames), box).any()]
     return [box for box in frames if view.faces(view.segment_index.inside(box))]
 
 
-def _lattices(ruling: Ruling) -> list[Box]:
-    """Groups of rules that cross, and that are more than a plain box."""
+def _lattices(view: View, ruling: Ruling, proposed: Mask) -> list[Box]:
+    """Groups of rules that cross, and that are more than a plain box or a page's borders."""
     level, plumb = ruling.level, ruling.plumb
     if len(level) < 2 or not len(plumb):
         return []
@@ -59,21 +62,53 @@ def _lattices(ruling: Ruling) -> list[Box]:
     inner = (plumb[:, 0] > own[:, 0] + 2 * TOUCH) & (plumb[:, 0] < own[:, 2] - 2 * TOUCH)
     divided = np.bincount(group[len(level) :][inner], minlength=len(outlines)) > 0
     rungs = np.bincount(group[: len(level)], minlength=len(outlines))
-    return [tuple(box) for box in outlines[divided & (rungs >= 2)].tolist()]
+    outlines, rungs = outlines[divided & (rungs >= 2)], rungs[divided & (rungs >= 2)]
+    roomy = outlines[:, 3] - outlines[:, 1] > _ROOMY_ROW * view.em * (rungs - 1)
+    index = BoxIndex.of(outlines)
+    return [
+        box
+        for box, doubtful in zip(map(tuple, outlines.tolist()), roomy.tolist(), strict=True)
+        if not doubtful or (_classify(view, box, proposed) is _Band.CELLS and not _encloses(box, index))
+    ]
 
 
-def _stacks(view: View, proposed: Mask) -> Iterator[Box]:
+def _stacks(view: View, proposed: Mask, lattices: BoxIndex) -> Iterator[Box]:
     """Level rules of one length, one under another, with cells between them."""
     level = view.ruling.level
     level = level[level[:, 2] - level[:, 1] >= _NARROWEST_TABLE * view.em]
     for rules in _of_one_length(level):
-        x0, x1 = float(rules[:, 1].min()), float(rules[:, 2].max())
-        boxes = [(x0, top, x1, bottom) for top, bottom in pairwise(rules[:, 0].tolist())]
-        bands = [(_classify(view, box, proposed), box) for box in boxes]
+        x0, x1, heights = float(rules[:, 1].min()), float(rules[:, 2].max()), rules[:, 0]
+        closed = [False, *_has_both_sides(view.ruling.plumb, x0, x1, (heights[1:] + heights[:-1]) / 2), False]
+        bands = []
+        for number, (top, bottom) in enumerate(pairwise(heights.tolist()), 1):
+            box = (x0, top, x1, bottom)
+            beside_a_box = closed[number - 1] or closed[number + 1]
+            if closed[number]:
+                kind = _Band.BOXED
+            elif bottom - top > 2 * TOUCH and (beside_a_box or _encloses(box, lattices)):
+                kind = _Band.OTHER
+            else:
+                kind = _classify(view, box, proposed)
+            bands.append((kind, box))
+        if any(closed) and not len(lattices.inside((x0, heights[0], x1, heights[-1]))):
+            bands = [(_classify(view, box, proposed) if kind is _Band.BOXED else kind, box) for kind, box in bands]
         for is_break, run in groupby(bands, lambda band: band[0] is _Band.OTHER):
             filled = [band for band in run if band[0] is not _Band.BLANK]
-            if not is_break and any(kind is _Band.CELLS for kind, _ in filled):
-                yield x0, filled[0][1][1], x1, filled[-1][1][3]
+            whole = (x0, filled[0][1][1], x1, filled[-1][1][3]) if filled and not is_break else None
+            if whole and (any(kind is _Band.CELLS for kind, _ in filled) or len(lattices.inside(whole)) > 1):
+                yield whole
+
+
+def _has_both_sides(plumb: Floats, x0: float, x1: float, heights: Floats) -> list[bool]:
+    sides = (np.full(len(heights), x, np.float32) for x in (x0, x1))
+    left, right = (walls_between(plumb, x - _SAME_END, x + _SAME_END, heights) for x in sides)
+    return list((left & right).tolist())
+
+
+def _encloses(band: Box, lattices: BoxIndex) -> bool:
+    """Whether the rules only happen to be above and below a table that has its own."""
+    boxes = lattices.boxes[lattices.inside(band)]
+    return bool(((boxes[:, 1] > band[1] + TOUCH) & (boxes[:, 3] < band[3] - TOUCH)).any())
 
 
 def _of_one_length(level: Floats) -> list[Floats]:
@@ -100,25 +135,20 @@ def _classify(view: View, band: Box, proposed: Mask) -> _Band:
         return _Band.OTHER
     reach = np.maximum.accumulate(boxes[:, 3])
     blanks = np.append(boxes[:, 1], bottom) - np.append(top, reach)
-    if len(inside) == 1 and not _holds_figures(texts[0]):
+    if len(inside) == 1 and not cues.holds_figures(texts[0]):
         return _Band.LABEL if bottom - top < _TALLEST_LABEL * em else _Band.OTHER
     if proposed[inside].mean() > 0.8:
         return _Band.CELLS
     return _Band.CELLS if blanks.max() < 3 * em and _is_tabular(boxes, texts, x1 - x0) else _Band.OTHER
 
 
-def _holds_figures(text: str) -> bool:
-    words = text.split()
-    return 2 * sum(map(cues.is_number, words)) >= max(len(words), 4)
-
-
 def _is_tabular(boxes: Floats, texts: list[str], width: float) -> bool:
-    long = np.array([cues.word_count(text) >= _PROSE_WORDS and not _holds_figures(text) for text in texts])
+    long = np.array([cues.word_count(text) >= _PROSE_WORDS and not cues.holds_figures(text) for text in texts])
     if (long & (boxes[:, 2] - boxes[:, 0] > 0.85 * width)).any():
         return False
     beside = boxes[1:, 1] < boxes[:-1, 3] - 0.3 * (boxes[:-1, 3] - boxes[:-1, 1])
     opens_line = boxes[:, 0] < boxes[:, 0].min() + 0.1 * width
-    divided = beside.sum() + sum(map(_holds_figures, texts))
+    divided = beside.sum() + sum(map(cues.holds_figures, texts))
     return bool(divided >= 0.15 * len(texts) and (long[opens_line].mean() < 0.5 or long.mean() < 0.5))
 
 

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from docparse.tables import cues
+
 from docparse.tables.phrases import Phrase
 from docparse.tables.rows import Row
 from docparse.tables.sheet import Sheet
 
 _OFF_CENTRE = 0.6
 """In rows."""
+_OFF_THE_ROW = 0.25
+"""In ems."""
 
 
 @dataclass(slots=True, eq=False)
@@ -46,6 +48,9 @@ class Board:
     def put(self, patch: Patch) -> None:
         for row in range(patch.top, patch.bottom + 1):
             self.at[row][patch.first : patch.last + 1] = [patch] * (patch.last + 1 - patch.first)
+
+    def patches(self, row: int) -> list[Patch]:
+        return [patch for patch in dict.fromkeys(self.at[row]) if patch]
 
     def has_floor(self, row: int, column: int) -> bool:
         """Whether a rule runs above this position."""
@@ -120,7 +125,9 @@ def _spans(board: Board, run: range, patches: list[Patch]) -> list[tuple[range, 
     walled = bool(board.sheet.walls[line, first] or board.sheet.walls[line, last + 1])
     if board.ruled and all(board.rows[a].band != board.rows[b].band for a, b in pairwise(run)):
         one_per_row = len(patches) == len(run) and (len(run) > 2 or not walled)
-        apart = one_per_row and all(abs(p.middle - board.middle(p.top)) < 0.2 * board.sheet.em for p in patches)
+        apart = one_per_row and all(
+            abs(p.middle - board.middle(p.top)) < _OFF_THE_ROW * board.sheet.em for p in patches
+        )
         several_values = len(patches) > 1 and all(patch.value for patch in patches)
         return [] if several_values or apart or (len(patches) > 1 and not walled) else [(run, patches)]
     if len(patches) == len(run) or first < last:
@@ -130,27 +137,26 @@ def _spans(board: Board, run: range, patches: list[Patch]) -> list[tuple[range, 
 
 def _label_spans(board: Board, run: range, patches: list[Patch], walled: bool) -> list[tuple[range, list[Patch]]]:
     """Labels that are centred on a group of rows, or that head a boxed group."""
+    em = board.sheet.em
     labels = [[patches[0]]]
     for previous, patch in pairwise(patches):
         gap = patch.phrases[0].baseline - previous.phrases[-1].baseline
-        if patch.top == previous.top + 1 and not patch.value and gap < 2 * board.sheet.em:
+        if patch.top == previous.top + 1 and not patch.value and gap < 2 * em:
             labels[-1].append(patch)
         else:
             labels.append([patch])
-    column = patches[0].first
-    leading = all(
-        board.at[row][c] is None or board.at[row][c] is board.at[run[0]][c] for row in run[1:] for c in range(column)
-    )
-    if len(labels) == 1 and patches[0].top == run[0] and walled and leading and len(patches) == 1:
+    to_the_left = {cell for row in run for cell in board.at[row][: patches[0].first]}
+    leading = all(cell and cell.top <= run[0] and cell.bottom >= run[-1] for cell in to_the_left)
+    between_rows = any(abs(board.middle(p.top) - p.middle) > _OFF_THE_ROW * em for p in patches if len(p.phrases) == 1)
+    at_top = patches[0].top == run[0]
+    if leading and len(patches) == 1 and (walled or (not at_top and patches[0].top < run[-1])):
         return [(run, patches)]
+    if not (between_rows or (leading and not at_top)):
+        return []
     spans, top = [], run[0]
     for label in labels:
-        middle = (label[0].middle + label[-1].middle) / 2
-        bottom = _mirror(board, top, middle, run)
+        bottom = _mirror(board, top, (label[0].middle + label[-1].middle) / 2, run)
         if bottom is None or top > label[0].top or bottom < label[-1].top:
-            return []
-        on_a_row = any(abs(board.middle(patch.top) - patch.middle) < 0.2 * board.sheet.em for patch in label)
-        if bottom > top and on_a_row and not leading and (label[0].value or len(labels) == 1 and len(run) > 3):
             return []
         spans.append((range(top, bottom + 1), label))
         top = bottom + 1
@@ -166,27 +172,5 @@ def _mirror(board: Board, top: int, middle: float, run: range) -> int | None:
     while bottom + 1 < run.stop and abs(board.middle(bottom + 1) - target) < abs(board.middle(bottom) - target):
         bottom += 1
     pitch = (board.middle(run[-1]) - board.middle(run[0])) / (len(run) - 1)
-    slack = _OFF_CENTRE + (0.25 * (bottom - top) if (top, bottom) == (run[0], run[-1]) else 0)
-    return bottom if abs(board.middle(bottom) - target) < slack * pitch else None
 
-
-def count_header_rows(board: Board) -> int:
-    """Headings that span reach down to those that they group. A table that opens with figures has none."""
-
-    def patches(row: int) -> list[Patch]:
-        return [patch for patch in dict.fromkeys(board.at[row]) if patch]
-
-    def holds_figures(row: int) -> bool:
-        texts = [p.text for patch in patches(row)[1:] for p in patch.phrases if not p.bold]
-        figures = [text for text in texts if cues.is_number(text) and not cues.is_date(text) and len(text) > 3]
-        return bool(figures) and 2 * len(figures) >= len(patches(row)) - 1
-
-    if board.header == 1 and holds_figures(0) and board.at[0][0] and len(board.rows) > 1 and holds_figures(1):
-        return 0
-    count = board.header
-    while count < len(board.rows) - 1 and not holds_figures(count):
-        above = patches(count - 1)
-        if not any(p.bottom >= count or (p.first < p.last and len(patches(count)) > len(above)) for p in above):
-            break
-        count += 1
-    return count
+    return bottom if abs(board.middle(bottom) - target) < _OFF_CENTRE * pitch else None

@@ -9,7 +9,7 @@ import numpy as np
 from docparse.geometry import Floats, Indexes, Mask, run_bounds, turn_boxes
 from docparse.glyphs import DESCENT, Flag, Glyphs
 from docparse.tables import cues
-from docparse.tables.ruling import ranges
+from docparse.tables.ruling import walls_between
 from docparse.text.runs import spaced_text, starts_of
 
 # Distances are in ems.
@@ -21,7 +21,8 @@ _TEXT_GAP = 0.55
 _SAME_LINE = 0.3
 _SCRIPT_SIZE = 0.85
 _SCRIPT_SHIFT = 0.65
-_OPERATORS = frozenset("±×→=+~∼<>≤≥/")
+_SIGNS = "±×→=~∼<>≤≥/"
+_OPERATORS = frozenset(_SIGNS + "+")
 
 
 @dataclass(slots=True, eq=False)
@@ -88,14 +89,19 @@ def join(parts: list[Phrase]) -> Phrase:
 
 def read_words(glyphs: Glyphs, rows: Indexes, main: Indexes, turn: int, plumb: Floats) -> list[Phrase]:
     """Glyphs in the order of their segments, cut at spaces and plumb rules. `main` is each one's segment's main glyph."""
-    box = turn_boxes(glyphs.box[rows], turn)
+    box, ink = turn_boxes(glyphs.box[rows], turn), turn_boxes(glyphs.ink[rows], turn)
     size, upright = glyphs.size[main], glyphs.turn[main] == turn
     gap = (box[1:, 0] - box[:-1, 2]) / size[1:]
-    cuts = (gap > _WORD_GAP) | _walled(box, turn_boxes(glyphs.ink[rows], turn), glyphs.has(Flag.OCR)[rows], plumb)
+    cuts = (gap > _WORD_GAP) | _walled(box, ink, glyphs.has(Flag.OCR)[rows], plumb)
     starts = starts_of((cuts & upright[1:]) | (main[1:] != main[:-1]))
     bounds = run_bounds(box, starts)
     on_line = turn_boxes(glyphs.box[main[starts]], turn)[:, 3] - DESCENT * size[starts]
     baseline = np.where(upright[starts], on_line, bounds[:, 3])
+    # Radicals and tall brackets hang from their baseline.
+    _, top, _, bottom = run_bounds(ink, starts).T
+    hanging = upright[starts] & (top > baseline - 0.2 * size[starts]) & (bottom > baseline + 0.6 * size[starts])
+    baseline[hanging] = ((top + bottom) / 2 + 0.3 * size[starts])[hanging]
+    bounds[hanging, 1], bounds[hanging, 3] = top[hanging], bottom[hanging]
     text, order = spaced_text(glyphs.code[rows], np.zeros(len(rows), bool))[0], rows.tolist()
     columns = (bounds, baseline, size[starts], glyphs.has(Flag.BOLD)[rows[starts]], upright[starts])
     extents = pairwise([*starts.tolist(), len(rows)])
@@ -112,13 +118,6 @@ def _walled(box: Floats, ink: Floats, estimated: Mask, plumb: Floats) -> Mask:
     low = np.where(estimated, centre, ink[:, 2] - slack)[:-1]
     high = np.where(estimated, centre, ink[:, 0] + slack)[1:]
     return walls_between(plumb, low, high, (box[1:, 1] + box[1:, 3]) / 2)
-
-
-def walls_between(plumb: Floats, low: Floats, high: Floats, y: Floats) -> Mask:
-    gap, rule = ranges(np.searchsorted(plumb[:, 0], low), np.searchsorted(plumb[:, 0], high))
-    walled = np.zeros(len(low), bool)
-    walled[gap[(plumb[rule, 1] <= y[gap]) & (plumb[rule, 2] >= y[gap])]] = True
-    return walled
 
 
 def group_lines(words: list[Phrase]) -> list[Line]:
@@ -177,17 +176,18 @@ def _gap(left: Phrase, right: Phrase) -> float:
 
 def _is_near(left: Phrase, right: Phrase, space: float) -> bool:
     gap = _gap(left, right)
-    if gap < _USUAL_SPACE:
-        return left.upright == right.upright
-    if gap > 2 * _WIDEST_SPACE or not (left.upright and right.upright):
+    if gap < _WORD_GAP or not (left.upright and right.upright):
+        return gap < _USUAL_SPACE and left.upright == right.upright
+    if gap > 2 * _WIDEST_SPACE:
         return False
     if left.text in _OPERATORS or right.text in _OPERATORS:
         return gap < _WIDEST_SPACE
-    if cues.is_value(left.text) and cues.is_value(right.text):
-        grouped_digits = left.text[-1].isdigit() and right.text[:3].isdigit() and not set(left.text) & set(".,")
-        aside = right.text[0] in "([" or left.text[-1] in ",;"
-        return (grouped_digits or aside) and gap < _SPACE_STRETCH * max(space, _USUAL_SPACE)
-    return gap < max(_SPACE_STRETCH * space, _TEXT_GAP)
+    if not (cues.is_value(left.text) and cues.is_value(right.text)):
+        return gap < max(_SPACE_STRETCH * space, _TEXT_GAP)
+    grouped_digits = left.text.lstrip("-−–+(").isdecimal() and right.text[:3].isdecimal()
+    unfinished = left.text[-1] in ",;" + _SIGNS or right.text[0] in "([" + _SIGNS
+    figures = cues.is_number(left.text) and cues.is_number(right.text)
+    return (grouped_digits or unfinished or not figures) and gap < _SPACE_STRETCH * max(space, _USUAL_SPACE)
 
 
 def as_indexes(phrases: list[Phrase]) -> Indexes:

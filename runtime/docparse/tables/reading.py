@@ -9,6 +9,7 @@ from docparse.geometry import Indexes, Mask, as_boxes, bounds, turn_boxes
 from docparse.page import Region
 from docparse.tables.areas import Area
 from docparse.tables.grid import arrange, to_grid
+from docparse.tables.growing import grow
 from docparse.tables.ornaments import find_ornaments
 from docparse.tables.phrases import as_indexes, read_words
 from docparse.tables.ruling import TOUCH, mend, outermost, ranges
@@ -30,58 +31,92 @@ class Found:
     """Leader dots and typed rules, which are in no cell."""
 
 
-def read_area(view: View, area: Area, taken: Mask, in_figure: bool) -> list[Found]:
-    """`taken` says which glyphs other tables have."""
-    segments = view.segments
-    chosen = np.sort(area.segments)
-    segment, position = ranges(segments.starts[chosen], segments.starts[chosen] + segments.counts[chosen])
-    free = ~taken[segments.glyphs[position]]
-    rows, segment = segments.glyphs[position[free]], chosen[segment[free]]
-    if len(rows) < 2:
-        return []
-    box = turn_boxes(view.content.glyphs.box[rows], view.turn)
-    ornaments, typed = find_ornaments(view.content.glyphs, rows, box)
-    if len(typed):
-        view = replace(view, ruling=replace(view.ruling, level=mend(np.vstack([view.ruling.level, typed]))))
-    text = np.delete(np.arange(len(rows)), ornaments)
+@dataclass(frozen=True, slots=True)
+class _Text:
+    view: View
+    """With the typed rules among its own."""
+    rows: Indexes
+    """Glyphs, in the order of their segments."""
+    main: Indexes
+    ornaments: Indexes
+
+
+@dataclass(frozen=True, slots=True)
+class _Measured:
+    text: _Text
+    frame: Box | None
+    sheet: Sheet
+    outline: Box
+
+
+def read_area(view: View, area: Area, taken: Mask, free: Mask, in_figure: bool) -> list[Found]:
+    """`taken` says which glyphs other tables have, and `free` which segments outside the area may be added to it."""
+    text = _read_text(view, area.segments, taken)
+    measured = _measure(text, area.frame)
+    if measured and len(added := grow(view, measured.sheet, free)):
+        text = _read_text(view, np.union1d(area.segments, added), taken)
+        measured = _measure(text, area.frame)
+    middles = turn_boxes(view.content.glyphs.box[text.ornaments], view.turn)[:, 1::2].mean(axis=1)
     found = []
-    for sheet, outline in _sheets(view, rows[text], segment[text], area.frame, _MOST_TRIMS):
-        board, on_page = arrange(sheet), view.on_page(outline)
-        if is_table(board, view.content, on_page, area.proposed, in_figure):
+    for part in _trim(measured, _MOST_TRIMS):
+        board, box = arrange(part.sheet), view.on_page(part.outline)
+        if is_table(board, view.content, box, area.proposed, part.frame is not None, in_figure):
             grid = to_grid(board)
-            glyphs = np.sort(np.concatenate([cell.glyphs for cell in grid.cells]))
             confidence = 1.0 if area.proposed else _CONFIDENCE_UNPROPOSED
-            middle = (box[ornaments, 1] + box[ornaments, 3]) / 2
-            own = np.sort(rows[ornaments[(middle >= outline[1]) & (middle <= outline[3])]])
-            found.append(Found(Region(BlockType.TABLE, on_page, glyphs, confidence, grid), own))
+            own = text.ornaments[(middles >= part.outline[1]) & (middles <= part.outline[3])]
+            found.append(Found(Region(BlockType.TABLE, box, np.sort(part.text.rows), confidence, grid), np.sort(own)))
+            middles[np.isin(text.ornaments, own)] = np.inf
     return found
 
 
-def _sheets(view: View, rows: Indexes, segment: Indexes, frame: Box | None, trims: int) -> list[tuple[Sheet, Box]]:
-    """Columns depend on which lines are in, so what is left after trimming is measured again."""
-    if len(rows) < 2:
-        return []
-    glyphs = view.content.glyphs
-    text = bounds(turn_boxes(glyphs.box[rows], view.turn))
-    em = float(glyphs.size[rows[len(rows) // 2]])
-    reach = _RULE_REACH * em
-    outline = bounds(
-        as_boxes([text, frame or (text[0] - reach / 2, text[1] - reach, text[2] + reach / 2, text[3] + reach)])
-    )
-    ruling = view.ruling.within(outline, TOUCH)
-    words = read_words(glyphs, rows, view.segments.main[segment], view.turn, ruling.plumb)
-    sheet = measure(words, ruling, outermost(view.fill_index.boxes[view.fill_index.inside(outline)]))
+def _read_text(view: View, chosen: Indexes, taken: Mask) -> _Text:
+    segments, chosen = view.segments, np.sort(chosen)
+    segment, position = ranges(segments.starts[chosen], segments.starts[chosen] + segments.counts[chosen])
+    left = ~taken[segments.glyphs[position]]
+    rows, main = segments.glyphs[position[left]], segments.main[chosen[segment[left]]]
+    if not len(rows):
+        return _Text(view, rows, main, rows)
+    ornaments, typed = find_ornaments(view.content.glyphs, rows, turn_boxes(view.content.glyphs.box[rows], view.turn))
+    if len(typed):
+        view = replace(view, ruling=replace(view.ruling, level=mend(np.vstack([view.ruling.level, typed]))))
+    return _Text(view, np.delete(rows, ornaments), np.delete(main, ornaments), rows[ornaments])
+
+
+def _measure(text: _Text, frame: Box | None) -> _Measured | None:
+    view, glyphs = text.view, text.view.content.glyphs
+    if len(text.rows) < 2:
+        return None
+    x0, y0, x1, y1 = inked = bounds(turn_boxes(glyphs.box[text.rows], view.turn))
+    reach = _RULE_REACH * float(glyphs.size[text.main[len(text.main) // 2]])
+    near = (x0 - reach / 2, y0 - reach, x1 + reach / 2, y1 + reach)
+    if frame:
+        top, bottom = near[1] if y0 < frame[1] - TOUCH else y0, near[3] if y1 > frame[3] + TOUCH else y1
+        near = bounds(as_boxes([frame, (x0, top, x1, bottom)]))
+    ruling = view.ruling.within(near, TOUCH)
+    words = read_words(glyphs, text.rows, text.main, view.turn, ruling.plumb)
+    sheet = measure(words, ruling, outermost(view.fill_index.boxes[view.fill_index.inside(near)]))
     if sheet is None:
+        return None
+    outline = bounds(as_boxes([inked, frame or inked, *((x0, y, x1, y) for y in sheet.floor_heights)]))
+    return _Measured(text, frame, sheet, outline)
+
+
+def _trim(measured: _Measured | None, trims: int) -> list[_Measured]:
+    """Columns depend on which lines are in, so what is left after trimming is measured again."""
+    if measured is None:
         return []
-    runs = table_runs(sheet, frame)
+    text, sheet = measured.text, measured.sheet
+    runs = table_runs(sheet, measured.frame)
     if not trims or runs == [range(len(sheet.lines))]:
-        heights = [text[1], text[3], *sheet.floor_heights]
-        return [(sheet, outline if frame else (text[0], min(heights), text[2], max(heights)))]
-    sheets = []
+        return [measured]
+    order = np.argsort(text.rows)
+    parts = []
     for run in runs:
-        kept = np.isin(rows, as_indexes([phrase for number in run for phrase in sheet.lines[number]]))
-        sheets += _sheets(view, rows[kept], segment[kept], _frame_of(sheet, run, frame), trims - 1)
-    return sheets
+        rows = as_indexes([phrase for number in run for phrase in sheet.lines[number]])
+        kept = np.sort(order[np.searchsorted(text.rows, rows, sorter=order)])
+        part = replace(text, rows=text.rows[kept], main=text.main[kept])
+        parts += _trim(_measure(part, _frame_of(sheet, run, measured.frame)), trims - 1)
+    return parts
 
 
 def _frame_of(sheet: Sheet, run: range, frame: Box | None) -> Box | None:

@@ -5,13 +5,11 @@ from itertools import groupby, pairwise
 from statistics import fmean, median
 
 from docparse.tables import cues
-from docparse.tables.phrases import Line, Phrase
+from docparse.tables.phrases import Phrase
 from docparse.tables.sheet import Sheet
 
-_MOST_HEADER_LINES = 9
-_MOST_UNRULED_HEADER_LINES = 4
-_FULL_RULE = 0.8
-_WIDER_PITCH = 1.13
+_MOST_LINES_IN_A_ROW = 9
+WIDER_PITCH = 1.13
 _INTERLEAVED = 0.8
 _OVERLAPPING = 0.72
 _PROSE_WORDS = 3
@@ -35,59 +33,9 @@ class Row:
         self.closing |= other.closing
 
 
-def _row_of(sheet: Sheet, number: int) -> Row:
+def row_of(sheet: Sheet, number: int) -> Row:
     phrases = {phrase.first: phrase for phrase in sheet.lines[number]}
     return Row(sheet.bands[number], [number], phrases, dict(phrases))
-
-
-def count_header_lines(sheet: Sheet) -> int:
-    lines, bands = sheet.lines, sheet.bands
-    full = sheet.floors.mean(axis=1) >= _FULL_RULE
-    ruled = [n for n in range(1, len(lines)) if full[bands[n - 1] : bands[n]].any()]
-    shaded = [n for n in range(1, len(lines)) if sheet.shades[n - 1] != sheet.shades[n]]
-    data = next((n for n in range(1, len(lines)) if _is_data(lines[n])), len(lines))
-    for stops in (ruled, shaded):
-        if stops and stops[0] <= _MOST_HEADER_LINES and sum(map(_is_data, lines[1 : stops[0]])) < 2:
-            if stops[0] > data and sum(map(_is_data, lines[: stops[0]])) > 1 and lines[0][0].first == 0:
-                continue
-            grouped = len(lines[stops[0] - 1]) < len(lines[stops[0]]) and lines[stops[0] - 1][-1].first > 0
-            return stops[1] if grouped and len(stops) > 1 and stops[1] <= min(data, stops[0] + 3) else stops[0]
-    pitches = [b - a for a, b in pairwise(sheet.middles)]
-    count = 1
-    while count < min(data, _MOST_UNRULED_HEADER_LINES, len(lines) - 1):
-        above, below = lines[count - 1], lines[count]
-        under_groups = len(above) < len(below) and above[-1].first > 0
-        if not (under_groups or pitches[count - 1] * _WIDER_PITCH < median(pitches)):
-            break
-        count += 1
-    return count
-
-
-def _is_data(line: Line) -> bool:
-    values = sum(phrase.value and not cues.is_date(phrase.text) for phrase in line[1:])
-    return values > 0 and 2 * values >= len(line) - 1
-
-
-def header_rows(sheet: Sheet, count: int) -> list[Row]:
-    """In a header, stacked lines are one heading unless a rule parts them or the upper one covers more columns."""
-    rows: list[Row] = []
-    for number in range(count):
-        row = _row_of(sheet, number)
-        if rows and rows[-1].band == row.band and not _is_subdivided(rows[-1], row):
-            rows[-1].add(row)
-        else:
-            rows.append(row)
-    return rows
-
-
-def _is_subdivided(upper: Row, lower: Row) -> bool:
-    for above in upper.closing.values():
-        under = [below for column in above.columns if (below := lower.opening.get(column))]
-        if len(under) > 1 or (
-            under and under[0].last < above.last and abs(under[0].centre - above.centre) > above.size
-        ):
-            return True
-    return False
 
 
 def body_rows(sheet: Sheet, start: int) -> tuple[list[Row], bool]:
@@ -101,13 +49,19 @@ def body_rows(sheet: Sheet, start: int) -> tuple[list[Row], bool]:
     marked = [rule or shade for rule, shade in zip(ruled, shaded, strict=True)]
     if any(shaded) and _marks_rows(marked, scores, False):
         return _gather(units, marked, sheet, _CERTAIN), False
-    pitches = [sheet.middles[b.lines[0]] - sheet.middles[a.lines[-1]] for a, b in pairwise(units)]
+    pitches = [_pitch(upper, lower, sheet) for upper, lower in pairwise(units)]
     leading = min((pitch for pitch in pitches if pitch > 0.9 * sheet.em), default=0)
     spaced = [
-        rule or (pitch > _WIDER_PITCH * leading and not _is_next_paragraph(unit, score))
+        rule or (pitch > WIDER_PITCH * leading and not _is_next_paragraph(unit, score))
         for rule, pitch, unit, score in zip(ruled, pitches, units[1:], scores, strict=True)
     ]
     return _gather(units, spaced, sheet, _CERTAIN if _marks_rows(spaced, scores, False) else 0), False
+
+
+def _pitch(upper: Row, lower: Row, sheet: Sheet) -> float:
+    shared = upper.closing.keys() & lower.opening.keys()
+    steps = (lower.opening[column].baseline - upper.closing[column].baseline for column in shared)
+    return min(steps, default=sheet.middles[lower.lines[0]] - sheet.middles[upper.lines[-1]])
 
 
 def _is_next_paragraph(unit: Row, score: float) -> bool:
@@ -120,7 +74,7 @@ def _marks_rows(marks: list[bool], scores: list[float], boxed: bool) -> bool:
     unmarked = [score for mark, score in zip(marks, scores, strict=True) if not mark]
     row_like = sum(score > (1.2 if boxed else 0.5) for score in unmarked)
     if not any(marks):
-        return boxed and len(marks) < _MOST_HEADER_LINES and not row_like
+        return boxed and len(marks) < _MOST_LINES_IN_A_ROW and not row_like
     return row_like <= _ROW_LIKE_SHARE * len(unmarked) or row_like <= _ROW_LIKE_SHARE * sum(marks)
 
 
@@ -136,7 +90,7 @@ def _gather(units: list[Row], marks: list[bool], sheet: Sheet, threshold: float)
 
 def _interleave(sheet: Sheet, start: int) -> list[Row]:
     """Join lines that lie between each other's baselines, as vertically centred cells do."""
-    lines = [_row_of(sheet, number) for number in range(start, len(sheet.lines))]
+    lines = [row_of(sheet, number) for number in range(start, len(sheet.lines))]
     last_seen: dict[int, float] = {}
     pitches = []
     for line in lines:
@@ -161,7 +115,7 @@ def _interleave(sheet: Sheet, start: int) -> list[Row]:
 
 def _starts_record(upper: Row, lower: Row, sheet: Sheet) -> bool:
     shared = len(upper.closing.keys() & lower.opening.keys())
-    return shared > 0 and separation(upper, lower, sheet) > (0.5 if 2 * shared > len(sheet.columns) else _CERTAIN)
+    return shared > 0 and separation(upper, lower, sheet) > (0.0 if 2 * shared > len(sheet.columns) else _CERTAIN)
 
 
 def separation(upper: Row, lower: Row, sheet: Sheet) -> float:

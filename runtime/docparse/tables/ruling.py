@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from docparse.document import Box
-from docparse.geometry import Floats, Indexes, areas, turn_boxes
+from docparse.geometry import Floats, Indexes, Mask, areas, turn_boxes
 
 TOUCH = 3.0
 """In points: rules this near each other meet."""
@@ -90,3 +90,11 @@ def ranges(first: Indexes, last: Indexes) -> tuple[Indexes, Indexes]:
     counts = (last - first).clip(0)
     owner = np.repeat(np.arange(len(first)), counts)
     return owner, np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts - first, counts)
+
+
+def walls_between(plumb: Floats, low: Floats, high: Floats, y: Floats) -> Mask:
+    """For each stretch from `low` to `high` at height `y`, whether a plumb rule crosses it."""
+    gap, rule = ranges(np.searchsorted(plumb[:, 0], low), np.searchsorted(plumb[:, 0], high))
+    walled = np.zeros(len(low), bool)
+    walled[gap[(plumb[rule, 1] <= y[gap]) & (plumb[rule, 2] >= y[gap])]] = True
+    return walled

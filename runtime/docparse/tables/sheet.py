@@ -20,7 +20,6 @@ _SHORTEST_LEVEL_RULE = 1.3
 _SHORTEST_FREE_PLUMB_RULE = 1.6
 _LOWEST_EMPTY_ROW = 1.1
 _BREAK_IN_A_RULE = 0.6
-_LINES_PER_BOXED_ROW = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +54,7 @@ def measure(words: list[Phrase], ruling: Ruling, fills: Floats) -> Sheet | None:
         max([max(line[-1].x1 for line in lines), *plumb[-1:, 0].tolist()]),
     )
     ruled_rows = len(set(np.searchsorted(level[:, 0], middles).tolist()))
-    columns = find_columns(lines, plumb, sides, em, ruled_rows > max(2, len(lines) / _LINES_PER_BOXED_ROW))
+    columns = find_columns(lines, plumb, sides, em, ruled_rows > 2 or len(plumb) > 3)
     if (len(lines) + len(level)) * len(columns) > MOST_POSITIONS:
         return None
     heights, floors, pieces = _floors(level, middles, columns, em)

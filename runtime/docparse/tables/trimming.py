@@ -1,6 +1,7 @@
 """Lines in an area that belong to no table: captions, notes and prose."""
 
-from itertools import groupby
+from itertools import groupby, pairwise
+from statistics import median
 
 from docparse.document import Box
 from docparse.tables import cues
@@ -22,13 +23,13 @@ def table_runs(sheet: Sheet, frame: Box | None) -> list[range]:
             foreign[number] = True
         elif number and foreign[number - 1]:
             foreign[number] = _is_undivided(line) and sheet.bands[number] == sheet.bands[number - 1]
-    cuts = _repeated_headers(sheet) if frame is None else set()
+    cuts = _fresh_starts(sheet, framed)
     runs = []
     for is_foreign, group in groupby(range(len(foreign)), foreign.__getitem__):
         numbers = list(group)
         edges = [numbers[0], *(n for n in numbers[1:] if n in cuts), numbers[-1] + 1]
         if not is_foreign:
-            runs += [_strip(sheet, start, stop, framed) for start, stop in zip(edges, edges[1:], strict=False)]
+            runs += [_strip(sheet, start, stop, framed) for start, stop in pairwise(edges)]
     return [run for run in runs if run]
 
 
@@ -55,12 +56,22 @@ def _is_prose(sheet: Sheet, number: int) -> bool:
     return _is_undivided(line) and wide and spans and cues.word_count(phrase.text) >= _PROSE_WORDS
 
 
-def _repeated_headers(sheet: Sheet) -> set[int]:
-    texts = [[phrase.text for phrase in line] for line in sheet.lines]
-    if any(phrase.value for phrase in sheet.lines[0]):
-        return set()
-    gaps = [0.0, *(b - a for a, b in zip(sheet.middles, sheet.middles[1:], strict=False))]
-    return {n for n in range(3, len(texts) - 2) if texts[n] == texts[0] and gaps[n] > 1.5 * gaps[n - 1]}
+def _fresh_starts(sheet: Sheet, framed: list[bool]) -> set[int]:
+    """Lines that begin another table: after a gap, the header again or a rule."""
+    gaps = [0.0, *(b - a for a, b in pairwise(sheet.middles))]
+    usual, header = median(gaps), [phrase.text for phrase in sheet.lines[0]]
+    starts = set()
+    for number in range(3, len(gaps) - 1):
+        if gaps[number] > 1.5 * usual and not sheet.walls[number - 1 : number + 1].all(axis=0).any():
+            texts = [phrase.text for phrase in sheet.lines[number]]
+            rules = sheet.bands[number] - sheet.bands[number - 1]
+            if not (framed[number] and framed[number - 1] and rules < 2) and (
+                texts == header
+                or (rules > 1 and gaps[number] > 2 * usual)
+                or gaps[number] > max(3.5 * usual, 5 * sheet.em)
+            ):
+                starts.add(number)
+    return starts
 
 
 def _strip(sheet: Sheet, start: int, stop: int, framed: list[bool]) -> range:

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from itertools import groupby
 
 from docparse.tables import cues
+from docparse.tables.columns import disjoint
 from docparse.tables.phrases import Line, Phrase, join
 from docparse.tables.sheet import Sheet
 
@@ -25,7 +26,7 @@ def widen_between_walls(sheet: Sheet, header: int) -> None:
         result: Line = []
         for room, group in groupby(line, lambda phrase: bisect_left(stops, phrase.first + 1)):  # noqa: B023
             result += _fill_room(list(group), stops[room - 1], stops[room] - 1, sheet, number < header)
-        line[:] = _disjoint(result)
+        line[:] = disjoint(result)
 
 
 def _fill_room(phrases: Line, first: int, last: int, sheet: Sheet, in_header: bool) -> Line:
@@ -47,25 +48,15 @@ def _fill_room(phrases: Line, first: int, last: int, sheet: Sheet, in_header: bo
     return [whole]
 
 
-def _disjoint(line: Line) -> Line:
-    result: Line = []
-    for phrase in line:
-        if result and phrase.first <= result[-1].last:
-            phrase.first = result[-1].last + 1
-            if phrase.first > phrase.last:
-                result[-1] = join([result[-1], phrase])
-                continue
-        result.append(phrase)
-    return result
-
-
 def widen_headings(sheet: Sheet, header: int) -> None:
     """A heading covers the columns that its short rule underlines, or else those that it is centred over."""
+    loose = [
+        [phrase for index, phrase in enumerate(line) if not _widen_to_rule(sheet, number, index, header)]
+        for number, line in enumerate(sheet.lines[: header - 1])
+    ]
+    by_rules = any(len(some) < len(line) for some, line in zip(loose, sheet.lines, strict=False))
     for number in reversed(range(header - 1)):
-        line = sheet.lines[number]
-        loose = [phrase for index, phrase in enumerate(line) if not _widen_to_rule(sheet, number, index, header)]
-        if loose:
-            _widen_to_centre(sheet, number, loose, header)
+        _widen_to_centre(sheet, number, loose[number], header, by_rules)
 
 
 def _room(sheet: Sheet, number: int, index: int) -> tuple[int, int]:
@@ -101,7 +92,7 @@ def _has_headings_before_rule(sheet: Sheet, number: int, under: list[int]) -> bo
     return sheet.bands[below] == sheet.bands[number] and sum(p.first in under for p in sheet.lines[below]) > 1
 
 
-def _widen_to_centre(sheet: Sheet, number: int, loose: list[Phrase], header: int) -> None:
+def _widen_to_centre(sheet: Sheet, number: int, loose: list[Phrase], header: int, by_rules: bool) -> None:
     line = sheet.lines[number]
     below = [phrase for lower in sheet.lines[number + 1 : header] for phrase in lower]
     headed = {column for phrase in below for column in phrase.columns}
@@ -123,7 +114,7 @@ def _widen_to_centre(sheet: Sheet, number: int, loose: list[Phrase], header: int
     spanning = [phrase for phrase in line if phrase.first < phrase.last]
     covered = sum(len(phrase.columns) for phrase in spanning)
     tiled = bool(spanning) and spanning[-1].last == len(sheet.columns) - 1 and covered > len(sheet.columns) / 2
-    if not tiled or any(phrase.first == phrase.last >= spanning[0].first for phrase in line):
+    if by_rules or not tiled or any(phrase.first == phrase.last >= spanning[0].first for phrase in line):
         for phrase in doubtful:
             phrase.first, phrase.last = before[phrase]
 
@@ -151,7 +142,7 @@ def widen_sections(sheet: Sheet, header: int) -> None:
     last = len(sheet.columns) - 1
     for number, line in enumerate(sheet.lines):
         phrase = line[0]
-        if len(line) > 1 or sheet.walls[number, 1:-1].any():
+        if len(line) > 1 or 0 < number < header or sheet.walls[number, 1:-1].any():
             continue
         alone = sheet.bands[max(number - 1, 0) : number + 2].count(sheet.bands[number]) == 1
         crosses = phrase.first < phrase.last

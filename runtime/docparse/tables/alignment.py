@@ -1,0 +1,57 @@
+"""Tables that neither rules nor the layout model point to: short pieces of text in rows and columns."""
+
+import numpy as np
+
+from docparse.geometry import Floats, Indexes, Mask, bounds
+from docparse.layout.neighbours import NONE, components, find_neighbours
+from docparse.tables import cues
+from docparse.tables.view import View
+from docparse.text.segments import Segments
+
+_FEWEST_CELLS = 9
+_FEWEST_ROWS = 3
+_LABEL_WORDS = 5
+# Distances are in ems.
+_WIDEST_CELL = 12.0
+_WIDEST_ROW_GAP = 1.8
+_WIDEST_GUTTER = 14.0
+_ALIGNED = 0.4
+
+
+def may_be_cells(segments: Segments, free: Mask) -> Mask:
+    """The short segments among the free ones, or none if they are too few to be a table. This is cheap."""
+    short = free & ((segments.box[:, 2:] - segments.box[:, :2]).max(axis=1) < _WIDEST_CELL * segments.size)
+    lines = np.sort(segments.box[short & (segments.turn == 0), 3])
+    in_threes = np.count_nonzero(lines[2:] - lines[:-2] < 1)
+    return np.logical_and(short & (segments.turn == 0), in_threes >= _FEWEST_ROWS and len(lines) >= _FEWEST_CELLS)
+
+
+def find_aligned(view: View, free: Mask, short: Mask) -> list[Indexes]:
+    """The segments of each block in which short ones have short neighbours beside them and in line with them."""
+    boxes, em = view.segment_index.boxes, view.em
+    _, _, below, left, right = find_neighbours(boxes, em).nearest.T
+    near_below = short & (below != NONE) & short[below] & (boxes[below, 1] - boxes[:, 3] < _WIDEST_ROW_GAP * em)
+    stacked = np.flatnonzero(near_below & _in_line(boxes, boxes[below], em))
+    in_column = np.zeros(len(boxes), bool)
+    in_column[stacked] = in_column[below[stacked]] = True
+    near_right = (right != NONE) & (boxes[right, 0] - boxes[:, 2] < _WIDEST_GUTTER * em)
+    beside = np.flatnonzero(
+        in_column & near_right & in_column[right] & (np.abs(boxes[right, 3] - boxes[:, 3]) < em / 3)
+    )
+    block = components(len(boxes), np.append(stacked, beside), np.append(below[stacked], right[beside]))
+    in_row = np.union1d(beside, right[beside])
+    blocks = []
+    for number in np.flatnonzero(np.bincount(block[in_row]) >= _FEWEST_CELLS).tolist():
+        cells = in_row[block[in_row] == number]
+        labels = np.setdiff1d(left[cells], np.append(cells, NONE))
+        labels = labels[free[labels]]
+        if len(labels) and np.median([cues.word_count(view.segments.text[s]) for s in labels.tolist()]) <= _LABEL_WORDS:
+            cells = np.append(cells, labels)
+        inside = view.segment_index.inside(bounds(boxes[cells]))
+        blocks.append(inside[free[inside]])
+    return blocks
+
+
+def _in_line(boxes: Floats, others: Floats, em: float) -> Mask:
+    left, right = boxes[:, 0] - others[:, 0], boxes[:, 2] - others[:, 2]
+    return np.less(np.abs([left, right, (left + right) / 2]).min(axis=0), _ALIGNED * em)
