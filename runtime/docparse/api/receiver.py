@@ -1,6 +1,6 @@
 """A trigger's receiver: its settings, and the HTTP interface that the operator polls.
 
-The pod runs `RECEIVER_COMMAND` with one replica, replaced by Recreate.
+The pod runs `RECEIVER_COMMAND` with one replica, replaced by Recreate, and needs a writable /tmp.
 
 On `WEBHOOK_PORT`, which faces the network:
     POST /             bucket events, with the token in `WEBHOOK_TOKEN_ENV`
@@ -18,6 +18,8 @@ from typing import Literal
 from pydantic import Field
 
 from docparse.api.base import ApiModel
+from docparse.api.steps import SecretVariable, Side, store_variables
+from docparse.api.storage import InputSpec, OutputSpec, StorageSpec
 
 RECEIVER_COMMAND = ("docparse", "receive")
 SETTINGS_ENV = "DOCPARSE_RECEIVER"
@@ -61,8 +63,9 @@ class ReceiverSettings(ApiModel):
 
     name: str = Field(pattern=r"^[a-z0-9][a-z0-9._-]*$")
     """Names the state's folder, so it differs between triggers that share an output."""
-    input_uri: str
-    output_uri: str
+    input: InputSpec
+    output: OutputSpec
+    storage: StorageSpec = Field(default_factory=StorageSpec)
     webhook: WebhookSource | None = None
     sqs: SqsSource | None = None
     batching: Batching = Batching()
@@ -70,9 +73,16 @@ class ReceiverSettings(ApiModel):
     backfill: bool = True
     """Also parse what was there before the trigger."""
 
+    def storage_of(self, side: Side) -> StorageSpec:
+        return (self.input.storage if side == "input" else self.output.storage) or self.storage
+
+    def secret_variables(self) -> list[SecretVariable]:
+        sides: tuple[Side, ...] = ("input", "output")
+        return [variable for side in sides for variable in store_variables(side, self.storage_of(side).secret_ref)]
+
     @property
     def state_uri(self) -> str:
-        return f"{self.output_uri.rstrip('/')}/_docparse/triggers/{self.name}/"
+        return f"{self.output.uri.rstrip('/')}/_docparse/triggers/{self.name}/"
 
     def batch_uri(self, batch_id: str) -> str:
         """The list of keys that a batch's job takes as its input."""

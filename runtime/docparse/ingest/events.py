@@ -1,0 +1,78 @@
+"""Reads the messages that stores send about their objects."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+from urllib.parse import unquote_plus
+
+_MAX_KEY_BYTES = 1024
+_FORM_ENCODING_SENDERS = ("aws:s3", "minio:s3")
+_RAW_SENDERS = ("ceph:s3",)
+
+
+class Outcome(StrEnum):
+    """What became of an event, or of a request that never got as far. A metric label."""
+
+    ACCEPTED = "accepted"
+    IGNORED = "ignored"
+    INVALID = "invalid"
+    UNAUTHORIZED = "unauthorized"
+    TOO_LARGE = "too_large"
+    UNAVAILABLE = "unavailable"
+
+
+@dataclass(frozen=True)
+class Created:
+    bucket: str
+    keys: tuple[str, ...]
+    """The key, or both readings of it where the sender's encoding is not certain."""
+
+
+def decode(message: bytes | str) -> list[Created | Outcome]:
+    """One item for each event in the message. It never raises."""
+    try:
+        body = json.loads(message)
+        if body.get("Type") == "Notification":
+            body = json.loads(body["Message"])
+        return list(_events(body))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return [Outcome.INVALID]
+
+
+def _events(body: Any) -> Iterator[Created | Outcome]:
+    if "detail-type" in body:
+        detail = body["detail"]
+        created = body["detail-type"] == "Object Created"
+        yield _created(detail["bucket"]["name"], detail["object"]["key"], None) if created else Outcome.IGNORED
+    elif body.get("Event") == "s3:TestEvent" or body.get("Type") == "SubscriptionConfirmation":
+        yield Outcome.IGNORED
+    else:
+        yield from map(_record, body["Records"])
+
+
+def _record(record: Any) -> Created | Outcome:
+    try:
+        if not record["eventName"].removeprefix("s3:").startswith("ObjectCreated"):
+            return Outcome.IGNORED
+        return _created(record["s3"]["bucket"]["name"], record["s3"]["object"]["key"], record.get("eventSource"))
+    except (LookupError, TypeError, AttributeError):
+        return Outcome.INVALID
+
+
+def _created(bucket: object, key: object, sender: object) -> Created | Outcome:
+    if not (isinstance(bucket, str) and isinstance(key, str)):
+        return Outcome.INVALID
+    readings = [] if sender in _RAW_SENDERS else [unquote_plus(key, errors="surrogateescape")]
+    if sender not in _FORM_ENCODING_SENDERS:
+        readings.append(key)
+    keys = tuple(filter(_is_key, dict.fromkeys(readings)))
+    return Created(bucket, keys) if keys else Outcome.INVALID
+
+
+def _is_key(text: str) -> bool:
+    try:
+        return 0 < len(text.encode()) <= _MAX_KEY_BYTES
+    except UnicodeError:
+        return False
