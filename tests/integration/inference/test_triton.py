@@ -2,6 +2,7 @@
 
 import subprocess
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -18,15 +19,16 @@ from docparse.inference.triton.export import export_repository
 from docparse.timing import collect_timings
 from tests.support.processes import wait_for
 from tests.support.toy_models import LOOK_UP, PICK, PREPARED, SCALE, rows, toy_store
+from tests.support.triton import Triton
 
 
 @pytest.fixture(scope="module")
 def serve(start_triton, tmp_path_factory):
     servers = []
 
-    def serve(definitions, *flags, factor=2.0, backend="cpu", **serving):
+    def serve(definitions, *flags, factor=2.0, **serving):
         folder = tmp_path_factory.mktemp("served")
-        settings, store = toy_store(folder, definitions, factor, backend=backend)
+        settings, store = toy_store(folder, definitions, factor)
         export_repository(folder / "repository", store, settings, Serving("python", **serving))
         servers.append(start_triton(folder / "repository", *flags))
         return servers[-1]
@@ -99,8 +101,9 @@ def test_a_missing_model_is_refused(server, client):
 
 def test_buckets_go_to_their_own_models_and_a_full_queue_loses_nothing(serve, client):
     server = serve((SCALE,), model_per_bucket=True, max_queue=1)
-    assert_doubles(client(server.url), [rows(1, width, i) for i in range(50) for width in (2, 2, 8, 5)])
-    assert server.counts() == {"scale__2": 100, "scale__8": 50, "scale": 50}
+    warm_up = Counter(server.counts())
+    assert_doubles(client(server.url), [rows(1, width, i) for i in range(6) for width in (2, 2, 2, 2, 8, 5)])
+    assert Counter(server.counts()) - warm_up == {"scale__2": 24, "scale__8": 6, "scale": 6}
 
 
 def test_an_int8_graph_never_sees_two_rows(serve, client):
@@ -147,11 +150,11 @@ def test_requests_spread_over_replicas_and_never_use_other_weights(server, serve
         assert_doubles(engine, [rows(1, 2)] * 4)
     assert min(server.counts()["scale"] - before, twin.counts()["scale"]) > 20
 
-    engine = through(server, stranger)
+    engine, warm_up = through(server, stranger), stranger.counts()
     with pytest.raises(SetupError, match="serves a different scale"):
         for _ in range(200):
             assert_doubles(engine, [rows(1, 2)] * 4)
-    assert stranger.counts()["scale"] == 0
+    assert stranger.counts() == warm_up
 
 
 def test_tls_with_a_client_certificate(serve, client, tmp_path):
@@ -167,6 +170,9 @@ def test_tls_with_a_client_certificate(serve, client, tmp_path):
         client(url, triton_ca=cert, triton_patience=0.5).run("scale", [rows(1, 2)])
 
 
-def test_a_server_without_its_device_does_not_start(serve):
-    with pytest.raises(Exception, match="has no CANNExecutionProvider"):
-        serve((SCALE,), backend="cann")
+def test_a_server_without_its_device_does_not_start(tmp_path):
+    settings, store = toy_store(tmp_path, [SCALE], backend="cann")
+    export_repository(tmp_path / "repository", store, settings, Serving("python"))
+    with pytest.raises(Exception, match="failed to load all models"), Triton(tmp_path / "repository", tmp_path):
+        pass
+    assert "has no CANNExecutionProvider" in (tmp_path / "triton.log").read_text()

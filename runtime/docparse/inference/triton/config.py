@@ -24,7 +24,8 @@ _TYPE_NAMES = {"float": "fp32", "float16": "fp16", "double": "fp64"}
 class Serving:
     backend: TritonBackend
     instances: int = 1
-    max_queue: int = 1024
+    max_queue: int = 0
+    """No limit: each client bounds its own requests. With one, Triton 2.51 idles for 0.5 s between some batches."""
     model_per_bucket: bool = False
     """Triton merges only neighbours of equal shape in a model's queue. On the Python backend, which sorts a ragged
     batch by shape itself, one model is enough."""
