@@ -6,8 +6,8 @@ import os
 from datetime import UTC, datetime
 
 _STANDARD_FIELDS = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime"}
-# At debug level these print request headers, which hold credentials.
-_LIBRARIES = ("boto3", "botocore", "s3transfer", "urllib3", "httpx", "httpx2", "kubernetes")
+# These chatter, and at debug level some print request headers, which hold credentials.
+_LIBRARIES = ("boto3", "botocore", "s3transfer", "urllib3", "httpx", "httpx2", "kubernetes", "pikepdf", "PIL")
 
 
 def printable(text: str) -> str:

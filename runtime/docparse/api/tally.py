@@ -55,7 +55,9 @@ class Tally(ReportModel):
     reasons: dict[DocumentStatus, dict[Reason, int]] = Field(default_factory=dict)
     """The documents that have a reason, by status and reason."""
     pages: dict[str, int] = Field(default_factory=dict)
-    """Pages parsed, by route: text, ocr, mixed or none. Unchanged and reused documents add none."""
+    """Pages parsed, by route: text, ocr, mixed or none. Unchanged documents add none."""
+    reused: int = 0
+    """Documents copied from the result of equal content. Their pages count, but took no time in any stage."""
     stages: dict[Stage, Histogram] = Field(default_factory=dict)
     """Seconds a page or document spent in each stage, over STAGE_BUCKETS."""
     coverage: Histogram = Field(default_factory=Histogram)
@@ -88,6 +90,7 @@ class Tally(ReportModel):
             self.stages.setdefault(stage, Histogram()).add(histogram)
         self.coverage.add(other.coverage)
         self.lag.add(other.lag)
+        self.reused += other.reused
         self.cpu_seconds += other.cpu_seconds
         self.peak_memory_bytes = max(self.peak_memory_bytes, other.peak_memory_bytes)
 

@@ -2,14 +2,15 @@
 
 import os
 import re
+from collections.abc import Sequence
 
-from docparse.api.steps import Side
+from docparse.api.steps import SecretVariable, Side
 from docparse.api.storage import StorageSpec
 from docparse.batch.storage.base import PATIENCE_SECONDS, STATE_FOLDER, Entry, Store
 from docparse.batch.storage.local import LocalStore, to_key
 from docparse.errors import SetupError
 
-__all__ = ["PATIENCE_SECONDS", "STATE_FOLDER", "Entry", "Store", "absolute", "open_store"]
+__all__ = ["PATIENCE_SECONDS", "STATE_FOLDER", "Entry", "Store", "absolute", "check_secrets", "open_store"]
 
 
 def absolute(uri: str) -> str:
@@ -30,3 +31,13 @@ def open_store(
     from docparse.batch.storage.s3 import S3Store
 
     return S3Store(uri, spec or StorageSpec(), side, first_patience)
+
+
+def check_secrets(variables: Sequence[SecretVariable]) -> None:
+    """A pod takes each key of a Secret as optional, so only here can it be seen that the Secret is missing."""
+    for secret in {variable.secret for variable in variables}:
+        keys = {variable.key: variable.name in os.environ for variable in variables if variable.secret == secret}
+        if not any(keys.values()):
+            raise SetupError(
+                f"the Secret {secret} does not exist in this namespace, or holds none of {', '.join(keys)}"
+            )

@@ -54,8 +54,8 @@ class Store(Protocol):
 def check_size(size: int, max_bytes: int | None) -> None:
     if max_bytes is not None and size > max_bytes:
         sizes = f"{size / MEGABYTE:,.1f} MB, over the limit of {max_bytes // MEGABYTE:,} MB"
-        raise DocumentError(Reason.TOO_LARGE, f"The file is {sizes}; raise limits.fileMegabytes (--file-megabytes).")
+        raise DocumentError(Reason.TOO_LARGE, f"the file is {sizes}; raise limits.fileMegabytes (--file-megabytes)")
 
 
 def missing_source() -> DocumentError:
-    return DocumentError(Reason.SOURCE_MISSING, "There is no such file or object.")
+    return DocumentError(Reason.SOURCE_MISSING, "there is no such file or object")

@@ -1,5 +1,5 @@
 """A folder as a store. Paths are plain strings here: pathlib would double the cost of a large listing."""
-# ruff: noqa: PTH
+# ruff: noqa: PTH103, PTH105, PTH106, PTH108, PTH116, PTH120, PTH123
 
 import errno
 import os
@@ -24,7 +24,7 @@ def to_key(path: str) -> str:
     return path if path.isascii() else path.translate(_TO_KEY)
 
 
-def _to_path(key: str) -> str:
+def to_path(key: str) -> str:
     return key if key.isascii() else key.translate(_TO_PATH)
 
 
@@ -38,12 +38,21 @@ def _unreadable(key: str) -> Entry:
     return Entry(key, 0, "", 0.0)
 
 
+def _open_at_once(path: str, flags: int) -> int:
+    """A plain open of a named pipe waits for a writer."""
+    return os.open(path, flags | os.O_NONBLOCK)
+
+
+def _leads_out(key: str) -> bool:
+    return "\0" in key or ".." in key.split("/")
+
+
 class LocalStore:
     concurrency = 1
 
     def __init__(self, root: str) -> None:
         self.uri = root.rstrip("/") + "/"
-        self._root = _to_path(self.uri)
+        self._root = to_path(self.uri)
         self.address = to_key(os.path.realpath(self._root)).rstrip("/") + "/"
         self.max_key_bytes = os.pathconf("/", "PC_PATH_MAX") - 1 - len(self.uri.encode())
 
@@ -77,7 +86,7 @@ class LocalStore:
             return _unreadable(key)
 
     def stat(self, key: str) -> Entry | None:
-        if "\0" in key or ".." in key.split("/"):
+        if _leads_out(key):
             return None
         try:
             status = os.stat(self._path(key))
@@ -97,12 +106,13 @@ class LocalStore:
             raise SetupError(f"cannot read {self.uri}{key}: {error.strerror}") from error
 
     def download(self, key: str, target: Path, max_bytes: int | None = None) -> Entry:
+        if _leads_out(key):
+            raise missing_source()
         try:
-            # Without O_NONBLOCK, opening a named pipe waits for a writer.
-            with open(os.open(self._path(key), os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as source:
+            with open(self._path(key), "rb", buffering=0, opener=_open_at_once) as source:
                 status = os.fstat(source.fileno())
                 if not stat.S_ISREG(status.st_mode):
-                    raise DocumentError(Reason.SOURCE_UNREADABLE, "This is not a regular file.")
+                    raise DocumentError(Reason.SOURCE_UNREADABLE, "this is not a regular file")
                 check_size(status.st_size, max_bytes)
                 with open(target, "wb") as copy:
                     shutil.copyfileobj(source, copy)
@@ -111,7 +121,7 @@ class LocalStore:
                 raise
             if isinstance(error, _ABSENT):
                 raise missing_source() from error
-            raise DocumentError(Reason.SOURCE_UNREADABLE, f"The file cannot be read: {error.strerror}.") from error
+            raise DocumentError(Reason.SOURCE_UNREADABLE, f"the file cannot be read: {error.strerror}") from error
         return _entry(key, status)
 
     def write(self, key: str, data: bytes | Path) -> str:
@@ -132,7 +142,7 @@ class LocalStore:
                     folder = os.path.dirname(folder)
 
     def _path(self, key: str) -> str:
-        return self._root + _to_path(key)
+        return self._root + to_path(key)
 
     def _stage(self, data: bytes | Path, path: str) -> None:
         """Write beside the results, never among them, so that a killed process leaves nothing in a result's folder."""
@@ -175,5 +185,5 @@ class LocalStore:
         except OSError as error:
             message = f"cannot write {self.uri}{key}: {error.strerror}"
             if error.errno in _NAME_FAULTS and not key.startswith(STATE_FOLDER):
-                raise DocumentError(Reason.OUTPUT_CONFLICT, f"The result has no place: {message}.") from error
+                raise DocumentError(Reason.OUTPUT_CONFLICT, f"the result has no place: {message}") from error
             raise SetupError(message) from error

@@ -144,7 +144,7 @@ class S3Store:
             return self._call("write", key, put).strip('"')
         except _RefusedError as error:
             if error.code in _BAD_NAME_CODES and not key.startswith(STATE_FOLDER):
-                raise DocumentError(Reason.OUTPUT_CONFLICT, f"The result has no place: {error}") from None
+                raise DocumentError(Reason.OUTPUT_CONFLICT, f"the result has no place: {error}") from None
             raise
 
     def delete(self, keys: Sequence[str]) -> None:
@@ -168,7 +168,7 @@ class S3Store:
                 return error
         elif error.code not in _UNREADABLE_CODES | _BAD_NAME_CODES:
             return error
-        return DocumentError(Reason.SOURCE_UNREADABLE, f"The store refused: {error}")
+        return DocumentError(Reason.SOURCE_UNREADABLE, f"the store refused: {error}")
 
     def _call(self, verb: str, key: str, request: Callable[[], _T]) -> _T:
         failing_since, delay = None, _FIRST_DELAY

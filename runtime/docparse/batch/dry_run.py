@@ -1,0 +1,103 @@
+"""Estimates a run from a sample of its input, and writes nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import msgspec
+
+from docparse.batch.job import Job
+from docparse.batch.ledger import Task
+from docparse.batch.pool.messages import Begin, Died, Opened, Outcome, ParsePage, Refused, Scratch
+from docparse.batch.pool.pool import WorkerPool
+from docparse.batch.storage.base import MEGABYTE
+from docparse.batch.survey import survey
+from docparse.document import Route
+from docparse.errors import DocumentError, Reason
+from docparse.records import PageRecord
+
+SAMPLED_DOCUMENTS = 60
+_SAMPLED_PAGES = 3
+_SCAN_REASONS = (Reason.OCR_DISABLED, Reason.MODEL_UNAVAILABLE)
+
+
+@dataclass
+class Estimate:
+    """`listed`, `unchanged` and `bytes` are exact; the rest is scaled up from the sample."""
+
+    listed: int
+    unchanged: int
+    bytes: int
+    sampled: int = 0
+    pages: float = 0.0
+    scanned_pages: float = 0.0
+    cpu_seconds: float = 0.0
+    faults: dict[Reason, float] = field(default_factory=lambda: defaultdict(float))
+
+
+def estimate(job: Job, pool: WorkerPool) -> Estimate:
+    max_bytes = job.config.limits.file_megabytes * MEGABYTE
+    with survey(job) as inventory:
+        documents, size = inventory.pending_totals(max_bytes)
+        sample = _draw(inventory.pending(), documents, size, max_bytes)
+    warm: set[Route] = set()
+    result = Estimate(inventory.listed, inventory.listed - documents, int(size), len(sample))
+    for task, weight in sample:
+        with pool.scratch() as scratch:
+            try:
+                job.input(task.root).download(task.key, scratch.source, max_bytes)
+                _try_pages(pool, scratch, weight, result, warm)
+            except DocumentError as error:
+                result.faults[error.reason] += weight
+    return result
+
+
+def _draw(tasks: Iterable[Task], documents: int, size: float, max_bytes: int) -> list[tuple[Task, float]]:
+    """Even steps through the inputs in order of size, each with the number of inputs that it stands for.
+
+    Half of an input's chance is its share of the bytes, since a few large files often hold most of the pages.
+    """
+    if documents <= SAMPLED_DOCUMENTS:
+        return [(task, 1.0) for task in tasks]
+    sample, reached = [], 0.5
+    for task in tasks:
+        share = (task.size if task.size <= max_bytes else 0) / size if size else 1 / documents
+        chance = min(1.0, SAMPLED_DOCUMENTS * (1 / documents + share) / 2)
+        if (reached := reached + chance) >= 1:
+            reached -= 1
+            sample.append((task, 1 / chance))
+    total = sum(weight for _, weight in sample)
+    return [(task, weight * documents / total) for task, weight in sample]
+
+
+def _try_pages(pool: WorkerPool, scratch: Scratch, weight: float, result: Estimate, warm: set[Route]) -> None:
+    opened = pool.ask(Begin(scratch.folder, 0))
+    if isinstance(opened, Refused | Died):
+        raise DocumentError(opened.reason, opened.message)
+    numbers = opened.page_numbers if isinstance(opened, Opened) else []
+    tried = min(len(numbers), _SAMPLED_PAGES)
+    reasons = []
+    for number in (numbers[(2 * step + 1) * len(numbers) // (2 * tried)] for step in range(tried)):
+        request, pages = ParsePage(scratch.folder, number), weight * len(numbers) / tried
+        seconds, outcome = _time(pool, request)
+        result.pages += pages
+        if isinstance(outcome, Refused | Died):
+            reasons.append(outcome.reason)
+            continue
+        page = msgspec.msgpack.decode(scratch.page(number).read_bytes(), type=PageRecord).page
+        reasons += [problem.reason for problem in page.errors]
+        is_scan = page.route is Route.OCR or any(problem.reason in _SCAN_REASONS for problem in page.errors)
+        # The first page of its kind pays for loading models, which a real run does once.
+        if page.route not in warm:
+            warm.add(page.route)
+            seconds, _ = _time(pool, request)
+        result.scanned_pages += pages * is_scan
+        result.cpu_seconds += pages * seconds
+    if reasons:
+        result.faults[reasons[0]] += weight
+
+
+def _time(pool: WorkerPool, request: ParsePage) -> tuple[float, Outcome]:
+    pool.meter.take()
+    outcome = pool.ask(request)
+    return pool.meter.take().cpu_seconds, outcome

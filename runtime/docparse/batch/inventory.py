@@ -1,0 +1,112 @@
+"""The plan's scratch table of inputs. It spills to disk, so memory does not grow with the listing."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import cast
+
+import msgspec
+
+from docparse.batch.ledger import LedgerEntry, Task
+from docparse.batch.names import folder_for
+from docparse.batch.storage import Entry
+
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA cache_size = -32768;
+CREATE TABLE inputs (folder TEXT PRIMARY KEY, root, key, size, version, stamp DEFAULT 0) WITHOUT ROWID;
+CREATE TABLE earlier (folder TEXT PRIMARY KEY, entry);
+CREATE TABLE dealt (shard, task);
+CREATE VIEW pending AS SELECT inputs.* FROM inputs LEFT JOIN earlier USING (folder) WHERE entry IS NULL;
+"""
+_TASK = "root, key, folder, size, version"
+
+
+class Inventory:
+    def __init__(self, max_key_bytes: int) -> None:
+        self._max_key_bytes = max_key_bytes
+        self._db = sqlite3.connect("")
+        self._db.executescript(_SCHEMA)
+        self.listed = 0
+        self.renamed = 0
+
+    def close(self) -> None:
+        self._db.close()
+
+    def folder_for(self, key: str) -> str:
+        return folder_for(key, self._max_key_bytes)
+
+    def add(self, root: str, entries: Iterable[Entry]) -> None:
+        """An input named twice is kept once. One whose folder another source has taken gets a folder of its own."""
+        for entry in entries:
+            folder = self.folder_for(entry.key)
+            if self._insert(root, folder, entry):
+                continue
+            holder = self._db.execute("SELECT root, key FROM inputs WHERE folder = ?", [folder]).fetchone()
+            if holder != (root, entry.key):
+                self.renamed += self._insert(root, folder_for(entry.key, self._max_key_bytes, root), entry)
+
+    def _insert(self, root: str, folder: str, entry: Entry) -> int:
+        row = (root, entry.key, folder, entry.size, entry.version)
+        added = self._db.execute(f"INSERT OR IGNORE INTO inputs ({_TASK}) VALUES (?, ?, ?, ?, ?)", row).rowcount
+        self.listed += added
+        return added
+
+    def describe(self, root: str, entries: Iterable[Entry]) -> None:
+        """Fill in inputs that were added by key alone, and ignore other entries."""
+        rows = ((e.size, e.version, self.folder_for(e.key), root, e.key) for e in entries)
+        self._db.executemany("UPDATE inputs SET size = ?, version = ? WHERE folder = ? AND root = ? AND key = ?", rows)
+
+    def undescribed(self, root: str) -> Iterator[str]:
+        return (key for (key,) in self._db.execute("SELECT key FROM inputs WHERE version = '' AND root = ?", [root]))
+
+    def add_stamps(self, stamps: Iterable[tuple[int, str]]) -> None:
+        """Takes the stamp and the folder of each file in the output."""
+        self._db.executemany("UPDATE inputs SET stamp = stamp + ? WHERE folder = ?", stamps)
+
+    def match(self, entries: Iterable[LedgerEntry], settings: str) -> None:
+        """Keep the first entry that describes each folder as it now is, if it also describes the input as it now is."""
+        rows = (
+            (
+                entry.size,
+                entry.version,
+                msgspec.msgpack.encode(entry) if entry.settings == settings and not entry.retry else None,
+                entry.folder or self.folder_for(entry.key),
+                entry.stamp,
+            )
+            for entry in entries
+        )
+        self._db.executemany(
+            "INSERT OR IGNORE INTO earlier SELECT folder, CASE WHEN size = ? AND version = ? THEN ? END"
+            " FROM inputs WHERE folder = ? AND stamp = ?",
+            rows,
+        )
+
+    def has_unmatched_results(self) -> bool:
+        query = "SELECT 1 FROM inputs WHERE stamp AND folder NOT IN (SELECT folder FROM earlier) LIMIT 1"
+        return self._db.execute(query).fetchone() is not None
+
+    def settled(self) -> Iterator[LedgerEntry]:
+        """The entries of inputs that need no work."""
+        decoder = msgspec.msgpack.Decoder(LedgerEntry)
+        query = "SELECT root, key, entry FROM inputs JOIN earlier USING (folder) WHERE entry IS NOT NULL"
+        for root, key, data in self._db.execute(query):
+            entry = decoder.decode(data)
+            entry.key, entry.source = key, root + key
+            entry.carry_over()
+            yield entry
+
+    def pending_totals(self, max_bytes: int) -> tuple[int, float]:
+        """The number of inputs that need work, and the bytes of those that are small enough to get it."""
+        query = "SELECT count(*), total(CASE WHEN size <= ? THEN size END) FROM pending"
+        return cast(tuple[int, float], self._db.execute(query, [max_bytes]).fetchone())
+
+    def pending(self) -> Iterator[Task]:
+        """Largest first."""
+        return (Task(*row) for row in self._db.execute(f"SELECT {_TASK} FROM pending ORDER BY size DESC, folder"))
+
+    def regroup(self, dealt: Iterable[tuple[int, Task]]) -> Iterator[tuple[int, Task]]:
+        """The same pairs, shard by shard."""
+        self._db.executemany("INSERT INTO dealt VALUES (?, ?)", ((n, msgspec.msgpack.encode(t)) for n, t in dealt))
+        decoder = msgspec.msgpack.Decoder(Task)
+        rows = self._db.execute("SELECT shard, task FROM dealt ORDER BY shard, rowid")
+        return ((shard, decoder.decode(task)) for shard, task in rows)

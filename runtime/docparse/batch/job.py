@@ -1,0 +1,62 @@
+"""What every step of a run works from."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from functools import cached_property
+
+from docparse.api.inference import EngineSettings
+from docparse.api.steps import PASSWORDS_ENV, StepConfig
+from docparse.batch.runs import RunFolder
+from docparse.batch.storage import PATIENCE_SECONDS, Store, absolute, open_store
+from docparse.document import SCHEMA_VERSION
+from docparse.inference.store import ModelStore
+from docparse.version import OUTPUT_REVISION
+
+
+def passwords_from_environment() -> list[str]:
+    return [line for line in os.environ.get(PASSWORDS_ENV, "").removeprefix("\ufeff").splitlines() if line]
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
+
+
+class Job:
+    """`sources` stands in for the input's one URI, for a command line that names several."""
+
+    def __init__(
+        self,
+        config: StepConfig,
+        engine: EngineSettings,
+        sources: Sequence[str] = (),
+        first_patience: float = PATIENCE_SECONDS,
+    ) -> None:
+        self.config = config
+        self.engine = engine
+        self.sources = [absolute(uri) for uri in sources or [config.input.uri]]
+        self._first_patience = first_patience
+        self._inputs: dict[str, Store] = {}
+
+    @cached_property
+    def settings(self) -> str:
+        """With a content hash, this makes a result's identity. A new option that is left alone does not change it."""
+        options = self.config.parse.model_dump(mode="json", exclude_defaults=True)
+        return digest(options, ModelStore(self.engine).digests(), OUTPUT_REVISION, SCHEMA_VERSION)
+
+    @cached_property
+    def output(self) -> Store:
+        return self.open_beside_output(self.config.output.uri)
+
+    @cached_property
+    def run(self) -> RunFolder:
+        return RunFolder(self.output, self.config.run)
+
+    def input(self, root: str) -> Store:
+        if root not in self._inputs:
+            self._inputs[root] = open_store(root, self.config.storage_of("input"), "input", self._first_patience)
+        return self._inputs[root]
+
+    def open_beside_output(self, root: str) -> Store:
+        return open_store(root, self.config.storage_of("output"), "output", self._first_patience)

@@ -1,0 +1,35 @@
+"""Reads a DocParseJob from the file that kubectl takes."""
+
+import sys
+from pathlib import Path
+
+import yaml
+from pydantic import ValidationError
+
+from docparse.api.job import DocParseJob
+from docparse.errors import SetupError
+
+
+def load_job(path: str) -> DocParseJob:
+    """`-` is standard input. Other resources in the file, such as its Secret, are passed over."""
+    try:
+        documents = list(yaml.safe_load_all(sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()))
+    except OSError as error:
+        raise SetupError(f"cannot read {path}: {error.strerror}") from error
+    except yaml.YAMLError as error:
+        raise SetupError(f"{path} is not valid YAML: {_describe(error)}") from error
+    jobs = [document for document in documents if isinstance(document, dict) and document.get("kind") == "DocParseJob"]
+    if len(jobs) != 1:
+        raise SetupError(f"{path} must hold one resource with `kind: DocParseJob`, and holds {len(jobs)}")
+    try:
+        return DocParseJob.model_validate(jobs[0], by_name=False)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise SetupError(f"{path} is not a valid DocParseJob: {'; '.join(faults)}") from error
+
+
+def _describe(error: yaml.YAMLError) -> str:
+    """Without the line's text, which may be a Secret's."""
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"line {error.problem_mark.line + 1}, column {error.problem_mark.column + 1}: {error.problem}"
+    return f"{str(error).splitlines()[0]}; save it as UTF-8"

@@ -1,0 +1,73 @@
+"""Reads an output: its runs, its documents and their sources."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from docparse.api.storage import StorageSpec
+from docparse.batch.ledger import LedgerEntry
+from docparse.batch.runs import RunFolder, run_names
+from docparse.batch.storage import Store, open_store
+from docparse.batch.summary import Summary, summarise
+from docparse.errors import SetupError
+
+COMMAND_PATIENCE_SECONDS = 5.0
+"""How long a command waits for a store that has never answered, which is most often a mistyped one."""
+
+
+class Output:
+    def __init__(self, store: Store, input_storage: StorageSpec | None = None) -> None:
+        self.store = store
+        self._input_storage = input_storage
+
+    def run(self, name: str | None = None) -> RunFolder:
+        """The latest run, or the one with this name."""
+        names = run_names(self.store)
+        if name is not None and name not in names and names:
+            raise SetupError(f"{self.store.uri} holds no run named {name}; the latest are {', '.join(names[:5])}")
+        for candidate in (n for n in names if name in (None, n)):
+            if (folder := RunFolder(self.store, candidate)).read_plan():
+                return folder
+        raise SetupError(f"{self.store.uri} holds no run; give the output of `docparse parse` or of a job")
+
+    def summary(self, run: str | None = None) -> Summary:
+        """The totals of a finished run, or those so far of one that is not."""
+        folder = self.run(run)
+        plan = folder.require_plan()
+        with suppress(ValidationError):
+            return Summary.model_validate_json(folder.read_summary() or b"")
+        return summarise(folder, plan, folder.read_parts(plan))
+
+    def entries(self, run: str | None = None) -> Iterator[LedgerEntry]:
+        """One run's ledger."""
+        return _entries(self.run(run))
+
+    def documents(self, run: str | None = None) -> Iterator[LedgerEntry]:
+        """The newest entry for each key, over all runs or in one. Those with a result have a `folder`."""
+        seen: set[str] = set()
+        named = self.run(run)
+        for folder in [named] if run else (RunFolder(self.store, name) for name in run_names(self.store)):
+            for entry in _entries(folder):
+                if (place := entry.folder or entry.key) not in seen:
+                    seen.add(place)
+                    yield entry
+
+    def read(self, entry: LedgerEntry, name: str) -> bytes | None:
+        """A file of a result, such as document.json."""
+        return self.store.read(f"{entry.folder}/{name}") if entry.folder else None
+
+    def download_source(self, entry: LedgerEntry, target: Path) -> None:
+        """Raises `DocumentError` if it is gone. It may have changed since: `entry.sha256` tells."""
+        root = entry.source.removesuffix(entry.key)
+        open_store(root, self._input_storage, "input", COMMAND_PATIENCE_SECONDS).download(entry.key, target)
+
+
+def _entries(run: RunFolder) -> Iterator[LedgerEntry]:
+    plan = run.read_plan()
+    return (entry for part in (run.read_parts(plan) if plan else ()) for entry in part)
+
+
+def open_output(uri: str, storage: StorageSpec | None = None) -> Output:
+    return Output(open_store(uri, storage, "output", COMMAND_PATIENCE_SECONDS), storage)

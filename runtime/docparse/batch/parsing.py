@@ -1,0 +1,93 @@
+"""One document through the pool: whole if it is short, else page by page across the workers."""
+
+import shutil
+from collections.abc import Generator
+from contextlib import closing
+
+import msgspec
+
+from docparse.batch.checkpoints import Checkpoint
+from docparse.batch.pool.messages import (
+    Assemble,
+    Begin,
+    Died,
+    Opened,
+    Outcome,
+    PageParsed,
+    ParsePage,
+    Refused,
+    Request,
+    Scratch,
+    Written,
+)
+from docparse.batch.pool.pool import PoolClosedError, WorkerPool
+from docparse.batch.verdict import Verdict
+from docparse.document import Problem
+from docparse.errors import DocumentError, Reason, UnavailableError
+from docparse.records import PageRecord
+
+WHOLE_PAGES_WHEN_BUSY = 32
+WHOLE_PAGES_WHEN_IDLE = 2
+MOST_DEATHS = 10
+_MEMORY_PER_SOURCE_BYTE = 4
+
+
+def parse_document(pool: WorkerPool, scratch: Scratch, checkpoint: Checkpoint, whole_pages: int) -> Verdict:
+    """Fill the scratch folder's result from its source, or raise `DocumentError`."""
+    outcome = pool.ask(Begin(scratch.folder, whole_pages))
+    if isinstance(outcome, Died):
+        shutil.rmtree(scratch.result, ignore_errors=True)
+        outcome = pool.ask(Begin(scratch.folder, 0))
+    if isinstance(outcome, Opened):
+        restored = checkpoint.restore()
+        try:
+            _parse_pages(pool, scratch, [n for n in outcome.page_numbers if n not in restored], checkpoint)
+            outcome = _ask_twice(pool, Assemble(scratch.folder))
+        except (PoolClosedError, UnavailableError):
+            checkpoint.save()
+            raise
+    if isinstance(outcome, Refused | Died):
+        raise DocumentError(outcome.reason, outcome.message)
+    assert isinstance(outcome, Written)
+    return outcome.verdict
+
+
+def _ask_twice(pool: WorkerPool, request: Request) -> Outcome:
+    outcome = pool.ask(request)
+    return pool.ask(request) if _deserves_second_try(outcome) else outcome
+
+
+def _deserves_second_try(outcome: Outcome) -> bool:
+    """The worker may have been killed from outside, or have grown on other pages. A hang is the page's own."""
+    return isinstance(outcome, Died) and outcome.reason is not Reason.TIMEOUT
+
+
+def _parse_pages(pool: WorkerPool, scratch: Scratch, numbers: list[int], checkpoint: Checkpoint) -> None:
+    left, deaths = set(numbers), 0
+    with closing(_outcomes(pool, scratch, numbers)) as outcomes:
+        for number, outcome in outcomes:
+            left.remove(number)
+            if isinstance(outcome, PageParsed) and outcome.is_final:
+                checkpoint.add(number)
+            elif isinstance(outcome, Refused | Died):
+                _lose(scratch, number, Problem(outcome.reason, outcome.message))
+                if isinstance(outcome, Died) and (deaths := deaths + 1) >= MOST_DEATHS:
+                    given_up = Problem(outcome.reason, f"not tried, after {MOST_DEATHS} pages had stopped the parser")
+                    break
+        else:
+            return
+    for number in left:
+        _lose(scratch, number, given_up)
+
+
+def _outcomes(pool: WorkerPool, scratch: Scratch, numbers: list[int]) -> Generator[tuple[int, Outcome], None, None]:
+    # Each worker holds its own copy of the source.
+    width = max(1, pool.settings.budget_bytes // (_MEMORY_PER_SOURCE_BYTE * scratch.source.stat().st_size))
+    with closing(pool.ask_all([ParsePage(scratch.folder, number) for number in numbers], width)) as answers:
+        for request, outcome in answers:
+            assert isinstance(request, ParsePage)
+            yield request.number, pool.ask(request) if _deserves_second_try(outcome) else outcome
+
+
+def _lose(scratch: Scratch, number: int, problem: Problem) -> None:
+    scratch.page(number).write_bytes(msgspec.msgpack.encode(PageRecord.lost(number, problem)))

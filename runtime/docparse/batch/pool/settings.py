@@ -1,0 +1,44 @@
+"""What a pool and its workers are set up with."""
+
+from dataclasses import dataclass, field
+
+from docparse.api.inference import EngineSettings
+from docparse.api.options import ParseOptions
+from docparse.api.storage import Limits
+from docparse.batch.pool.resources import cpu_limit, memory_limit
+from docparse.batch.storage.base import MEGABYTE
+
+# The rest is for the coordinating process, and for what a worker allocates between two looks at its size.
+_WORKERS_SHARE = 0.85
+_LEAST_RESERVE = 200 * MEGABYTE
+_LEAST_PER_PROCESS = 400 * MEGABYTE
+
+
+def memory_budget() -> int:
+    """What all workers together may hold."""
+    limit = memory_limit()
+    return max(min(int(limit * _WORKERS_SHARE), limit - _LEAST_RESERVE), limit // 2)
+
+
+def default_processes(engine: EngineSettings) -> int:
+    return max(1, min(cpu_limit() // engine.threads, memory_budget() // _LEAST_PER_PROCESS))
+
+
+@dataclass(frozen=True)
+class PoolSettings:
+    options: ParseOptions
+    limits: Limits
+    engine: EngineSettings
+    passwords: tuple[str, ...] = field(repr=False)
+    processes: int
+    budget_bytes: int = field(default_factory=memory_budget)
+
+    @property
+    def cap_bytes(self) -> int:
+        """A worker is killed at this size."""
+        return min(self.limits.process_megabytes * MEGABYTE, self.budget_bytes)
+
+    @property
+    def share_bytes(self) -> int:
+        """A worker is replaced at this size, once it has answered."""
+        return min(self.cap_bytes * 3 // 4, self.budget_bytes // self.processes)

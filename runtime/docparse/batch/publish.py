@@ -1,0 +1,99 @@
+"""A result's folder in the output store. While its marker is there, the files that the marker names are too."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from docparse.batch.names import MARKER, split_result_key, stamp
+from docparse.batch.storage import Entry, Store
+from docparse.batch.threads import concurrent_map
+from docparse.document import Source
+from docparse.errors import DocumentError
+
+
+class _Marker(Struct):
+    """The parts of document.json that matter here."""
+
+    source: Source
+    files: dict[str, str]
+
+
+def sha256_of(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        while chunk := file.read(1 << 16):
+            digest.update(chunk)
+    return digest.hexdigest()
+
+
+def names_in(staged: Path) -> set[str]:
+    start = len(str(staged)) + 1
+    return {f"{folder}/{name}"[start:] for folder, _, names in os.walk(staged) for name in names}
+
+
+def folder_stamp(files: dict[str, Entry]) -> int:
+    return sum(stamp(name, entry.size, entry.version) for name, entry in files.items())
+
+
+class ResultFolder:
+    def __init__(self, store: Store, folder: str) -> None:
+        self._store = store
+        self._folder = folder
+
+    def files(self) -> dict[str, Entry]:
+        places = ((split_result_key(entry.key), entry) for entry in self._store.list(self._folder + "/"))
+        return {place[1]: entry for place, entry in places if place and place[0] == self._folder}
+
+    def publish(self, staged: Path) -> int:
+        """Replace the result with the files of a local folder, and return its stamp."""
+
+        def write(name: str) -> int:
+            size = (staged / name).stat().st_size
+            return stamp(name, size, self._store.write(self._key(name), staged / name))
+
+        siblings = names_in(staged) - {MARKER}
+        self._remove(self.files().keys() - siblings)
+        return sum(concurrent_map(write, siblings, min(len(siblings), self._store.concurrency))) + write(MARKER)
+
+    def withdraw(self, size: int, sha256: str | None) -> None:
+        """Remove the result, unless it is whole and of this very content."""
+        if not (files := self.files()):
+            return
+        with suppress(msgspec.DecodeError):
+            source = msgspec.json.decode(self._store.read(self._key(MARKER)) or b"", type=_Marker).source
+            if source.size == size and sha256 in (None, source.sha256):
+                return
+        self._remove(files)
+
+    def fetch(self, marker_sha256: str, staged: Path) -> bool:
+        """Copy the result into a local folder. False unless it is the expected one, with every file intact."""
+
+        def fetch_file(file: tuple[str, str]) -> bool:
+            name, sha256 = file
+            (staged / name).parent.mkdir(parents=True, exist_ok=True)
+            try:
+                self._store.download(self._key(name), staged / name)
+            except DocumentError:
+                return False
+            return sha256_of(staged / name) == sha256
+
+        if not fetch_file((MARKER, marker_sha256)):
+            return False
+        files = msgspec.json.decode((staged / MARKER).read_bytes(), type=_Marker).files
+        if any(split_result_key(self._key(name)) != (self._folder, name) for name in files):
+            return False
+        return all(list(concurrent_map(fetch_file, files.items(), min(len(files), self._store.concurrency))))
+
+    def _remove(self, names: Iterable[str]) -> None:
+        keys = {self._key(name) for name in names}
+        marker = keys & {self._key(MARKER)}
+        self._store.delete(list(marker))
+        self._store.delete(list(keys - marker))
+
+    def _key(self, name: str) -> str:
+        return f"{self._folder}/{name}"

@@ -1,0 +1,121 @@
+"""A run's folder in the output store: its plan, shards, ledger and summary."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from docparse.batch.ledger import LEDGER_VERSION, Attempt, LedgerEntry, Plan, Task
+from docparse.batch.storage import STATE_FOLDER, Store
+from docparse.batch.threads import concurrent_map
+from docparse.errors import SetupError
+
+_Record = TypeVar("_Record", bound=Struct)
+_INDEX = f"{STATE_FOLDER}index/"
+_PARTS_AT_ONCE = 8
+_encoder = msgspec.json.Encoder()
+
+
+class DamagedRunError(SetupError):
+    """A run's records cannot be read by this release."""
+
+
+def run_names(store: Store) -> list[str]:
+    """The runs that have written to this output, newest first."""
+    keys = sorted((entry.key.removeprefix(_INDEX) for entry in store.list(_INDEX)), reverse=True)
+    return list(dict.fromkeys(key.partition("_")[2] for key in keys))
+
+
+class RunFolder:
+    """Shard N's ledger is part N. Until that is written whole, its entries gather in segments under progress/."""
+
+    def __init__(self, store: Store, name: str) -> None:
+        self.store = store
+        self.name = name
+        self._prefix = f"{STATE_FOLDER}runs/{name}/"
+        self.address = store.uri + self._prefix
+
+    def read_plan(self) -> Plan | None:
+        plans = self._read("plan.json", Plan)
+        if plans and plans[0].version != LEDGER_VERSION:
+            versions = f"version {plans[0].version}, and this release reads version {LEDGER_VERSION}"
+            raise DamagedRunError(f"the ledger at {self.address} has {versions}")
+        return plans[0] if plans else None
+
+    def require_plan(self) -> Plan:
+        if (plan := self.read_plan()) is None:
+            raise SetupError(f"there is no plan at {self.address}")
+        return plan
+
+    def write_plan(self, plan: Plan) -> None:
+        self.store.write(f"{_INDEX}{datetime.fromtimestamp(plan.started, UTC):%Y%m%dT%H%M%S.%f}_{self.name}", b"")
+        self._write("plan.json", [plan])
+
+    def read_shard(self, shard: int) -> list[Task]:
+        if (tasks := self._read(f"shards/{shard:05}.jsonl", Task)) is None:
+            raise SetupError(f"the plan at {self.address} has no shard {shard}")
+        return tasks
+
+    def write_shard(self, shard: int, tasks: Iterable[Task]) -> None:
+        self._write(f"shards/{shard:05}.jsonl", tasks)
+
+    def read_part(self, part: int) -> list[LedgerEntry]:
+        """The entries so far, one for each input even where two pods did the same work."""
+        if (entries := self._read(_part(part), LedgerEntry)) is not None:
+            return entries
+        segments = [self._read(name, LedgerEntry) or [] for name in self._names(f"progress/{part:05}/")]
+        unique = {(entry.source, entry.key): entry for segment in segments for entry in segment}
+        # The shard may have ended meanwhile, taking its segments with it.
+        return self._read(_part(part), LedgerEntry) or list(unique.values())
+
+    def read_parts(self, plan: Plan) -> Iterator[list[LedgerEntry]]:
+        parts = plan.shards + plan.settled_parts
+        return concurrent_map(self.read_part, range(parts), min(self.store.concurrency, _PARTS_AT_ONCE, parts))
+
+    def closed_parts(self) -> set[int]:
+        return {
+            int(match[1]) for name in self._names("ledger/") if (match := re.fullmatch(r"ledger/(\d+).jsonl", name))
+        }
+
+    def write_part(self, part: int, entries: Iterable[LedgerEntry]) -> None:
+        self._write(_part(part), entries)
+        self.store.delete([self._prefix + name for name in self._names(f"progress/{part:05}/")])
+
+    def write_segment(self, shard: int, name: str, entries: Iterable[LedgerEntry]) -> None:
+        self._write(f"progress/{shard:05}/{name}.jsonl", entries)
+
+    def read_attempts(self, shard: int | None = None) -> Iterator[Attempt]:
+        """Those of one shard, oldest first, or of all."""
+        names = self._names("attempts/" if shard is None else f"attempts/{shard:05}/")
+        for records in concurrent_map(lambda name: self._read(name, Attempt), names, self.store.concurrency):
+            yield from records or ()
+
+    def write_attempt(self, shard: int, attempt: Attempt) -> None:
+        self._write(f"attempts/{shard:05}/{attempt.name}.json", [attempt])
+
+    def read_summary(self) -> bytes | None:
+        return self.store.read(self._prefix + "summary.json")
+
+    def write_summary(self, summary: bytes) -> None:
+        self.store.write(self._prefix + "summary.json", summary)
+
+    def _names(self, folder: str) -> list[str]:
+        return sorted(entry.key.removeprefix(self._prefix) for entry in self.store.list(self._prefix + folder))
+
+    def _read(self, name: str, kind: type[_Record]) -> list[_Record] | None:
+        if (data := self.store.read(self._prefix + name)) is None:
+            return None
+        try:
+            return msgspec.json.Decoder(kind).decode_lines(data)
+        except msgspec.DecodeError as error:
+            raise DamagedRunError(f"{self.address}{name} is damaged: {error}") from error
+
+    def _write(self, name: str, records: Iterable[Struct]) -> None:
+        self.store.write(self._prefix + name, _encoder.encode_lines(records))
+
+
+def _part(part: int) -> str:
+    return f"ledger/{part:05}.jsonl"

@@ -1,0 +1,45 @@
+"""The three steps in a row, as one machine runs them."""
+
+import signal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from docparse.batch.finish import finish
+from docparse.batch.job import Job, passwords_from_environment
+from docparse.batch.ledger import Plan
+from docparse.batch.pool.pool import WorkerPool
+from docparse.batch.pool.settings import PoolSettings, default_processes
+from docparse.batch.progress import Progress
+from docparse.batch.summary import Summary
+from docparse.batch.work import ShardWork
+
+
+class Terminated(BaseException):
+    """SIGTERM, raised as Ctrl-C is."""
+
+
+@contextmanager
+def stopping_on_sigterm() -> Iterator[None]:
+    def stop(*_: object) -> None:
+        # A second signal must not cut short the saving of progress.
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        raise Terminated
+
+    previous = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def open_pool(job: Job, processes: int | None = None, passwords: Sequence[str] = ()) -> WorkerPool:
+    known = (*passwords, *passwords_from_environment())
+    processes = processes or default_processes(job.engine)
+    return WorkerPool(PoolSettings(job.config.parse, job.config.limits, job.engine, known, processes))
+
+
+def work_and_finish(job: Job, plan: Plan, pool: WorkerPool, *, log_faults: bool = False) -> Summary:
+    with Progress(plan.to_parse, log_faults=log_faults) as progress:
+        for shard in range(plan.shards):
+            ShardWork(job, shard, pool).run(progress)
+    return finish(job.run)

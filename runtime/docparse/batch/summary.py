@@ -1,0 +1,72 @@
+"""A run's ledger, totalled."""
+
+import heapq
+from collections.abc import Iterable
+
+from pydantic import Field
+
+from docparse.api.steps import SampleFailure
+from docparse.api.tally import DocumentStatus, ReportModel, Tally
+from docparse.batch.journal import total_usage
+from docparse.batch.ledger import LEDGER_VERSION, LedgerEntry, Plan, count_entries
+from docparse.batch.runs import RunFolder
+from docparse.errors import Reason
+
+KEPT = 100
+_WORST_FIRST = (DocumentStatus.FAILED, DocumentStatus.PARTIAL, DocumentStatus.UNSUPPORTED)
+
+
+class WeakestPage(ReportModel):
+    key: str
+    page: int
+    quality: float
+
+
+class Summary(ReportModel):
+    version: int = LEDGER_VERSION
+    run: str
+    ledger: str
+    started: float
+    finished: float | None = None
+    listed: int
+    tally: Tally = Field(default_factory=Tally)
+    failures: list[SampleFailure] = Field(default_factory=list)
+    weakest_pages: list[WeakestPage] = Field(default_factory=list)
+
+    @property
+    def pending(self) -> int:
+        """Inputs with no status yet. A finished run has none."""
+        return self.listed - self.tally.documents
+
+
+def worst_entries(entries: Iterable[LedgerEntry], most: int) -> list[LedgerEntry]:
+    def rank(entry: LedgerEntry) -> tuple[bool, int, str]:
+        return entry.reason is Reason.NOT_REACHED, _WORST_FIRST.index(entry.status), entry.key
+
+    return heapq.nsmallest(most, (entry for entry in entries if entry.reason), key=rank)
+
+
+def as_samples(entries: Iterable[LedgerEntry]) -> list[SampleFailure]:
+    return [
+        SampleFailure(key=e.key, status=e.status, reason=e.reason, message=e.message or "") for e in entries if e.reason
+    ]
+
+
+def summarise(run: RunFolder, plan: Plan, parts: Iterable[list[LedgerEntry]]) -> Summary:
+    tally = total_usage(run.read_attempts())
+    worst: list[LedgerEntry] = []
+    weakest: list[tuple[float, str, int]] = []
+    for entries in parts:
+        tally.add(count_entries(entries))
+        worst = worst_entries([*worst, *entries], KEPT)
+        pages = [(weak.quality, entry.key, weak.page) for entry in entries for weak in entry.weakest]
+        weakest = heapq.nsmallest(KEPT, weakest + pages)
+    return Summary(
+        run=plan.run,
+        ledger=run.address,
+        started=plan.started,
+        listed=plan.listed,
+        tally=tally,
+        failures=as_samples(worst),
+        weakest_pages=[WeakestPage(key=key, page=page, quality=quality) for quality, key, page in weakest],
+    )

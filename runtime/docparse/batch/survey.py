@@ -1,0 +1,138 @@
+"""Lists a job's inputs, and finds from listings and ledgers which of them need no work."""
+
+import logging
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+
+from docparse.batch.inventory import Inventory
+from docparse.batch.job import Job, digest
+from docparse.batch.listing import Selection, list_inputs, read_key_list
+from docparse.batch.names import split_result_key, stamp
+from docparse.batch.runs import DamagedRunError, RunFolder, run_names
+from docparse.batch.storage import STATE_FOLDER, Entry, Store, absolute
+from docparse.batch.storage.local import to_path
+from docparse.batch.threads import concurrent_map
+from docparse.errors import DocumentError, SetupError
+
+log = logging.getLogger(__name__)
+
+# A listing is cheaper than a request for each key only while it is not far longer than the list of keys.
+_FREE_LISTING = 999
+_LISTED_PER_KEY = 20
+
+
+@contextmanager
+def survey(job: Job) -> Iterator[Inventory]:
+    try:
+        with closing(Inventory(job.output.max_key_bytes)) as inventory:
+            for source in job.sources:
+                _add_source(job, inventory, source)
+            if inventory.renamed:
+                log.warning("%d inputs have another's name, so their folders end in a hash", inventory.renamed)
+            if _stamp_results(job.output, inventory):
+                _match_ledgers(job, inventory)
+            yield inventory
+    except sqlite3.OperationalError as error:
+        raise SetupError(f"cannot write the plan's scratch file in {tempfile.gettempdir()}: {error}") from error
+
+
+def scope(job: Job) -> str:
+    """Equal for runs that list the same inputs; empty for one that takes a list of keys."""
+    spec = job.config.input
+    return "" if spec.keys or spec.keys_from else digest(job.sources, spec.include, spec.exclude)
+
+
+def _add_source(job: Job, inventory: Inventory, source: str) -> None:
+    spec = job.config.input
+    parent, key = _split(source)
+    if key and not (spec.keys or spec.keys_from) and (entry := job.input(parent).stat(key)) and entry.version:
+        if job.input(parent).address == job.output.address:
+            raise SetupError(f"the result of {source} would be a folder of the same name; name another output")
+        inventory.add(parent, [entry])
+        return
+    store = job.input(source)
+    if not source.startswith("s3://") and not Path(to_path(source)).is_dir():
+        raise SetupError(f"there is no file or folder {source}")
+    if spec.keys or spec.keys_from:
+        selection = Selection(spec, store, job.output)
+        inventory.add(store.uri, (Entry(key, 0, "", 0.0) for key in _named_keys(job, store) if key in selection))
+        _describe_named_keys(inventory, store)
+    else:
+        inventory.add(store.uri, list_inputs(spec, store, job.output))
+
+
+def _split(uri: str) -> tuple[str, str]:
+    """The folder and the last name, which a bucket's root lacks."""
+    parent, _, name = uri.rpartition("/")
+    return (uri, "") if parent == "s3:/" else (parent + "/", name)
+
+
+def _named_keys(job: Job, store: Store) -> Iterator[str]:
+    spec = job.config.input
+    yield from (key.removeprefix(store.uri) for key in spec.keys)
+    if spec.keys_from is None:
+        return
+    uri = absolute(spec.keys_from)
+    parent, name = _split(uri)
+    in_output_bucket = uri.split("/")[:3] == job.output.uri.split("/")[:3]
+    holder = job.open_beside_output(parent) if in_output_bucket else job.input(parent)
+    with tempfile.NamedTemporaryFile() as copy:
+        try:
+            holder.download(name, Path(copy.name))
+        except DocumentError as error:
+            raise SetupError(f"cannot read the key list {uri}: {error}") from error
+        yield from read_key_list(Path(copy.name), uri, store.uri)
+
+
+def _describe_named_keys(inventory: Inventory, store: Store) -> None:
+    if store.concurrency > 1:
+        listing = store.list()
+        inventory.describe(store.uri, islice(listing, _listing_budget(inventory)))
+        if next(listing, None) is None:
+            return
+    found = concurrent_map(store.stat, inventory.undescribed(store.uri), store.concurrency)
+    inventory.describe(store.uri, filter(None, found))
+
+
+def _listing_budget(inventory: Inventory) -> int:
+    return _FREE_LISTING + _LISTED_PER_KEY * inventory.listed
+
+
+def _stamp_results(output: Store, inventory: Inventory) -> bool:
+    """False for a few inputs in a vast output, which are sooner checked by their content as they are worked."""
+    budget = _listing_budget(inventory)
+
+    def stamps() -> Iterator[tuple[int, str]]:
+        nonlocal budget
+        for entry in output.list(skip=STATE_FOLDER):
+            place = split_result_key(entry.key)
+            if place:
+                yield stamp(place[1], entry.size, entry.version), place[0]
+            budget -= not (place and place[1].startswith("images/"))
+            if budget < 0:
+                return
+
+    inventory.add_stamps(stamps())
+    return budget >= 0
+
+
+def _match_ledgers(job: Job, inventory: Inventory) -> None:
+    """Newest first, until every result is accounted for or a run like this one has told all that it knew."""
+    for name in run_names(job.output):
+        if not inventory.has_unmatched_results():
+            return
+        run = RunFolder(job.output, name)
+        try:
+            if (plan := run.read_plan()) is None:
+                continue
+            for entries in run.read_parts(plan):
+                inventory.match(entries, job.settings)
+        except DamagedRunError as error:
+            log.warning("%s; its documents will be checked by their content", error)
+            continue
+        if plan.scope and plan.scope == scope(job) and run.read_summary() is not None:
+            return

@@ -1,0 +1,72 @@
+"""`docparse report`: what a run's ledger says."""
+
+import json
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+
+import msgspec
+
+from docparse.api.storage import StorageSpec
+from docparse.api.tally import DocumentStatus
+from docparse.batch.outputs import open_output
+from docparse.batch.runs import run_names
+from docparse.batch.summary import Summary
+from docparse.cli.flags import add_storage_flags, model_from_flags
+from docparse.cli.summaries import describe
+from docparse.logs import configure_logging, printable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("output", metavar="OUT", help="the output folder or s3:// prefix of a run")
+    parser.add_argument("--run", dest="run_name", metavar="NAME", help="the run to report on (default: the latest)")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one JSON object")
+    form.add_argument("--runs", action="store_true", help="print the names of the runs, newest first")
+    form.add_argument(
+        "--documents",
+        nargs="*",
+        choices=[status.value for status in DocumentStatus],
+        metavar="STATUS",
+        help="print the ledger's entries as JSON lines: all, or those with one of these statuses",
+    )
+    add_storage_flags(parser)
+
+
+def run(arguments: Namespace) -> int:
+    configure_logging()
+    output = open_output(arguments.output, model_from_flags(StorageSpec, arguments))
+    lines: Iterable[str]
+    if arguments.runs:
+        lines = map(printable, run_names(output.store))
+    elif arguments.documents is not None:
+        wanted = set(arguments.documents or DocumentStatus)
+        entries = (entry for entry in output.entries(arguments.run_name) if entry.status in wanted)
+        lines = (msgspec.json.encode(entry).decode() for entry in entries)
+    elif arguments.json:
+        lines = [json.dumps(_as_json(output.summary(arguments.run_name)), indent=2, ensure_ascii=False)]
+    else:
+        lines = map(printable, describe(output.summary(arguments.run_name)))
+    try:
+        sys.stdout.writelines(line + "\n" for line in lines)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # As in `| head`. Python flushes again on exit, which must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _as_json(summary: Summary) -> dict[str, object]:
+    tally = summary.tally
+    return summary.model_dump(mode="json", by_alias=False, exclude={"tally"}) | {
+        "pending": summary.pending,
+        "counts": {status: tally.counts.get(status, 0) for status in DocumentStatus},
+        "reasons": tally.reasons,
+        "reused": tally.reused,
+        "pages": tally.page_total,
+        "pages_by_route": tally.pages,
+        "stage_seconds": {stage: round(histogram.sum, 3) for stage, histogram in tally.stages.items()},
+        "cpu_seconds": round(tally.cpu_seconds, 3),
+        "peak_memory_bytes": tally.peak_memory_bytes,
+    }

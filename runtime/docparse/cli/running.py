@@ -1,0 +1,76 @@
+"""What `parse` and `run` share: plan, work and finish on this machine, then say how it went."""
+
+import os
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from docparse.api.inference import EngineSettings
+from docparse.api.steps import PASSWORDS_ENV, StepConfig
+from docparse.api.tally import DocumentStatus, Tally
+from docparse.cli.engine_flags import add_engine_flags
+from docparse.cli.flags import positive
+from docparse.errors import SetupError
+from docparse.logs import configure_logging, printable
+
+if TYPE_CHECKING:
+    from docparse.batch.job import Job
+    from docparse.batch.pool.pool import WorkerPool
+
+
+def add_running_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--workers", type=positive, metavar="N", help="processes to parse in (default: one a CPU)")
+    parser.add_argument("--dry-run", action="store_true", help="estimate the run from a sample, and write nothing")
+    text = f"a password to try on encrypted files; repeat it, or put one a line in {PASSWORDS_ENV}"
+    parser.add_argument("--password", action="append", default=[], help=text)
+    add_engine_flags(parser)
+
+
+def new_run_name() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
+
+
+def run_here(config: StepConfig, engine: EngineSettings, arguments: Namespace, sources: Sequence[str] = ()) -> int:
+    # Imported here to keep --help quick.
+    from docparse.batch.job import Job
+    from docparse.batch.outputs import COMMAND_PATIENCE_SECONDS
+    from docparse.batch.steps import Terminated, open_pool, stopping_on_sigterm
+
+    configure_logging()
+    job = Job(config, engine, sources, COMMAND_PATIENCE_SECONDS)
+    try:
+        with stopping_on_sigterm(), open_pool(job, arguments.workers, arguments.password) as pool:
+            return _estimate(job, pool) if arguments.dry_run else _parse(job, pool)
+    except (KeyboardInterrupt, Terminated) as stop:
+        print("docparse: stopped; the same command goes on from here", file=sys.stderr)
+        return 128 + (signal.SIGTERM if isinstance(stop, Terminated) else signal.SIGINT)
+
+
+def exit_status(tally: Tally) -> int:
+    """Files of other kinds among the documents are no fault, unless there is nothing else."""
+    faulty = tally.counts.keys() & {DocumentStatus.FAILED, DocumentStatus.PARTIAL}
+    return int(bool(faulty) or tally.counts.keys() == {DocumentStatus.UNSUPPORTED})
+
+
+def _parse(job: "Job", pool: "WorkerPool") -> int:
+    from docparse.batch.plan import make_plan
+    from docparse.batch.steps import work_and_finish
+    from docparse.cli.summaries import describe_briefly
+
+    plan = make_plan(job, pods=None)
+    if not plan.listed:
+        raise SetupError(f"found no input in {', '.join(job.sources)}")
+    summary = work_and_finish(job, plan, pool)
+    print(*map(printable, describe_briefly(summary, job.config.output.uri)), sep="\n")
+    return exit_status(summary.tally)
+
+
+def _estimate(job: "Job", pool: "WorkerPool") -> int:
+    from docparse.batch.dry_run import estimate
+    from docparse.cli.summaries import describe_estimate
+
+    print(*describe_estimate(estimate(job, pool)), sep="\n")
+    return 0

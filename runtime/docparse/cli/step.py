@@ -1,0 +1,113 @@
+"""`docparse step`: one step of a cluster job, which ends by writing its report for the operator."""
+
+import logging
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from docparse.api.inference import EngineSettings
+from docparse.api.steps import (
+    CONFIG_ENV,
+    MAX_SAMPLES,
+    SHARD_ENV,
+    TERMINATION_LOG,
+    ExitCode,
+    Step,
+    StepConfig,
+    StepReport,
+)
+from docparse.batch.finish import finish
+from docparse.batch.job import Job
+from docparse.batch.ledger import count_entries
+from docparse.batch.plan import is_small, make_plan
+from docparse.batch.progress import Progress
+from docparse.batch.steps import Terminated, open_pool, stopping_on_sigterm, work_and_finish
+from docparse.batch.storage import PATIENCE_SECONDS, check_secrets
+from docparse.batch.summary import Summary, as_samples, worst_entries
+from docparse.batch.work import ShardWork
+from docparse.errors import DocparseError, SetupError, UnavailableError
+from docparse.logs import configure_logging
+
+log = logging.getLogger(__name__)
+
+# Short, so that a mistyped endpoint soon shows in the job's status.
+_PLAN_PATIENCE_SECONDS = 45.0
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("step", choices=[step.value for step in Step], help=f"its settings are JSON in {CONFIG_ENV}")
+    parser.add_argument("--report", type=Path, default=TERMINATION_LOG, metavar="FILE", help="default: %(default)s")
+
+
+def run(arguments: Namespace) -> int:
+    configure_logging()
+    report, code = StepReport(step=Step(arguments.step)), ExitCode.DONE
+    try:
+        with stopping_on_sigterm():
+            job = _job(report.step)
+            report.ledger = job.run.address
+            {Step.PLAN: _plan, Step.WORK: _work, Step.FINISH: _finish}[report.step](job, report)
+    except Terminated:
+        report.error, code = "stopped by SIGTERM", ExitCode.TERMINATED
+    except DocparseError as error:
+        report.error, code = str(error), ExitCode.RETRY if isinstance(error, UnavailableError) else ExitCode.FATAL
+    except Exception as error:
+        log.exception("unexpected error")
+        report.error, code = f"docparse has a fault here: {type(error).__name__}: {error}", ExitCode.RETRY
+    fields = {"step": report.step, "shard": report.shard, "counts": report.tally.counts, "exit_code": code}
+    level = logging.INFO if code in (ExitCode.DONE, ExitCode.TERMINATED) else logging.ERROR
+    log.log(level, "%s: %s", report.step, report.error or "done", extra=fields)
+    arguments.report.write_text(report.to_message(), encoding="utf-8")
+    return code
+
+
+def _job(step: Step) -> Job:
+    try:
+        config = StepConfig.model_validate_json(os.environ.get(CONFIG_ENV, ""))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = f"{'.'.join(map(str, fault['loc']))} {fault['msg']}".strip()
+        raise SetupError(
+            f"{CONFIG_ENV} cannot be used ({cause}); are the operator and this image one release?"
+        ) from error
+    check_secrets(config.secret_variables())
+    patience = _PLAN_PATIENCE_SECONDS if step is Step.PLAN else PATIENCE_SECONDS
+    return Job(config, EngineSettings.from_env(), first_patience=patience)
+
+
+def _plan(job: Job, report: StepReport) -> None:
+    with open_pool(job) as pool:
+        plan = make_plan(job, job.config.workers)
+        report.listed = plan.listed
+        if not plan.shards or (job.config.plan_may_work and is_small(plan)):
+            _report_totals(work_and_finish(job, plan, pool, log_faults=True), report)
+            return
+    settled = map(job.run.read_part, range(plan.shards, plan.shards + plan.settled_parts))
+    for entries in settled:
+        report.tally.add(count_entries(entries))
+    report.shards = plan.shards
+
+
+def _work(job: Job, report: StepReport) -> None:
+    if not (index := os.environ.get(SHARD_ENV, "")).isdecimal():
+        raise SetupError(f"{SHARD_ENV} must hold the number of a shard")
+    report.shard = int(index)
+    with open_pool(job) as pool:
+        work = ShardWork(job, report.shard, pool)
+        try:
+            with Progress(len(work.tasks), log_faults=True) as progress:
+                work.run(progress)
+        finally:
+            report.tally = work.journal.tally()
+            report.samples = as_samples(worst_entries(work.journal.entries.values(), MAX_SAMPLES))
+
+
+def _finish(job: Job, report: StepReport) -> None:
+    _report_totals(finish(job.run), report)
+
+
+def _report_totals(summary: Summary, report: StepReport) -> None:
+    report.final, report.listed, report.tally = True, summary.listed, summary.tally
+    report.samples = summary.failures[:MAX_SAMPLES]

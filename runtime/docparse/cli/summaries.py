@@ -1,0 +1,91 @@
+"""A run, or an estimate of one, in lines for a terminal."""
+
+import shlex
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from docparse.api.tally import DocumentStatus, Tally
+from docparse.batch.storage.base import MEGABYTE
+from docparse.batch.summary import Summary
+
+if TYPE_CHECKING:
+    from docparse.batch.dry_run import Estimate
+
+_BRIEF_FAILURES = 10
+_LISTED = 20
+
+
+def describe_briefly(summary: Summary, output: str) -> Iterator[str]:
+    yield from _failures(summary, _BRIEF_FAILURES)
+    tally = summary.tally
+    counts = ", ".join(f"{tally.counts[status]:,} {status}" for status in DocumentStatus if status in tally.counts)
+    seconds = (summary.finished or summary.started) - summary.started
+    yield f"{_count(summary.listed, 'document')}: {counts}. {_count(tally.page_total, 'page')} in {_time(seconds)}."
+    yield f"Results are in {output}. For details: docparse report {shlex.quote(output)}"
+
+
+def describe(summary: Summary) -> Iterator[str]:
+    tally = summary.tally
+    state = f"took {_time(summary.finished - summary.started)}" if summary.finished else "not finished"
+    yield f"Run {summary.run}, started {datetime.fromtimestamp(summary.started, UTC):%Y-%m-%d %H:%M:%S} UTC, {state}"
+    yield f"Ledger: {summary.ledger}"
+    yield ""
+    for status in DocumentStatus:
+        reasons = sorted(tally.reasons.get(status, {}).items(), key=lambda item: -item[1])
+        details = ", ".join(f"{count:,} {reason}" for reason, count in reasons)
+        yield f"  {status:<12}{tally.counts.get(status, 0):>12,}  {details}".rstrip()
+    if summary.pending:
+        yield f"  {'pending':<12}{summary.pending:>12,}"
+    yield f"  {'listed':<12}{summary.listed:>12,}"
+    yield ""
+    yield from _costs(tally)
+    if summary.failures:
+        yield from ("", "Not whole:", *(f"  {line}" for line in _failures(summary, _LISTED)))
+    if summary.weakest_pages:
+        yield from ("", "Weakest pages (quality from 0 to 1):")
+        yield from (f"  {weak.quality:.2f}  {weak.key}, page {weak.page}" for weak in summary.weakest_pages[:_LISTED])
+
+
+def describe_estimate(estimate: "Estimate") -> Iterator[str]:
+    documents = estimate.listed - estimate.unchanged
+    yield f"Listed: {estimate.listed:,}, of which {estimate.unchanged:,} need no work"
+    yield f"To parse: {_count(documents, 'document')}, {estimate.bytes / MEGABYTE:,.1f} MB"
+    if not documents:
+        return
+    yield f"Estimated from a few pages of {_count(estimate.sampled, 'document')}:"
+    yield f"  pages      {estimate.pages:,.0f}"
+    yield f"  scans      {estimate.scanned_pages / (estimate.pages or 1):.0%} of pages"
+    faults = ", ".join(f"{count:,.0f} {reason}" for reason, count in estimate.faults.items())
+    yield f"  failures   {sum(estimate.faults.values()) / documents:.1%} of documents" + (faults and f" ({faults})")
+    yield f"  CPU hours  {estimate.cpu_seconds / 3600:,.3f} ({_time(estimate.cpu_seconds)} on one core like this one)"
+    yield "Nothing was written."
+
+
+def _costs(tally: Tally) -> Iterator[str]:
+    routes = ", ".join(f"{pages:,} {route}" for route, pages in sorted(tally.pages.items(), key=lambda item: -item[1]))
+    yield f"Pages: {tally.page_total:,}" + (routes and f" ({routes})")
+    if tally.reused:
+        yield f"Copied from equal content: {_count(tally.reused, 'document')}"
+    if tally.stages:
+        yield f"CPU: {_time(tally.cpu_seconds)}; largest process: {tally.peak_memory_bytes // MEGABYTE:,} MB"
+        stages = sorted(tally.stages.items(), key=lambda item: -item[1].sum)
+        yield "Stages: " + ", ".join(f"{stage} {_time(histogram.sum)}" for stage, histogram in stages)
+
+
+def _failures(summary: Summary, most: int) -> Iterator[str]:
+    shown = summary.failures[:most]
+    yield from (f"{failure.key}: {failure.status} ({failure.reason}): {failure.message}" for failure in shown)
+    total = sum(sum(reasons.values()) for reasons in summary.tally.reasons.values())
+    if total > len(shown):
+        yield f"and {total - len(shown):,} more, which `docparse report --documents` lists"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _time(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.2f} s" if seconds < 1 else f"{seconds:.1f} s"
+    return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:,.1f} h"
