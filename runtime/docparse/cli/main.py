@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from docparse.errors import DocparseError
+from docparse.logs import printable
 from docparse.version import __version__
 
 COMMANDS = {
@@ -36,5 +37,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(parsed.run(parsed))
     except DocparseError as error:
-        print(f"docparse: {error}", file=sys.stderr)
+        print(f"docparse: {printable(str(error))}", file=sys.stderr)
         return 2

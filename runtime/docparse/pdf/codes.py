@@ -1,5 +1,6 @@
 """Code points that stand for other ones."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -15,6 +16,9 @@ _WINGDINGS = dict(
     zip(b"lnopqruv\x9f\xa1\xa7\xa8\xb2\xd8\xe0\xe8\xf0\xfb\xfc\xfd\xfe", "●■□□❑❒◆❖•○▪☐✧➢→➔⇨✗✓☒☑", strict=True)
 )
 _WINGDINGS_2 = dict(zip(b"OPQRST\x97\x98\x99\xa3", "✗✓☒☑☒☒•●○☐", strict=True))
+_DINGBAT_FONT = re.compile(r"(?i)wingdings[23]?|webdings")
+# Adobe's old-style digits and small capitals; one publisher's fonts have them 0x600 lower.
+_OLD_STYLE = frozenset([*range(0xF730, 0xF73A), *range(0xF761, 0xF77B)])
 _RADICALS = range(0x2F00, 0x2FD6)
 # Radical forms that Unicode gives no decomposition, but that fonts share with whole characters.
 _SUPPLEMENT = dict(
@@ -28,10 +32,11 @@ _SUPPLEMENT = dict(
 
 def plain_codes(code: NDArray[np.uint32], font: NDArray[np.int32], fonts: tuple[Font, ...]) -> NDArray[np.uint32]:
     """Symbol fonts' private code points and look-alike radicals, as the characters that readers search for."""
-    odd = np.flatnonzero((code >> 8 == _SYMBOL_AREA >> 8) | ((code >= 0x2E80) & (code < _RADICALS.stop)))
-    result = code.copy()
-    result[odd] = [ord(_plain(c, fonts[f].name)) for c, f in zip(code[odd].tolist(), font[odd].tolist(), strict=True)]
-    return result
+    dingbats = np.array([bool(_DINGBAT_FONT.search(each.name)) for each in fonts])[font]
+    code = np.where(dingbats & (code < 0x100), code + _SYMBOL_AREA, code)
+    odd = np.flatnonzero(((code >= _SYMBOL_AREA) & (code < 0xF800)) | ((code >= 0x2E80) & (code < _RADICALS.stop)))
+    code[odd] = [ord(_plain(c, fonts[f].name)) for c, f in zip(code[odd].tolist(), font[odd].tolist(), strict=True)]
+    return code
 
 
 def _plain(code: int, font_name: str) -> str:
@@ -39,8 +44,10 @@ def _plain(code: int, font_name: str) -> str:
         return unicodedata.normalize("NFKC", chr(code))
     if code < _SYMBOL_AREA:
         return _SUPPLEMENT.get(code, chr(code))
+    if code in _OLD_STYLE or (code + 0x600 in _OLD_STYLE and font_name.endswith("+f1")):
+        return chr(code & 0x7F)
     name = font_name.lower().replace(" ", "")
-    if "wingdings" in name:
-        table = _WINGDINGS_2 if "wingdings2" in name else {} if "wingdings3" in name else _WINGDINGS
+    if found := _DINGBAT_FONT.search(name):
+        table = {"wingdings": _WINGDINGS, "wingdings2": _WINGDINGS_2}.get(found[0], {})
         return table.get(code - _SYMBOL_AREA, "•")
     return _SYMBOL.get(code - _SYMBOL_AREA, chr(code)) if "symbol" in name else chr(code)

@@ -15,7 +15,7 @@ from docparse.pdf.characters import read_text_layer
 from docparse.pdf.graphics import read_graphics
 from docparse.pdf.objects import read_objects
 from docparse.pdf.tags import read_tagged_headings
-from docparse.pdf.tidy import tidy
+from docparse.pdf.tidy import Meanings, tidy
 from docparse.pdf.visibility import largest_picture, mark_covered, mark_white_on_white
 
 _UNSEEN = Flag.CLIPPED | Flag.SLANTED
@@ -23,7 +23,7 @@ _SIDEWAYS_SHARE = 0.6
 _BODY_SIZE, _SMALLEST_BODY, _LARGEST_BODY, _LARGEST_SHEET = 11.0, 3.0, 30.0, 2400.0
 
 
-def read_content(page: pypdfium2.PdfPage, links: list[tuple[Box, str]]) -> PageContent:
+def read_content(page: pypdfium2.PdfPage, links: list[tuple[Box, str]], meanings: Meanings) -> PageContent:
     left, bottom, right, top = page.get_bbox()
     flip = np.array([[1, 0, -left], [0, -1, top], [0, 0, 1]], float)
     rotation, width, height = _turned_frame(-page.get_rotation() // 90, right - left, top - bottom)
@@ -31,8 +31,9 @@ def read_content(page: pypdfium2.PdfPage, links: list[tuple[Box, str]]) -> PageC
 
     objects = read_objects(calls.handle(page.raw))
     text_page = page.get_textpage()
-    layer = tidy(read_text_layer(calls.handle(text_page.raw), objects, page_to_display, (0, 0, width, height)))
+    layer = read_text_layer(calls.handle(text_page.raw), objects, page_to_display, (0, 0, width, height))
     text_page.close()
+    layer = tidy(layer, meanings)
 
     glyphs, from_display, width, height = _normalised(layer.glyphs, width, height)
     to_content = from_display @ page_to_display

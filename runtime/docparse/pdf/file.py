@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -15,6 +16,9 @@ from docparse.pdf import calls
 from docparse.pdf.annotations import has_written_annotations, read_links
 from docparse.pdf.content import read_content
 from docparse.records import OutlineEntry
+
+if TYPE_CHECKING:
+    from docparse.pdf.glyph_names import GlyphNames
 
 _PAGES_PER_OPENING = 400
 _TAIL_BYTES = 2048
@@ -69,7 +73,7 @@ class PdfFile:
                 page = self._document[number - 1]
             # Holding a page until the next has loaded keeps their shared fonts parsed.
             self._last_page = page
-            return read_content(page, links)
+            return read_content(page, links, lambda: self._glyph_names.meanings(number))
         except pypdfium2.PdfiumError as error:
             raise DocumentError(Reason.CORRUPT, f"the page is damaged: {error}") from error
 
@@ -99,6 +103,12 @@ class PdfFile:
             entries.append(OutlineEntry(bookmark.level + 1, title, None if index is None else index + 1))
         return entries
 
+    @cached_property
+    def _glyph_names(self) -> "GlyphNames":
+        from docparse.pdf.glyph_names import GlyphNames
+
+        return GlyphNames(self._data, self._password)
+
     def _open(self) -> None:
         for password in (None, *self._passwords):
             try:
@@ -110,6 +120,7 @@ class PdfFile:
                     raise
             else:
                 self._document.init_forms()  # Draws the values of fields that have no stored appearance.
+                self._password = password or ""
                 self._pages_read: set[int] = set()
                 self._flattened: set[int] = set()
                 return

@@ -24,9 +24,13 @@ _ANONYMOUS = re.compile(r"^(CIDFont\+)?[A-Z]{0,3}[\d_]+$|^TT\w+[to]\d\d$|^font",
 _DESCRIPTOR_ITALIC, _DESCRIPTOR_FORCE_BOLD = 0x40, 0x40000
 
 
+def base_name(name: str) -> str:
+    return _SUBSET_PREFIX.sub("", name)
+
+
 def read_font(font: Handle) -> tuple[Font, int]:
     """The font and the style flags of its glyphs."""
-    name = _SUBSET_PREFIX.sub("", calls.string("FPDFFont_GetBaseFontName", "utf-8", font))
+    name = base_name(calls.string("FPDFFont_GetBaseFontName", "utf-8", font))
     descriptor = max(calls.bound("FPDFFont_GetFlags")(font), 0)
     embedded = calls.bound("FPDFFont_GetIsEmbedded")(font) == 1
     style = _stored_style(font) if embedded and _ANONYMOUS.match(name) else 0

@@ -1,5 +1,7 @@
 """From what PDFium reports to one glyph per character that a reader sees."""
 
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,16 +14,24 @@ from docparse.pdf.codes import plain_codes
 from docparse.scripts import is_ideographic
 
 _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
+_TEX_EXTENSION = re.compile(r"(?i)ex\d*$|extension|-Ex-")
+_CELL_OVERLAP = 0.15
 _OVERPRINT_REACH = 0.12
 _OVERPRINT_BAND = 6.0
 
 
-def tidy(layer: TextLayer) -> TextLayer:
+Meanings = Callable[[], Mapping[tuple[str, int], str]]
+"""Looks up what the page's fonts call their codes. That takes a second PDF library, so it waits for a need."""
+
+
+def tidy(layer: TextLayer, meanings: Meanings) -> TextLayer:
     if not len(layer.glyphs):
         return layer
-    layer = _join_surrogates(layer)
+    layer = _name_unmapped(_join_surrogates(layer), meanings)
     glyphs = _spread_ligatures(layer.glyphs, layer.owner)
-    glyphs = replace(glyphs, code=plain_codes(glyphs.code, glyphs.font, glyphs.fonts))
+    code = plain_codes(glyphs.code, glyphs.font, glyphs.fonts)
+    flags = np.where(code == glyphs.code, glyphs.flags, glyphs.flags & ~np.uint16(Flag.UNMAPPED))
+    glyphs = _fit_wide_cells(replace(glyphs, code=code, flags=flags))
     return _drop_overprints(TextLayer(_mark_vertical(glyphs, layer.owner), layer.owner))
 
 
@@ -36,6 +46,26 @@ def _join_surrogates(layer: TextLayer) -> TextLayer:
     flags[halves & (joined == 0xFFFD)] |= Flag.UNMAPPED
     kept = np.delete(np.arange(len(code)), high + 1)
     return TextLayer(replace(layer.glyphs, code=joined, flags=flags)[kept], layer.owner[kept])
+
+
+def _name_unmapped(layer: TextLayer, meanings: Meanings) -> TextLayer:
+    glyphs = layer.glyphs
+    # The formula stage knows TeX's large symbols by their codes.
+    nameable = np.array([not _TEX_EXTENSION.search(font.name) for font in glyphs.fonts])[glyphs.font]
+    rows = np.flatnonzero(glyphs.has(Flag.UNMAPPED) & nameable & (glyphs.code < 0x100))
+    if not len(rows):
+        return layer
+    known = meanings()
+    keys = zip(rows.tolist(), glyphs.font[rows].tolist(), glyphs.code[rows].tolist(), strict=True)
+    texts = {row: text for row, font, code in keys if (text := known.get((glyphs.fonts[font].name, code)))}
+    counts = np.ones(len(glyphs), np.intp)
+    counts[list(texts)] = [len(text) for text in texts.values()]
+    source = np.repeat(np.arange(len(glyphs)), counts)
+    glyphs, named = glyphs[source], np.isin(source, list(texts))
+    glyphs.code[named] = [ord(character) for text in texts.values() for character in text]
+    glyphs.flags[named] &= ~np.uint16(Flag.UNMAPPED)
+    glyphs.flags[ranks(counts) > 0] &= ~np.uint16(Flag.SPACE_BEFORE)
+    return TextLayer(glyphs, layer.owner[source])
 
 
 def _spread_ligatures(glyphs: Glyphs, owner: Indexes) -> Glyphs:
@@ -60,6 +90,31 @@ def _spread_ligatures(glyphs: Glyphs, owner: Indexes) -> Glyphs:
         whole[:, 0] += share * rank[chosen]
         whole[:, 2] = whole[:, 0] + share
         box[rows[chosen]] = turn_boxes(whole, -turn)
+    return replace(glyphs, box=box)
+
+
+def _fit_wide_cells(glyphs: Glyphs) -> Glyphs:
+    """Chinese typesetters centre Latin letters and punctuation in cells an em wide, and then overlap the cells."""
+    (left, _, right, _), size = glyphs.box.T, glyphs.size
+    wide = (np.abs(right - left - size) < 0.03 * size) & (glyphs.turn == 0)
+    overlap = (right[:-1] - left[1:]) / size[1:]
+    on_line = (overlap > -0.5) & (overlap < 1) & (np.abs(np.diff(glyphs.box[:, 3])) < 0.5 * size[1:])
+    crowded = on_line & (overlap > _CELL_OVERLAP)
+    if not (crowded & (wide[1:] | wide[:-1])).any():
+        return glyphs
+    ideographic, font, count = is_ideographic(glyphs.code), glyphs.font, len(glyphs.fonts)
+    latin = wide & ~ideographic
+    pairs, crowded_pairs = (np.bincount(font[:-1], latin[:-1] & mask, count) for mask in (on_line, crowded))
+    others = np.bincount(font, ~wide & ~ideographic, count)
+    fitted = latin & ((2 * crowded_pairs > pairs) & (pairs > others))[font]
+    is_digit = (glyphs.code >= ord("0")) & (glyphs.code <= ord("9"))
+    half = np.maximum((glyphs.ink[:, 2] - glyphs.ink[:, 0]) / 2 + 0.05 * size, np.where(is_digit, 0.26, 0.15) * size)
+    middle = (glyphs.ink[:, 0] + glyphs.ink[:, 2]) / 2
+    box = glyphs.box.copy()
+    box[fitted, 0], box[fitted, 2] = (middle - half)[fitted], (middle + half)[fitted]
+    # An opening bracket's empty half may lie over the character before it.
+    squeezed = np.flatnonzero(crowded & (wide & ideographic)[1:]) + 1
+    box[squeezed, 0] = np.clip(box[squeezed - 1, 2], box[squeezed, 0], glyphs.ink[squeezed, 0])
     return replace(glyphs, box=box)
 
 

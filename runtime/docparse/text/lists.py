@@ -8,7 +8,7 @@ from docparse.document import Span
 
 BULLETS = "•●○◦▪▫■□◆◇❖➢➤►▶▸‣⁃∙·✓✔✧→➔⇨★☆❑❒❏"
 _MARKER = re.compile(
-    rf"(?:(?P<bullet>[{BULLETS}\ue000-\uf8ff\ufffd]|[-–—*∗o§](?= |$))"
+    rf"(?:(?P<bullet>[{BULLETS}\ue000-\uf8ff\ufffd]|[-–—*∗o](?= |$)|———?|[-–](?=[\u3040-\u9fff]))"
     r"|\d{1,3}[.)](?= |$|[^\x00-\x7f])|\(\d{1,3}\)|\(?(?:[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})\)"
     r"|(?:[a-z]|[ivx]{1,5})\.(?= |$)"
     r"|[（(][\d一二三四五六七八九十]{1,3}[）)]|[\d一二三四五六七八九十]{1,3}[、．）](?!\d)|[①-⒛]|\[\d{1,3}\]) ?"
@@ -25,10 +25,10 @@ def split_marker(spans: list[Span]) -> tuple[str | None, list[Span]]:
     if (not rest and len(spans) == 1) or (found[0].strip() in "-–" and rest[:1].isdigit()):
         return None, spans
     marker = found[0].strip()
-    if found["bullet"] and marker not in BULLETS and not marker.isascii() and marker not in "–—":
+    if found["bullet"] and marker not in BULLETS and not marker.isascii() and marker not in "–———":
         marker = "•"
     return marker, ([replace(spans[0], text=rest)] if rest else []) + spans[1:]
 
 
 def is_bullet(marker: str) -> bool:
-    return marker in BULLETS or marker in ("-", "–", "—", "*", "o")
+    return marker in BULLETS or marker in ("-", "–", "—", "——", "———", "*", "o")

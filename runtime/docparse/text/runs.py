@@ -13,7 +13,7 @@ WIDE_GAP = 0.9
 SCRIPT_SHIFT = 0.56
 """In ems: the furthest that a raised or lowered glyph leaves its line."""
 DROP_CAP_RATIO = 2.3
-_WORD_GAP = 0.135
+_WORD_GAP, _TIGHTEST_WORD_GAP = 0.135, 0.075
 _WIDEST_TRACKING = 0.6
 
 
@@ -79,7 +79,7 @@ def word_breaks(boxes: Floats, size: Floats, typed: Mask, ideographic: Mask, sta
     gap[1:] = (boxes[1:, 0] - boxes[:-1, 2]) / np.maximum(size[1:], size[:-1])
     gap[starts] = 0
     counts = np.diff(starts, append=len(size))
-    threshold = np.full(len(size), _WORD_GAP, np.float32)
+    threshold = np.repeat(_least_word_gaps(gap, typed, starts), counts)
     open_gaps = np.add.reduceat(gap > _WORD_GAP / 2, starts, dtype=np.intp)
     for line in np.flatnonzero((counts >= 4) & (open_gaps >= 0.75 * (counts - 1))).tolist():
         # Letter-spaced: only a gap beyond the usual one is a space.
@@ -91,9 +91,22 @@ def word_breaks(boxes: Floats, size: Floats, typed: Mask, ideographic: Mask, sta
     if ideographic.any():
         # Justification spreads ideographs apart, and typesetters put a thin gap between them and Latin letters.
         both, either = ideographic[1:] & ideographic[:-1], ideographic[1:] | ideographic[:-1]
-        needed = np.where(both, np.where(typed[1:], 0.4, 0.7), np.where(typed[1:], 0.1, 0.45))
-        spaced[1:] &= ~either | (gap[1:] > needed + threshold[1:] - _WORD_GAP)
+        needed = np.where(typed[1:], np.where(both, 0.4, 0.1), 0.7)
+        spaced[1:] &= ~either | (gap[1:] > needed + (threshold[1:] - 1.6 * _WORD_GAP).clip(0))
+        # Short titles and labels are spread to fill a width: 前 言 is one word.
+        opens = spaced.copy()
+        opens[starts] = True
+        alone = ideographic & opens & np.append(opens[1:], True)
+        spaced[1:] &= ~(alone[1:] & alone[:-1])
     return np.asarray(spaced)
+
+
+def _least_word_gaps(gap: Floats, typed: Mask, starts: Indexes) -> Floats:
+    """For each line: lower where it is set tight, and higher where its spaces are in the file anyway."""
+    wide = gap > _TIGHTEST_WORD_GAP
+    count, typed_count, total = np.add.reduceat(np.stack([wide, wide & typed, wide * gap.clip(max=1)]), starts, axis=1)
+    ceiling = np.where(typed_count > np.maximum(0.6 * count, 2), 1.6 * _WORD_GAP, _WORD_GAP)
+    return np.where(count < 3, _WORD_GAP, (0.6 * total / count.clip(1)).clip(_TIGHTEST_WORD_GAP, ceiling))
 
 
 def spaced_text(code: NDArray[np.uint32], spaced: Mask) -> tuple[str, Indexes]:

@@ -1,5 +1,6 @@
 """What the text layer says is what a reader sees."""
 
+import pikepdf
 import pytest
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
@@ -43,6 +44,26 @@ def test_every_rotation_reads_the_same(rotate, drawn_at):
 
 def test_ligatures_and_astral_characters_come_out_whole():
     assert body_text(with_unicode_map(lines("oWce Xne Y"), {"W": "ffi", "X": "\ufb01", "Y": "𠮷"})) == "office fine 𠮷"
+
+
+def test_glyph_names_give_meanings_that_the_font_lacks():
+    def rename(file):
+        names = [pikepdf.Name(f"/{name}") for name in ("T_h", "f_f_i", "H11005")]
+        file.pages[0].Resources.Font.F1.Encoding = pikepdf.Dictionary(Differences=[ord("A"), *names])
+        font = file.pages[0].Resources.Font.F1
+        font.FirstChar, font.LastChar, font.Widths = 0, 255, [500] * 256
+
+    assert body_text(edited(lines("Ae oBce C 5"), rename)) == "The office = 5"
+
+
+def test_a_tightly_set_line_keeps_its_word_spaces():
+    def draw(canvas):
+        x = 72
+        for word in ("immune", "responses", "are", "not", "seen"):
+            write(canvas, word, x=x, size=10)
+            x += pdfmetrics.stringWidth(word, "Helvetica", 10) + 1.1
+
+    assert body_text(pdf(draw)) == "immune responses are not seen"
 
 
 def test_radicals_become_the_characters_that_they_look_like():
@@ -107,6 +128,22 @@ def test_digits_drawn_after_the_chinese_around_them_take_their_place():
         write(canvas, "25", x=112, size=10)
 
     assert body_text(pdf(draw)) == "收入增长25亿元"
+
+
+def test_latin_letters_in_overlapping_full_width_cells_keep_their_word_spaces():
+    def draw(canvas):
+        for position, letter in enumerate("an one"):
+            write(canvas, letter.strip(), x=72 + 5.6 * position, size=10)
+
+    def widen(file):
+        font = file.pages[0].Resources.Font.F1
+        font.BaseFont, font.FirstChar, font.LastChar, font.Widths = pikepdf.Name.Arial, 0, 255, [1000] * 256
+
+    assert body_text(edited(pdf(draw), widen)) == "an one"
+
+
+def test_a_spread_out_chinese_title_is_one_word():
+    assert body_text(lines("前\u3000\u3000言", font=CHINESE)) == "前言"
 
 
 def test_letter_spacing_is_not_word_spacing():
