@@ -1,6 +1,6 @@
 """Score and time docparse beside its peers, and print the table that the docs show.
 
-A suite is a folder with input/ and, to be scored, truth/. CPU time is that of the whole process tree, start-up included.
+A suite is a folder with input/ and, to be scored, truth/. CPU time is the whole process tree's, start-up included.
 """
 
 import argparse

@@ -29,7 +29,7 @@ class Parser:
     def open(self, data: bytes, passwords: Sequence[str] = ()) -> "OpenDocument":
         """Raises DocumentError for a file that cannot be read at all."""
         media_type = media_type_of(data)
-        file = PdfFile(data, passwords) if media_type == PDF else RasterFile(data)
+        file = open_file(data, media_type, passwords)
         source = Source(hashlib.sha256(data).hexdigest(), len(data), media_type, file.page_count)
         return OpenDocument(file, _describe(file, source, self.options), self)
 
@@ -66,6 +66,10 @@ class OpenDocument:
         _, _, width, height = transform_boxes(as_boxes([0, 0, content.width, content.height]), content.to_display)[0]
         content = ocr.complete(content, options, engine, self._font_checks)
         return parse_content(number, (float(width), float(height)), content, options, engine)
+
+
+def open_file(data: bytes, media_type: str, passwords: Sequence[str]) -> PdfFile | RasterFile:
+    return PdfFile(data, passwords) if media_type == PDF else RasterFile(data)
 
 
 def _describe(file: PdfFile | RasterFile, source: Source, options: ParseOptions) -> DocumentInfo:

@@ -7,7 +7,7 @@ import numpy as np
 
 from docparse.document import Box
 from docparse.glyphs import Flag
-from docparse.page import PageContent
+from docparse.page import PageContent, Pixels
 
 _LONGEST_SIDE = 4096
 _MARGIN = 1.5
@@ -16,14 +16,19 @@ _QUALITY = 88
 
 def crop(content: PageContent, box: Box, dpi: int) -> tuple[str, bytes]:
     """The path of a file, named by its content, that shows this part of the page; and its bytes."""
-    from PIL import Image
-
     left, top = max(box[0] - _MARGIN, 0), max(box[1] - _MARGIN, 0)
     right, bottom = min(box[2] + _MARGIN, content.width), min(box[3] + _MARGIN, content.height)
     most_dpi = 72 * _LONGEST_SIDE / max(right - left, bottom - top, 1)
     pixels = content.canvas.render((left, top, right, bottom), min(dpi, most_dpi))
     if 2 * content.glyphs.has(Flag.VERTICAL).sum() > len(content.glyphs):
         pixels = np.rot90(pixels, -1)  # The page was turned to read its vertical lines, but its pictures stood upright.
+    data = jpeg(pixels)
+    return f"images/{hashlib.sha256(data).hexdigest()[:20]}.jpg", data
+
+
+def jpeg(pixels: Pixels) -> bytes:
+    from PIL import Image
+
     stream = io.BytesIO()
     Image.fromarray(pixels).save(stream, "JPEG", quality=_QUALITY, subsampling="4:4:4")
-    return f"images/{hashlib.sha256(stream.getbuffer()).hexdigest()[:20]}.jpg", stream.getvalue()
+    return stream.getvalue()
