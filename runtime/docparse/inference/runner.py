@@ -97,6 +97,8 @@ def _open(graph: bytes, providers: Providers, threads: int) -> Any:
     try:
         session = onnxruntime.InferenceSession(graph, options, providers=list(providers), enable_fallback=False)
     except Exception as error:
+        if _OUT_OF_MEMORY.search(str(error)):
+            raise MemoryError(str(error)) from error
         raise ValueError(str(error)) if wanted == CPU else DeviceError(f"{wanted} did not start: {error}") from error
     # onnxruntime drops a provider whose libraries or device are missing, and carries on with the CPU.
     if wanted not in session.get_providers():

@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from tritonclient.grpc import model_config_pb2 as pb
+from tritonclient.utils import np_to_triton_dtype
 
 from docparse.api.inference import EngineSettings, TritonBackend
 from docparse.errors import SetupError
 from docparse.inference.backends import backend_name, max_rows, providers, wants_fp16
 from docparse.inference.definition import ModelDefinition, Shapes
+from docparse.inference.tensors import element_type
 from docparse.inference.triton.contract import Description, bucket_model
 
 NATIVE_BACKENDS = ("cpu", "cuda", "tensorrt")
 """What Triton's onnxruntime backend can run."""
 
 _QUEUE_DELAY_MICROSECONDS = 500
-_TYPE_NAMES = {"float": "fp32", "float16": "fp16", "double": "fp64"}
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,7 @@ def _dims(model: ModelDefinition, tensor: Any) -> list[int]:
 
 
 def _data_type(tensor: Any) -> Any:
-    name = tensor.type.removeprefix("tensor(").removesuffix(")")
-    return pb.DataType.Value(f"TYPE_{_TYPE_NAMES.get(name, name).upper()}")
+    return pb.DataType.Value(f"TYPE_{np_to_triton_dtype(element_type(tensor))}")
 
 
 def _use_python(config: pb.ModelConfig, model: ModelDefinition, settings: EngineSettings, serving: Serving) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import grpc
 import numpy as np
-from tritonclient.grpc import service_pb2, service_pb2_grpc
+from tritonclient.grpc import model_config_pb2, service_pb2, service_pb2_grpc
 from tritonclient.utils import np_to_triton_dtype, triton_to_np_dtype
 
 from docparse.api.inference import EngineSettings
@@ -54,6 +54,12 @@ def decode(response: Any) -> Tensors:
         output.name: np.frombuffer(data, triton_to_np_dtype(output.datatype)).reshape(output.shape).copy()
         for output, data in zip(response.outputs, response.raw_output_contents, strict=True)
     }
+
+
+def config_types(config: Any) -> dict[str, Any]:
+    """The numpy type of each input."""
+    names = {tensor.name: model_config_pb2.DataType.Name(tensor.data_type) for tensor in config.input}
+    return {tensor: triton_to_np_dtype(name.removeprefix("TYPE_")) for tensor, name in names.items()}
 
 
 def _target(address: str) -> str:

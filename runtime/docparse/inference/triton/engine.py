@@ -19,7 +19,7 @@ from docparse.errors import DocumentError, Reason, SetupError, UnavailableError
 from docparse.inference.engine import Tensors
 from docparse.inference.rows import concatenate, split_rows
 from docparse.inference.store import ModelStore
-from docparse.inference.triton.connection import connect, decode, encode
+from docparse.inference.triton.connection import config_types, connect, decode, encode
 from docparse.inference.triton.contract import Description, bucket_model, model_version
 from docparse.timing import timed
 
@@ -39,6 +39,7 @@ _log = logging.getLogger(__name__)
 class ServedModel:
     description: Description
     max_batch: int
+    input_types: Mapping[str, Any]
 
 
 class _Patience:
@@ -102,7 +103,7 @@ class TritonEngine:
         if description is None or description.digest != ours:
             theirs = description.digest if description else "none"
             raise self._wrong_models(f"serves a different {model} (its digest is {theirs}; ours is {ours})")
-        return ServedModel(description, config.max_batch_size)
+        return ServedModel(description, config.max_batch_size, config_types(config))
 
     def _exchange(self, model: str, requests: Sequence[Tensors]) -> list[Tensors]:
         """Keeps a window of requests in flight, which halves with each refusal and grows with each answer."""

@@ -1,0 +1,38 @@
+"""`docparse doctor`: models, device, fonts, store and Triton, checked."""
+
+from argparse import ArgumentParser, Namespace
+
+from docparse.batch.job import Job
+from docparse.batch.manifest import load_job
+from docparse.batch.outputs import COMMAND_PATIENCE_SECONDS
+from docparse.checks.doctor import check_fonts, model_checks, store_checks
+from docparse.cli.engine_flags import add_engine_flags, job_engine_settings
+from docparse.errors import DocparseError
+from docparse.inference.store import ModelStore
+from docparse.logs import configure_logging, printable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("manifest", nargs="?", metavar="job.yaml", help="also check this job's stores and Triton")
+    add_engine_flags(parser)
+
+
+def run(arguments: Namespace) -> int:
+    configure_logging()
+    spec = load_job(arguments.manifest).spec if arguments.manifest else None
+    with job_engine_settings(arguments, spec and spec.triton) as settings:
+        checks = [*model_checks(settings, ModelStore(settings)), ("fonts", check_fonts)]
+        if spec:
+            checks += store_checks(Job(spec.step_config("doctor"), settings, (), COMMAND_PATIENCE_SECONDS))
+        failed = False
+        for name, check in checks:
+            try:
+                verdict, text = "ok", check()
+            except DocparseError as error:
+                verdict, text, failed = "FAIL", str(error), True
+            print(f"{verdict:<5}{name:<18} {printable(text)}", flush=True)
+    if not spec:
+        print("No store was checked: give a job's manifest for that.")
+    elif spec.accelerator:
+        print(f"This machine was checked, not the pool {spec.accelerator.profile}: run doctor in a pod there for that.")
+    return int(failed)
