@@ -31,7 +31,8 @@ def run_bounds(boxes: Floats, starts: Indexes) -> Floats:
 
 
 def areas(boxes: Floats) -> Floats:
-    return np.multiply(boxes[:, 2] - boxes[:, 0], boxes[:, 3] - boxes[:, 1])
+    area: Floats = (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
+    return area
 
 
 def centres_inside(boxes: Floats, box: Box, margin: float = 0.0) -> Mask:
@@ -49,7 +50,8 @@ def overlap_areas(boxes: Floats, box: Box) -> Floats:
 
 def turn_boxes(boxes: Floats, turn: int) -> Floats:
     """Rotate about the origin so that text with this `turn` runs right. `-turn` undoes it."""
-    return np.multiply(boxes[..., _TURNED_SIDES[turn % 4]], _TURNED_SIGNS[turn % 4])
+    turned: Floats = boxes[..., _TURNED_SIDES[turn % 4]] * _TURNED_SIGNS[turn % 4]
+    return turned
 
 
 def transform_boxes(boxes: Floats, matrix: Affine) -> Floats:

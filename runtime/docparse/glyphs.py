@@ -111,7 +111,7 @@ class Glyphs:
 
     def has(self, flags: int) -> Mask:
         """Which glyphs have any of these flags."""
-        return np.not_equal(self.flags & flags, 0)
+        return (self.flags & flags).astype(bool)
 
     def turned(self, turn: int) -> Self:
         """These glyphs seen so that text with this `turn` runs right; see `geometry.turn_boxes`."""

@@ -21,8 +21,12 @@ _IDEOGRAPHIC_EDGES, _RIGHT_TO_LEFT_EDGES = _range_edges(IDEOGRAPHIC), _range_edg
 
 
 def is_ideographic(code: NDArray[np.uint32]) -> Mask:
-    return np.equal(np.searchsorted(_IDEOGRAPHIC_EDGES, code, side="right") & 1, 1)
+    return _between(_IDEOGRAPHIC_EDGES, code)
 
 
 def is_right_to_left(code: NDArray[np.uint32]) -> Mask:
-    return np.equal(np.searchsorted(_RIGHT_TO_LEFT_EDGES, code, side="right") & 1, 1)
+    return _between(_RIGHT_TO_LEFT_EDGES, code)
+
+
+def _between(edges: NDArray[np.uint32], code: NDArray[np.uint32]) -> Mask:
+    return (np.searchsorted(edges, code, side="right") & 1).astype(bool)

@@ -20,7 +20,7 @@ Handle = Any
 
 _ROWS, _ROW_BYTES = 1024, 32
 _scratch = ctypes.create_string_buffer(_ROWS * _ROW_BYTES)
-_scratch_rows = np.frombuffer(_scratch, np.uint8).reshape(_ROWS, _ROW_BYTES)
+_scratch_rows = np.frombuffer(memoryview(_scratch), np.uint8).reshape(_ROWS, _ROW_BYTES)
 
 
 @cache

@@ -188,7 +188,8 @@ def _drawn_again(objects: PageObjects, with_characters: Indexes) -> Indexes:
         return with_characters[:0]
     dropped = ~np.isin(texts.address, with_characters)
     shift = np.abs(np.diff(read_bounds(texts, np.eye(3)), axis=0)).max(axis=1)
-    return texts.address[:-1][dropped[1:] & (shift > 0.01) & (shift < _OVERPRINT_SHIFT)]
+    thickened: Indexes = texts.address[:-1][dropped[1:] & (shift > 0.01) & (shift < _OVERPRINT_SHIFT)]
+    return thickened
 
 
 def _out_of_sight(ink: Floats, clips: Floats, to_display: Affine, page: Box) -> Mask:

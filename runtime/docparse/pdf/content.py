@@ -50,7 +50,7 @@ def read_content(page: pypdfium2.PdfPage, links: list[tuple[Box, str]], meanings
         pictures=graphics.pictures,
         links=tuple((tuple(box), uri) for box, (_, uri) in zip(link_boxes, links, strict=True)),
         tagged_headings=read_tagged_headings(page, glyphs, layer.owner),
-        to_display=np.linalg.inv(from_display),
+        to_display=np.linalg.inv(from_display).astype(float),
     )
     if backdrop := largest_picture(objects, to_content, content):
         content = replace(mark_covered(content, backdrop, objects, layer.owner), picture_dpi=backdrop.dpi)

@@ -60,7 +60,8 @@ def read_graphics(objects: PageObjects, to_content: Affine, page: Box) -> Graphi
 
 
 def _is_thin(boxes: Floats) -> Mask:
-    return np.less_equal((boxes[:, 2:] - boxes[:, :2]).min(axis=1), RULE_THICKNESS)
+    thin: Mask = np.minimum(boxes[:, 2] - boxes[:, 0], boxes[:, 3] - boxes[:, 1]) <= RULE_THICKNESS
+    return thin
 
 
 def _sort_paths(paths: PageObjects, to_content: Affine) -> list[tuple[Floats, Indexes]]:

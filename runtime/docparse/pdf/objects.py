@@ -33,7 +33,8 @@ class PageObjects:
 
     def rows_of(self, addresses: Indexes) -> Indexes:
         order = np.argsort(self.address)
-        return order[np.searchsorted(self.address, addresses, sorter=order).clip(max=len(order) - 1)]
+        rows: Indexes = order[np.searchsorted(self.address, addresses, sorter=order).clip(max=len(order) - 1)]
+        return rows
 
 
 def read_objects(page: Handle) -> PageObjects:

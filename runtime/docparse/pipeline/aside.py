@@ -28,7 +28,8 @@ def _is_watermark(glyphs: Glyphs, visible: Mask) -> Mask:
         return np.zeros(len(glyphs), bool)
     brightness = (glyphs.color[:, None] >> np.array([16, 8, 0], np.uint32) & 0xFF).mean(axis=1)
     large = glyphs.size > _STAMP_SIZE * np.median(glyphs.size[level])
-    return np.logical_and(slanted, large | (brightness > _PALE) | glyphs.has(Flag.TRANSLUCENT))
+    watermark: Mask = slanted & (large | (brightness > _PALE) | glyphs.has(Flag.TRANSLUCENT))
+    return watermark
 
 
 def drawn_text(glyphs: Glyphs) -> str:

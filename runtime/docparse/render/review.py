@@ -86,7 +86,7 @@ def _block_html(block: Block, reviewed: ReviewedPage) -> str:
         return _with_math(table_html(_rows_on(block.table, reviewed.page.number)))
     if block.latex:
         return _mathml(block.latex, "block")
-    if block.image in reviewed.images:
+    if block.image and block.image in reviewed.images:
         return f"{_image(reviewed.images[block.image], '')}<small>{escape(block.text)}</small>"
     if block.type is BlockType.CODE:
         return f"<pre>{escape(block.text)}</pre>"

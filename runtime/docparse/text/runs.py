@@ -70,7 +70,8 @@ def main_glyphs(size: Floats, starts: Indexes, counts: Indexes) -> Indexes:
     weight = np.cumsum(size[order].astype(np.float64) ** 3)
     totals = weight[starts + counts - 1]
     halfway = (totals + np.concatenate([[0], totals[:-1]])) / 2
-    return order[np.searchsorted(weight, halfway).clip(starts, starts + counts - 1)]
+    main: Indexes = order[np.searchsorted(weight, halfway).clip(starts, starts + counts - 1)]
+    return main
 
 
 def word_breaks(boxes: Floats, size: Floats, typed: Mask, ideographic: Mask, starts: Indexes) -> Mask:
