@@ -57,9 +57,8 @@ def main() -> None:
                 [TOOLS / "docparse", "diff", scratch / "local", scratch / output], capture_output=True, text=True
             )
             print(f"\ndiff against {output} exits {diff.returncode}\n{diff.stdout.partition('Latest run')[0].strip()}")
-    print(
-        f"\nin process {local:.1f} CPU s; client {client:.1f} + server {served:.1f}: {(client + served) / local:.2f} times"
-    )
+    ratio = (client + served) / local
+    print(f"\nin process {local:.1f} CPU s; client {client:.1f} + server {served:.1f}: {ratio:.2f} times")
     for model in sorted(rows):
         print(f"{args.clients} clients, {model}: {rows[model]:.0f} rows in {batches[model]:.0f} batches")
 

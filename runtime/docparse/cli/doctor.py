@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     configure_logging()
     spec = load_job(arguments.manifest).spec if arguments.manifest else None
-    with job_engine_settings(arguments, spec and spec.triton) as settings:
+    with job_engine_settings(arguments, spec.triton if spec else None) as settings:
         checks = [*model_checks(settings, ModelStore(settings)), ("fonts", check_fonts)]
         if spec:
             checks += store_checks(Job(spec.step_config("doctor"), settings, (), COMMAND_PATIENCE_SECONDS))

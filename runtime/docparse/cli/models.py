@@ -69,7 +69,7 @@ def _export(arguments: Namespace, settings: EngineSettings, store: ModelStore) -
     if arguments.instances < 1:
         raise SetupError("--instances must be at least 1")
     native = backend_name(settings) in ("cuda", "tensorrt")
-    backend = arguments.triton_backend or ("onnxruntime" if native else "python")
+    backend: TritonBackend = arguments.triton_backend or ("onnxruntime" if native else "python")
     serving = Serving(backend, arguments.instances, model_per_bucket=backend == "onnxruntime")
     names = export_repository(arguments.output, store, settings, serving)
     print(f"wrote {len(names)} models for {settings.backend} on Triton's {backend} backend to {arguments.output}")

@@ -38,6 +38,8 @@ def _fetch(hub: Hub, file: str, sha256: str | None, cache: Path) -> Path:
     if is_sound(path):
         return Path(str(path))
     try:
+        if isinstance(path, str):
+            Path(path).unlink(missing_ok=True)
         # The download retries for half a minute, so first ask once whether there is a hub at all.
         client.get_hf_file_metadata(
             client.hf_hub_url(hub.repository, file, revision=hub.revision), timeout=_PROBE_SECONDS

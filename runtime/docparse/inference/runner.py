@@ -74,7 +74,7 @@ class Runner:
 
     def _check_placement(self) -> Counter[str]:
         # Vendors' builds can predate this call. Those print their own warning about operators left to the CPU.
-        parts = getattr(self.session, "get_provider_graph_assignment_info", list)()
+        parts: list[Any] = getattr(self.session, "get_provider_graph_assignment_info", list)()
         left = Counter(node.op_type for part in parts if part.ep_name == CPU for node in part.get_nodes())
         if left and all(part.ep_name == CPU for part in parts):
             raise DeviceError(f"{self.provider} runs none of the operators of {self.name}")

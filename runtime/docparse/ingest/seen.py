@@ -81,7 +81,7 @@ class Seen:
 
     def _has(self, mark: int) -> bool:
         with self._lock:
-            place = self._sorted.searchsorted(np.uint64(mark))
+            place = int(self._sorted.searchsorted(np.uint64(mark)))
             return mark in self._recent or (place < len(self._sorted) and int(self._sorted[place]) == mark)
 
     def _mark(self, entry: Entry) -> int:

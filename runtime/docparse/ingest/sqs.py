@@ -27,7 +27,9 @@ class Queue:
         url = urlsplit(source.queue_url)
         named = _REGION_IN_HOST.search(url.netloc)
         region = source.region or (named[1] if named else receiver.settings.storage_of("input").region)
-        session = boto3.Session(*map(_secret, ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")))
+        session = boto3.Session(
+            _secret("AWS_ACCESS_KEY_ID"), _secret("AWS_SECRET_ACCESS_KEY"), _secret("AWS_SESSION_TOKEN")
+        )
         self._client = session.client(
             "sqs",
             endpoint_url=f"{url.scheme}://{url.netloc}",
