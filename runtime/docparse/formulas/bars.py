@@ -1,0 +1,171 @@
+"""Structures that hang on a level rule: fractions, roots, overlines and underlines."""
+
+from collections.abc import Sequence
+
+from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine, extent
+from docparse.formulas.symbols import Kind
+from docparse.formulas.writing import write_nodes
+
+_FARTHEST = 14.0
+"""In points: no numerator or denominator starts farther from its bar."""
+_OVERHANG, _OFF_CENTRE, _SLACK = 0.25, 0.22, 0.75
+_FRACTION_GAP, _LINE_GAP = 0.85, 0.33
+_FRACTION_PADDING = 0.12
+ABOVE, BELOW = -1, 1
+
+
+def read_bar(bar: Node, sheet: Sheet, bars: Sheet) -> None:
+    """`bars` holds this one and those that are still to be read."""
+    whole = _root(bar, sheet)
+    if whole is None:
+        above, below = (side_of(bar, direction, sheet, bars) for direction in (ABOVE, BELOW))
+        whole = _fraction(bar, above, below, sheet) or _line(bar, below, BELOW) or _line(bar, above, ABOVE)
+    if whole:
+        node, parts = whole
+        sheet.replace(parts, node)
+        bars.remove(bar)
+
+
+def distance(bar: Node, node: Node, direction: int) -> float:
+    return node.top - bar.bottom if direction == BELOW else bar.top - node.bottom
+
+
+def side_of(bar: Node, direction: int, sheet: Sheet, bars: Sheet) -> list[Node]:
+    """The line of nodes, scripts and all, that lies next to a bar or a wide accent and between its ends."""
+    top, bottom = sorted((bar.axis, bar.axis + direction * _FARTHEST))
+    near = [node for node in _between(bar, top, bottom, sheet) if distance(bar, node, direction) > -0.1 * node.size]
+    if not near:
+        return []
+    nearest = min(near, key=lambda node: distance(bar, node, direction))
+    edge = nearest.top if direction == BELOW else nearest.bottom
+    top, bottom = sorted((bar.axis, edge))
+    if any(abs(other.axis - bar.axis) > 0.5 for other in bars.touching(bar.middle, top, bar.middle, bottom)):
+        return []
+    found, (top, bottom) = {nearest: None}, nearest.body
+    while more := [
+        node
+        for node in _between(bar, top - nearest.size, bottom + nearest.size, sheet)
+        if node not in found and (node.axis - bar.axis) * direction > 0 and _joins(node, top, bottom, nearest)
+    ]:
+        found |= dict.fromkeys(more)
+        top, bottom = min(top, *(node.body[0] for node in more)), max(bottom, *(node.body[1] for node in more))
+    return list(found)
+
+
+def _joins(node: Node, top: float, bottom: float, nearest: Node) -> bool:
+    overlap = min(node.body[1], bottom) - max(node.body[0], top)
+    return overlap > 0.05 * min(node.size, nearest.size)
+
+
+def _between(bar: Node, top: float, bottom: float, sheet: Sheet) -> list[Node]:
+    return [
+        node
+        for node in sheet.touching(bar.left, top, bar.right, bottom)
+        if bar.left < node.middle < bar.right and node is not bar
+    ]
+
+
+def _em(nodes: Sequence[Node]) -> float:
+    return max([node.size for node in nodes if not node.centred] or [node.size for node in nodes])
+
+
+def main_node(nodes: Sequence[Node]) -> Node:
+    """The first that is no script."""
+    em = _em(nodes)
+    return min((node for node in nodes if node.centred or node.size > SCRIPT_SIZE * em), key=lambda node: node.left)
+
+
+def _margins(bar: Node, nodes: Sequence[Node]) -> tuple[float, float]:
+    """In ems, how far the bar runs on past the nodes, at its left and right."""
+    left, _, right, _ = extent(nodes)
+    return (left - bar.left) / _em(nodes), (bar.right - right) / _em(nodes)
+
+
+def _fraction(bar: Node, above: list[Node], below: list[Node], sheet: Sheet) -> tuple[Node, list[Node]] | None:
+    if not above or not below:
+        return None
+    margins = [_margins(bar, side) for side in (above, below)]
+    if any(min(pair) < -_OVERHANG or abs(pair[0] - pair[1]) > 2 * _OFF_CENTRE for pair in margins):
+        return None
+    em = _em(above + below)
+    gaps = [
+        min(distance(bar, node, direction) for node in side) for side, direction in ((above, ABOVE), (below, BELOW))
+    ]
+    if min(map(sum, margins)) > _SLACK or max(gaps) > _FRACTION_GAP * em * 1.3 or min(gaps) > _FRACTION_GAP * em:
+        return None
+    if _runs_on(bar, above, sheet) or _runs_on(bar, below, sheet):
+        return None
+    parts = [*above, *below, bar]
+    node = combine(rf"\frac{{{write_nodes(above)}}}{{{write_nodes(below)}}}", parts, bar)
+    node.size, node.centred, node.tall = em, True, False
+    node.left, node.right = bar.left - _FRACTION_PADDING * em, bar.right + _FRACTION_PADDING * em
+    return node, parts
+
+
+def _runs_on(bar: Node, side: list[Node], sheet: Sheet) -> bool:
+    """Whether these nodes are part of a longer line, as the text over an overline or under an underline is."""
+    main = main_node(side)
+    left, top, right, bottom = extent(side)
+    reach = 0.45 * main.size
+    beside = [
+        node
+        for node in sheet.touching(left - reach, top, right + reach, bottom)
+        if node not in side and abs(node.axis - main.axis) < 0.04 * main.size and abs(node.size - main.size) < 0.1
+    ]
+    # The next fraction's numerator is level too, but then the bar is all that is on the axis here.
+    return any(
+        node.kind is Kind.WORD
+        or node.kind is Kind.RELATION
+        or min(abs(node.left - right), abs(left - node.right)) < 0.1 * main.size
+        for node in beside
+    ) and not any(
+        abs(node.axis - bar.axis) < 0.1 * main.size
+        for node in sheet.touching(bar.left - 2 * reach, bar.top - 1, bar.right + 2 * reach, bar.bottom + 1)
+    )
+
+
+def _line(bar: Node, side: list[Node], direction: int) -> tuple[Node, list[Node]] | None:
+    if not side or not all(-_OVERHANG < margin < _OVERHANG for margin in _margins(bar, side)):
+        return None
+    if min(distance(bar, node, direction) for node in side) > _LINE_GAP * _em(side):
+        return None
+    if not any(node.math for node in side) and (direction == ABOVE or any(len(node.text) > 3 for node in side)):
+        return None
+    command = r"\overline" if direction == BELOW else r"\underline"
+    return combine(f"{command}{{{write_nodes(side)}}}", [*side, bar], main_node(side)), side
+
+
+def _root(bar: Node, sheet: Sheet) -> tuple[Node, list[Node]] | None:
+    corner = sheet.touching(bar.left - 2, bar.top - 1, bar.left + 1, bar.bottom + 1.5)
+    signs = (n for n in corner if n.kind is Kind.RADICAL and abs(n.top - bar.top) < 0.25 * n.size and n.left < bar.left)
+    sign = next(signs, None)
+    if sign is None:
+        return None
+    inside = [
+        n for n in _between(bar, bar.bottom, sign.bottom, sheet) if bar.axis < n.axis < sign.bottom and n is not sign
+    ]
+    if not inside:
+        return None
+    degree = _degree(sign, sheet, _em(inside))
+    index = f"[{{{write_nodes(degree)}}}]" if len(degree) > 1 else f"[{write_nodes(degree)}]" if degree else ""
+    parts = [sign, *degree, *inside, bar]
+    node = combine(rf"\sqrt{index}{{{write_nodes(inside)}}}", parts, main_node(inside))
+    node.tall = False
+    return node, parts
+
+
+def _degree(sign: Node, sheet: Sheet, em: float) -> list[Node]:
+    """Small type in the crook of a radical sign, and whatever leads up to it."""
+    middle = sign.top + 0.6 * (sign.bottom - sign.top)
+    small = [
+        node
+        for node in sheet.touching(sign.left - 2 * em, sign.top, sign.right, middle)
+        if node.size < 0.8 * sign.size and sign.top - 0.2 * em < node.axis < middle and node.middle < sign.right
+    ]
+    degree: list[Node] = []
+    for node in sorted(small, key=lambda node: -node.right):
+        if degree and (degree[-1].left - node.right > 0.1 * em or abs(node.axis - degree[0].axis) > 0.05 * em):
+            break
+        if degree or node.right > sign.left + 0.25 * em:
+            degree.append(node)
+    return degree

@@ -1,0 +1,235 @@
+"""Display formulas in the text layer. The layout's regions are a hint: lines are found anew across them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from docparse.document import BlockType, Box
+from docparse.formulas.evidence import Evidence
+from docparse.formulas.lines import Line, find_pieces
+from docparse.formulas.nodes import Node, extent, rows_of, with_scripts
+from docparse.formulas.spans import find_spans
+from docparse.formulas.structure import read_structure
+from docparse.formulas.symbols import FUNCTIONS, Kind, escape_text
+from docparse.formulas.writing import aligned, gap, write_line
+from docparse.geometry import Indexes, as_boxes
+from docparse.page import PageContent, Region
+
+TAG = re.compile(r"[(（]((?:[A-Z]{1,3}[.\-]?)?\d{1,3}(?:[.\-–−]\d{1,3}){0,3}\.?[a-z]?['′*]?|[*†]{1,3})[)）]")
+_TAG_GAP, _STACK_GAP, _INDENT = 0.6, 1.0, 1.9
+_LONGEST_TAG, _PROSE_WORDS, _NEAREST_PROSE = 12, 3, 5
+
+
+@dataclass(frozen=True, slots=True)
+class Display:
+    glyphs: Indexes
+    box: Box
+    latex: str | None
+    confidence: float = 1.0
+
+
+@dataclass(slots=True, eq=False)
+class _Row:
+    line: Line
+    region: Region
+    """The one that holds most of it."""
+    words: int = 0
+    """How many words stand outside its formulas."""
+    math: int = 0
+    """How many glyphs stand inside them."""
+    tag: Sequence[Node] = ()
+
+    @property
+    def is_prose(self) -> bool:
+        return self.words >= _PROSE_WORDS and self.region.type is not BlockType.FORMULA
+
+
+def find_displays(
+    content: PageContent, regions: list[Region], rows: Indexes, evidence: Evidence
+) -> tuple[list[Display], list[Indexes]]:
+    """The displays among these glyphs, and the glyphs of each line of text that holds a formula."""
+    owner = np.zeros(len(content.glyphs), np.intp)
+    for number, region in enumerate(regions):
+        owner[region.glyphs] = number
+    pieces = find_pieces(read_structure(content, rows))
+    page = _Page(
+        [_Row(p, regions[Counter(owner[rows_of(p.nodes)].tolist()).most_common(1)[0][0]]) for p in pieces], evidence
+    )
+    shown = [row for row in page.rows if page.is_display(row)]
+    stacks = _stack(shown)
+    page.attach_tags(stacks)
+    displays = [_write(part) for stack in stacks for part in _split_at_tags(stack)]
+    taken = set(shown)
+    return displays, [np.array(rows_of(row.line.nodes)) for row in page.rows if row.math and row not in taken]
+
+
+class _Page:
+    def __init__(self, pieces: list[_Row], evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.rows = self._joined(pieces, within_regions=True)
+        prose = [row.line for row in self.rows if row.is_prose]
+        self.prose = as_boxes([(line.left, line.axis, line.right, line.axis) for line in prose])
+        self.rows = self._joined(self.rows, within_regions=False)
+
+    def _joined(self, rows: list[_Row], within_regions: bool) -> list[_Row]:
+        levels: list[list[_Row]] = []
+        for row in sorted(rows, key=lambda row: row.line.axis):
+            if not levels or not levels[-1][-1].line.is_level_with(row.line):
+                levels.append([])
+            levels[-1].append(row)
+        result: list[_Row] = []
+        changed = dict.fromkeys(rows if within_regions else ())
+        for level in levels:
+            first, *rest = sorted(level, key=lambda row: row.line.left)
+            result.append(first)
+            for row in rest:
+                if row.region is result[-1].region if within_regions else self._share_a_line(result[-1], row):
+                    if len(row.line.nodes) > len(result[-1].line.nodes):
+                        result[-1].region = row.region
+                    result[-1].line.extend(row.line)
+                    changed[result[-1]] = None
+                else:
+                    result.append(row)
+        for row in result:
+            if row in changed:
+                self._measure(row)
+        return result
+
+    def _measure(self, row: _Row) -> None:
+        nodes = row.line.nodes
+        inside = [node for span in find_spans(nodes, self.evidence.italic_variables) for node in nodes[span]]
+        outside = set(nodes) - set(inside)
+        row.math = len(rows_of(inside))
+        row.words = sum(node.kind is Kind.WORD and node.text not in FUNCTIONS for node in outside)
+        row.words += sum(node.kind is Kind.PROSE and node.text.isalpha() for node in outside) // 2
+
+    def _share_a_line(self, left: _Row, right: _Row) -> bool:
+        if not (left.math or right.math) or (left.is_prose and right.is_prose):
+            return False
+        column = self.column(left.line)
+        return column is None or right.line.left < column[1] - right.line.size / 2
+
+    def column(self, line: Line) -> tuple[float, float] | None:
+        """The left and right edge of the nearest running text above and below a line."""
+        over = self.prose[(self.prose[:, 0] < line.right) & (self.prose[:, 2] > line.left)]
+        nearest = over[np.argsort(np.abs(over[:, 1] - line.axis), kind="stable")[:_NEAREST_PROSE]]
+        if not len(nearest):
+            return None
+        # A line of a title or an abstract may span both columns, so the widest one does not count.
+        rank = min(1, len(nearest) // 4)
+        return float(np.sort(nearest[:, 0])[rank]), float(np.sort(nearest[:, 2])[-1 - rank])
+
+    def is_display(self, row: _Row) -> bool:
+        line, kind = row.line, row.region.type
+        body, tag = split_tag(line.nodes)
+        kinds = {node.kind for node in body}
+        related = Kind.RELATION in kinds
+        if not body or not (row.math or related or (kind is BlockType.FORMULA and Kind.OPERATOR in kinds)):
+            return False
+        left, right = self.column(line) or (row.region.box[0], row.region.box[2])
+        margins = (body[0].left - left) / line.size, (right - body[-1].reach) / line.size
+        centred = min(margins) > 0.5 and abs(margins[0] - margins[1]) < 1
+        if tag and related and (row.words < _PROSE_WORDS or margins[0] > _INDENT):
+            return True
+        alone = row.region.box[3] - row.region.box[1] < line.bottom - line.top + line.size
+        if kind is BlockType.FORMULA:
+            return (
+                row.words < _PROSE_WORDS or (centred and related) or (margins[0] > _INDENT and row.math > 3 * row.words)
+            )
+        if row.words:
+            is_titled = kind in (BlockType.HEADING, BlockType.CAPTION) and not (related and centred)
+            return (
+                centred
+                and not is_titled
+                and (row.math > 2 * row.words or (related and row.words < 7 and margins[0] > _INDENT))
+            )
+        substantial = row.math > 2 and (
+            related or Kind.COMPOUND in kinds or Kind.LARGE in kinds or Kind.OPERATOR in kinds
+        )
+        if kind is BlockType.LIST_ITEM and row.math < len(rows_of(body)) - 1:
+            return False
+        return bool(row.math) and (centred or (substantial and (alone or margins[0] > _INDENT)))
+
+    def attach_tags(self, stacks: list[list[_Row]]) -> None:
+        """Move each equation number out of its line, or find it beside or under its stack."""
+        in_stacks = {row for stack in stacks for row in stack}
+        loose = [row for row in self.rows if row not in in_stacks and TAG.fullmatch(_text(row.line.nodes))]
+        for stack in stacks:
+            for row in stack:
+                row.line.nodes, row.tag = split_tag(row.line.nodes)
+                row.line.right = row.line.nodes[-1].reach
+            last = stack[-1].line
+            left, right = self.column(last) or (-np.inf, np.inf)
+            for tag in loose if not stack[-1].tag else ():
+                at_margin = right - 3 * last.size < tag.line.right < right + last.size or right == np.inf
+                at_margin |= abs(tag.line.left - left) < last.size and tag.line.right < last.left
+                if at_margin and stack[0].line.top < tag.line.axis < last.bottom + 1.3 * last.size:
+                    stack[-1].tag = tag.line.nodes
+                    loose.remove(tag)
+                    break
+
+
+def _text(nodes: Sequence[Node]) -> str:
+    return "".join(node.text for node in with_scripts(nodes))
+
+
+def split_tag(nodes: list[Node]) -> tuple[list[Node], list[Node]]:
+    """A line without its equation number, and the number."""
+    for count in range(3, min(_LONGEST_TAG, len(nodes) - 1) + 1):
+        if TAG.fullmatch(_text(nodes[-count:])) and gap(nodes[-count - 1], nodes[-count]) > _TAG_GAP:
+            return nodes[:-count], nodes[-count:]
+        if TAG.fullmatch(_text(nodes[:count])) and gap(nodes[count - 1], nodes[count]) > 2 * _TAG_GAP:
+            return nodes[count:], nodes[:count]
+    return nodes, []
+
+
+def _stack(rows: list[_Row]) -> list[list[_Row]]:
+    """Rows that follow each other closely are one display."""
+    stacks: list[list[_Row]] = []
+    open_stacks: list[list[_Row]] = []
+    for row in sorted(rows, key=lambda row: row.line.axis):
+        line = row.line
+        top = line.top
+        open_stacks = [stack for stack in open_stacks if top - stack[-1].line.bottom < 2 * line.size]
+        stack = next((stack for stack in open_stacks if _follows(stack[-1], row)), None)
+        if stack is None:
+            stacks.append(stack := [])
+            open_stacks.append(stack)
+        stack.append(row)
+    return stacks
+
+
+def _follows(upper: _Row, lower: _Row) -> bool:
+    first, second = upper.line, lower.line
+    em = max(first.size, second.size)
+    if second.left > first.right + 2 * em or second.right < first.left - 2 * em:
+        return False
+    continues = second.nodes[0].kind is Kind.RELATION or second.nodes[0].text == "+"
+    overlap = second.left < first.right and second.right > first.left
+    return (overlap or continues or upper.region is lower.region) and second.top - first.bottom < (
+        _STACK_GAP + 0.6 * continues
+    ) * em
+
+
+def _split_at_tags(stack: list[_Row]) -> list[list[_Row]]:
+    """A formula can have only one tag. Lines after the last tag stay with it."""
+    ends = [index + 1 for index, row in enumerate(stack) if row.tag][:-1]
+    return [stack[start:stop] for start, stop in zip([0, *ends], [*ends, len(stack)], strict=True)]
+
+
+def _write(stack: list[_Row]) -> Display:
+    lines = [row.line for row in stack]
+    latex = aligned(lines) if len(lines) > 1 else write_line(lines[0].nodes)
+    tag = [node for row in stack for node in row.tag]
+    if tag:
+        latex += write_tag(_text(tag))
+    nodes = [*(node for line in lines for node in line.nodes), *tag]
+    return Display(np.sort(rows_of(nodes)), extent(with_scripts(nodes)), latex)
+
+
+def write_tag(printed: str) -> str:
+    label = printed[1:-1].replace("−", "-").replace("′", "'")
+    return rf" \tag{{{escape_text(label)}}}"

@@ -1,0 +1,54 @@
+"""Whether a page's text layer holds formulas at all, and where. Most pages stop here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from docparse.formulas.atoms import identify_all
+from docparse.formulas.fonts import math_family
+from docparse.formulas.symbols import Kind
+from docparse.geometry import Mask
+from docparse.glyphs import Flag, Glyphs
+
+_TELLING = [*range(0x391, 0x3BC), *range(0x3BD, 0x3F6), *range(0x2200, 0x2212), *range(0x221D, 0x22FF), 0x210E]
+_IS_TELLING = np.isin(np.arange(0x2400), _TELLING, kind="table")
+_MATH_ALPHABETS = 0x1D400 >> 10
+_ALSO_IN_TEXT = frozenset("•*†‡§¶∘⋆★■□✓◊♣♠,.|{}∖⋅")
+"""Bullets, footnote marks and punctuation that typesetters borrow from math fonts."""
+_SIGNS = np.array([ord(sign) for sign in "=+<>"])
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    seeds: Mask
+    """Glyphs around which a formula is worth looking for."""
+    italic_variables: bool
+    """The page's formulas borrow their letters from the text's italic, as they do with Times."""
+
+
+def readable(glyphs: Glyphs) -> Mask:
+    """The glyphs whose geometry is exact enough to rebuild a formula from."""
+    return np.logical_and(glyphs.turn == 0, ~glyphs.has(Flag.OCR | Flag.SLANTED | Flag.INVISIBLE))
+
+
+def find_evidence(glyphs: Glyphs) -> Evidence | None:
+    code = glyphs.code
+    seeds = _IS_TELLING.take(code, mode="clip") | (code >> 10 == _MATH_ALPHABETS)
+    in_math_font = [math_family(font.name) is not None for font in glyphs.fonts]
+    if any(in_math_font):
+        seeds |= np.array(in_math_font)[glyphs.font]
+    if not seeds.any():
+        return None
+    usable = readable(glyphs)
+    rows = np.flatnonzero(seeds & usable)
+    identities, which = identify_all(glyphs, rows)
+    seeds[rows] = np.array([each.text not in _ALSO_IN_TEXT for each in identities], bool)[which]
+    if not (seeds & usable).any():
+        return None
+    typeset = any(each.math and each.text not in _ALSO_IN_TEXT for each in identities)
+    own_letters = any(
+        each.kind is Kind.LETTER and each.math and each.text.isascii() and not each.style for each in identities
+    )
+    italic_variables = typeset and not own_letters
+    seeds |= np.isin(code, _SIGNS) | (glyphs.has(Flag.ITALIC) & italic_variables)
+    return Evidence(seeds & usable, italic_variables)

@@ -1,0 +1,117 @@
+"""What tall delimiters enclose: a group, a binomial, a matrix or a list of cases."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from docparse.formulas.lines import Line, find_lines
+from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine
+from docparse.formulas.symbols import LATEX, Kind
+from docparse.formulas.writing import environment, join, write_cells, write_line
+
+_MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix", "‖‖": "Vmatrix", "{": "cases"}
+_COLUMN_GAP, _SMALL_COLUMN_GAP = 0.7, 0.3
+_BINOMIAL_STEP = 1.3
+"""In ems: a binomial's lines are farther apart than a matrix's."""
+_LONGEST_CASE = 40
+_ENDING_TAG = re.compile(r"\([\d.]+[a-z]?\)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Fence:
+    opening: Node
+    closing: Node | None
+
+    @property
+    def width(self) -> float:
+        return self.closing.right - self.opening.left if self.closing else math.inf
+
+
+def pair_fences(nodes: list[Node]) -> list[Fence]:
+    levels: list[list[Node]] = []
+    for node in sorted((node for node in nodes if node.tall), key=lambda node: node.axis):
+        if not levels or node.axis - levels[-1][-1].axis > 0.15 * node.size:
+            levels.append([])
+        levels[-1].append(node)
+    return [fence for level in levels for fence in _pair_level(sorted(level, key=lambda node: node.left))]
+
+
+def _pair_level(delimiters: list[Node]) -> list[Fence]:
+    fences: list[Fence] = []
+    waiting: list[Node] = []
+    for node in delimiters:
+        alike = [n for n in waiting[-8:] if abs(n.top - node.top) < 0.2 * node.size and node.kind is not Kind.OPEN]
+        if node.kind is Kind.BAR:
+            partners = [other for other in alike if other.text == node.text and other is waiting[-1]]
+        else:
+            partners = [other for other in alike if other.kind is Kind.OPEN] or alike
+        if partners:
+            fences.append(Fence(partners[-1], node))
+            fences += [Fence(n, None) for n in waiting[waiting.index(partners[-1]) + 1 :] if n.text == "{"]
+            del waiting[waiting.index(partners[-1]) :]
+        elif node.kind is not Kind.CLOSE:
+            waiting.append(node)
+    return fences + [Fence(node, None) for node in waiting if node.text == "{"]
+
+
+def read_fence(fence: Fence, sheet: Sheet) -> None:
+    opening, closing = fence.opening, fence.closing
+    ends = [opening, closing] if closing else [opening]
+    if not all(end in sheet for end in ends):
+        return
+    right = closing.middle if closing else opening.right + _LONGEST_CASE * opening.size
+    slack = 0.2 * opening.size
+    inside = [
+        node
+        for node in sheet.touching(opening.middle, opening.top - slack, right, opening.bottom + slack)
+        if opening.middle < node.middle < right
+        and opening.top - slack < node.axis < opening.bottom + slack
+        and node not in ends
+    ]
+    inside = inside if closing else _cases(opening, inside)
+    lines = [line for line in find_lines(inside) if opening.top < line.axis < opening.bottom]
+    if not lines or (len(lines) == 1 and not closing):
+        return
+    kept = {row for line in lines for node in line.nodes for part in (node, *node.scripts) for row in part.rows}
+    parts = [*ends, *(node for node in inside if node.rows[0] in kept)]
+    whole = combine(_write(ends, lines), parts, opening)
+    whole.tall, whole.size = False, max(opening.size, *(line.size for line in lines))
+    sheet.replace(parts, whole)
+
+
+def _cases(brace: Node, beside: list[Node]) -> list[Node]:
+    """With no delimiter at its right, a list of cases ends where the drawing leaves it and a gap follows."""
+    drawn: list[Node] = []
+    last = max(brace.rows)
+    for node in sorted(beside, key=lambda node: min(node.rows)):
+        if 0 < min(node.rows) - last <= 2:
+            drawn.append(node)
+            last = max(node.rows)
+    if tag := _ENDING_TAG.search("".join(node.text[0] for node in drawn)):
+        first = drawn[tag.start()]
+        if first.left - max((node.right for node in drawn[: tag.start()]), default=first.left) > 0.5 * brace.size:
+            del drawn[tag.start() :]
+    reach = max(node.right for node in [brace, *drawn])
+    inside = []
+    for node in sorted(beside, key=lambda node: node.left):
+        if node.left > reach + (0.3 if drawn else 1.5) * brace.size:
+            break
+        inside.append(node)
+        reach = max(reach, node.right)
+    return inside
+
+
+def _write(ends: list[Node], lines: list[Line]) -> str:
+    opening = LATEX[ends[0].text]
+    closing = LATEX[ends[1].text] if len(ends) > 1 else "."
+    if len(lines) == 1:
+        return join([r"\left", opening, write_line(lines[0].nodes), r"\right", closing])
+    pair, em = "".join(end.text for end in ends), max(line.size for line in lines)
+    small = em < SCRIPT_SIZE * ends[0].size
+    rows = write_cells(lines, _SMALL_COLUMN_GAP if small else _COLUMN_GAP)
+    is_pair = pair == "()" and len(rows) == 2 and not any("&" in row for row in rows)
+    if is_pair and (small or lines[1].axis - lines[0].axis > _BINOMIAL_STEP * em):
+        return rf"\binom{{{rows[0]}}}{{{rows[1]}}}"
+    if pair in _MATRICES and (pair != "{" or all(row.count("&") < 2 for row in rows)):
+        return environment(_MATRICES[pair], rows)
+    return join([r"\left", opening, environment("matrix", rows), r"\right", closing])

@@ -1,0 +1,185 @@
+"""What a glyph means, from its code and its font.
+
+TeX's math fonts often come with no Unicode map, or with one made from glyph names that says "P" for a sum.
+Their encodings are fixed, so the font's name is enough to read them.
+"""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from string import ascii_lowercase, ascii_uppercase, digits
+
+from docparse.formulas.symbols import (
+    BRACE_TIP_DOWN,
+    BRACE_TIP_UP,
+    GREEK,
+    HOOK,
+    KINDS,
+    MAPS,
+    NOT,
+    SAME_SYMBOL,
+    UNKNOWN,
+    Kind,
+)
+from docparse.glyphs import Flag
+
+ITALIC, UPRIGHT, BOLD = "", "mathrm", "mathbf"
+IDENTITY_FLAGS = Flag.UNMAPPED | Flag.BOLD | Flag.ITALIC | Flag.MONOSPACE
+
+
+def _codes(*runs: tuple[int, str]) -> dict[int, str]:
+    return {code: character for start, run in runs for code, character in enumerate(run, start) if character != " "}
+
+
+_CAPITAL_GREEK = "ΓΔΘΛΞΠΣΥΦΨΩ"
+_ROMAN = _codes(
+    (0, _CAPITAL_GREEK), (16, "ıȷ`´ˇ˘¯˚"), (33, "! #$%&'()*+,-./" + digits + ":; = ?"), (94, "ˆ˙"), (126, "˜¨")
+)
+_LETTERS = _codes(
+    (0, f"{_CAPITAL_GREEK}αβγδϵζηθικλμνξπρστυϕχψωεϑϖϱςφ↼↽⇀⇁{HOOK} ▷◁{digits}.,</>⋆∂{ascii_uppercase}♭♮♯⌣⌢ℓ"),
+    (97, ascii_lowercase + "ıȷ℘\u20d7"),
+)
+_SYMBOLS = _codes(
+    (0, f"−⋅×*÷⋄±∓⊕⊖⊗⊘⊙◯∘•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻←→↑↓↔↗↘≃⇐⇒⇑⇓⇔↖↙∝′∞∈∋△▽{NOT}{MAPS}∀∃¬∅ℜℑ⊤⊥ℵ{ascii_uppercase}"),
+    (91, "∪∩⊎∧∨⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕∖≀√⨿∇∫⊔⊓⊑⊒§†‡¶♣♢♡♠"),
+)
+_EXTENSION = _codes(
+    (0, "()[]⌊⌋⌈⌉{}⟨⟩|‖/∖()()[]⌊⌋⌈⌉{}⟨⟩/∖()[]⌊⌋⌈⌉{}⟨⟩/∖/∖⎛⎞⎡⎤⎣⎦⎢⎥⎧⎫⎩⎭⎨⎬⎪⏐⎝⎠⎜⎟⟨⟩⨆⨆∮∮⨀⨀⨁⨁⨂⨂"),
+    (80, "∑∏∫⋃⋂⨄⋀⋁∑∏∫⋃⋂⨄⋀⋁∐∐ˆˆˆ˜˜˜[]⌊⌋⌈⌉{}√√√√⎷⏐⏐‖↑↓" + 2 * BRACE_TIP_DOWN + 2 * BRACE_TIP_UP + "⇑⇓"),
+)
+_MATH_DESIGN_SIZES = _codes(
+    (128, "(((⟦⟦⟦⟦⟦⟦⟦)))⟧⟧⟧⟧⟧⟧⟧[[[]]]⌊⌊⌊⌋⌋⌋⌈⌈⌈⌉⌉⌉{{{}}}⟨⟨⟨"),
+    (182, "⟩⟩⟩⟦⟧"),
+    (192, "///∖∖∖√√√"),
+    (210, 10 * "ˆ" + 10 * "˜"),
+)
+_AMS_A = _codes(
+    (0, "⊡⊞⊠□■ ◊   ⇌⇋⊟⊩ ⊨↠  ⇉  ↾      ⇄  ⇝     ≳ ⊸∴∵ ≜ ≲     ≼≦⩽≶  ≒ ≽≧⩾≷⊏⊐⊳⊲⊵⊴★"),
+    (77, "△ ▽"), (88, "✓⊻  ∠∡ ∝⌣⌢⋐"), (110, "⋘⋙"), (117, "∔"), (123, "∁⊺ ⊛"),
+)  # fmt: skip
+_AMS_B = _codes(
+    (2, "≰≱≮≯"), (28, "≁≇"), (40, "⊊⊋⊈ ∦∤"), (57, "↛ ⇏"), (63, "∅∄" + ascii_uppercase + "ˆˆ˜˜"),
+    (102, "℧  ℶℷ"), (110, "⋉⋊|‖∖∼≈"), (122, "ϝϰkℏℏ"),
+)  # fmt: skip
+_NEGATIONS = _codes((17, "≐"), (27, "≅"), (44, "≠ ≢≁≉⊄"), (60, "∉"), (66, "≔≕"), (121, "⊥ ⇝"), (126, "⟦⟧"))
+_STIX_CALLIGRAPHY = _codes((0xE22D, ascii_uppercase))
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    pattern: str
+    encoding: Mapping[int, str] = field(default_factory=dict)
+    style: str = ITALIC
+    """The LaTeX alphabet of its Latin letters."""
+    misnamed: str = ""
+    """Matches what a careless Unicode map makes of its raw codes."""
+    hangs: bool = False
+    """Its glyphs hang from their origin, which therefore says nothing about the baseline."""
+
+
+_EXTENSIONS = r"CMEX|MathExtension|[tp]xex[sb]?$|M-Ex-|Fourier-Math-Extension|MTEX|LucidaNewMath-Ext"
+_FAMILIES = (
+    Family(r"MathDesign.*Extension", _EXTENSION | _MATH_DESIGN_SIZES, misnamed="[ -ÿ]", hangs=True),
+    Family(r"EUEX", _EXTENSION | _codes((8, "{}{}{}{}"), (32, "←→↑↓↔↗↘ ⇐⇒⇑⇓⇔↖↙  ∞")), misnamed="[ -~]", hangs=True),
+    Family(_EXTENSIONS, _EXTENSION, misnamed="[ -~]", hangs=True),
+    Family(r"[tp]xexa|M-Exa", _codes((8, "∯∯"), (18, "⟦⟧⟦⟧⟦⟧⟦⟧"), (33, "∬∬∭∭")), misnamed="[ -~]", hangs=True),
+    Family(r"[tp]xb?syc|M-Syc", _NEGATIONS, misnamed="[ -~]"),
+    Family(r"MSAM|[tp]xb?sya|M-Sya", _AMS_A, misnamed="[ -~]"),
+    Family(r"MSBM|[tp]xb?syb|M-Syb", _AMS_B, "mathbb", misnamed="[ -~]"),
+    Family(r"MathDesignSymbolA", _AMS_B | {code + 128: c for code, c in _AMS_A.items()}, "mathbb"),
+    Family(r"BBM|dsrom|bbold|Blackboard", _codes((65, ascii_uppercase)), "mathbb"),
+    Family(r"CMB?SY|MathSymbols|[tp]xb?sys?$|M-Sy-|MathDesign.*-Symbol-|Math-Symbols|MTSY|EUS[MB]", _SYMBOLS, "mathcal", "[0-9a-z]"),
+    Family(r"rsfs", _codes((65, ascii_uppercase)), "mathscr"),
+    Family(r"STIXMathCalligraphy", _STIX_CALLIGRAPHY, "mathcal", "[\ue22d-\ue246]"),
+    Family(r"EUF[MB]|[tp]xb?mia|M-Exp", _LETTERS, "mathfrak"),
+    Family(r"CMMI|MathItalic|[tp]xb?mi|New[TP]XB?MI|Kp-.*M-|EUR[MB]|MTMI|Math-Letters|PazoMath|Libertine?MathB?MI", _LETTERS),
+    Family(r"^r[tp]x(r|b|ss)$|MathDesign|Math(?!ias)", _ROMAN, UPRIGHT),
+)  # fmt: skip
+_ROMAN_FONT = re.compile(r"CM(R|BX|SS)\d|LMRoman")
+_SANS_FONT = re.compile(r"CMSS|SFSS|LMSans|NimbusSan|^Sf-")
+_ALPHABETS = {
+    "DOUBLE-STRUCK": "mathbb", "FRAKTUR": "mathfrak", "BLACK-LETTER": "mathfrak", "SCRIPT": "mathcal",
+    "SANS-SERIF": "mathsf", "MONOSPACE": "mathtt", "BOLD ITALIC": "boldsymbol", "BOLD": BOLD, "ITALIC": ITALIC,
+    "PLANCK": ITALIC,
+}  # fmt: skip
+_STYLED = re.compile("[\U0001d400-\U0001d7ffℂℊ-ℎℐℒℕℙ-ℛℝℤℨℬℭℯ-ℱℳℴⅅ-ⅉ]")
+# Adobe's glyph list, from which TeX fonts get their Unicode, has the two phis the other way round.
+_TEX_PHIS = str.maketrans("φϕ", "ϕφ")
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    text: str
+    kind: Kind
+    style: str
+    math: bool
+    """Only a formula would use this font or character."""
+    hangs: bool
+
+
+@lru_cache(maxsize=1024)
+def math_family(font: str) -> Family | None:
+    return next((family for family in _FAMILIES if re.search(family.pattern, font)), None)
+
+
+@lru_cache(maxsize=16384)
+def identify(font: str, code: int, flags: int) -> Identity:
+    """`flags` are the glyph's IDENTITY_FLAGS."""
+    family = math_family(font)
+    text, style = _decode(font, code, bool(flags & Flag.UNMAPPED)), _style(font, flags)
+    styled = bool(_STYLED.match(text))
+    if styled:
+        text, style = _unstyled(text)
+    text = text.translate(SAME_SYMBOL)
+    if text in GREEK or text in "∇∂":
+        style = "boldsymbol" if flags & Flag.BOLD or (styled and style in (BOLD, "boldsymbol")) else ITALIC
+    kind = KINDS.get(text) or _plain_kind(text)
+    if kind is Kind.DIGIT and style not in (BOLD, "mathbb"):
+        style = ITALIC
+    is_name = kind is Kind.LETTER and style == UPRIGHT
+    return Identity(text, kind, style, styled or (family is not None and not is_name), bool(family and family.hangs))
+
+
+def _decode(font: str, code: int, unmapped: bool) -> str:
+    family, character = math_family(font), chr(code)
+    if family and (unmapped or (family.misnamed and re.match(family.misnamed, character))):
+        return family.encoding.get(code, UNKNOWN)
+    if unmapped:
+        return _ROMAN.get(code, UNKNOWN) if _ROMAN_FONT.match(font) else UNKNOWN
+    if family and family.encoding is _LETTERS:
+        return character.translate(_TEX_PHIS)
+    is_private = unicodedata.category(character) == "Co" and code not in SAME_SYMBOL
+    return UNKNOWN if is_private else character
+
+
+def _style(font: str, flags: int) -> str:
+    family = math_family(font)
+    if family and family.style not in (ITALIC, UPRIGHT):
+        return family.style
+    italic = flags & Flag.ITALIC or (family and family.style == ITALIC)
+    if flags & Flag.BOLD or font.startswith("EURB"):
+        return "boldsymbol" if italic else BOLD
+    if italic:
+        return ITALIC
+    return "mathtt" if flags & Flag.MONOSPACE else "mathsf" if _SANS_FONT.search(font) else UPRIGHT
+
+
+def _unstyled(character: str) -> tuple[str, str]:
+    """A letter of Unicode's mathematical alphabets, as a plain letter and a style."""
+    name = unicodedata.name(character, "")
+    if name.endswith("SCRIPT SMALL L"):
+        return "ℓ", ITALIC
+    plain = unicodedata.decomposition(character).partition(" ")[2]  # One step only: NFKC would turn ϕ into φ.
+    style = next((style for word, style in _ALPHABETS.items() if word in name), ITALIC)
+    return chr(int(plain, 16)) if plain else UNKNOWN, style
+
+
+def _plain_kind(text: str) -> Kind:
+    if text == UNKNOWN:
+        return Kind.SYMBOL
+    if text in digits:
+        return Kind.DIGIT
+    is_alphabetic = text.isalpha() and (text < "\u0530" or "ﬀ" <= text <= "ﬆ")
+    return Kind.LETTER if is_alphabetic else Kind.SYMBOL if "←" <= text <= "⋿" else Kind.PROSE

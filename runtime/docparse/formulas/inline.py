@@ -1,0 +1,26 @@
+"""Formulas within lines of the text layer."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from docparse.formulas.evidence import Evidence, readable
+from docparse.formulas.lines import find_lines
+from docparse.formulas.nodes import AXIS, rows_of
+from docparse.formulas.spans import find_spans
+from docparse.formulas.structure import read_structure
+from docparse.formulas.writing import write_line
+from docparse.geometry import Indexes
+from docparse.page import InlineFormula, PageContent
+
+
+def read_inline(content: PageContent, groups: list[Indexes], evidence: Evidence) -> Iterator[InlineFormula]:
+    """The LaTeX holds `symbols.UNKNOWN` wherever a glyph could not be identified."""
+    usable = readable(content.glyphs)
+    for group in groups:
+        if not evidence.seeds[group].any():
+            continue
+        for line in find_lines(read_structure(content, group[usable[group]])):
+            for span in find_spans(line.nodes, evidence.italic_variables):
+                rows = np.sort(rows_of(line.nodes[span]))
+                yield InlineFormula(rows, write_line(line.nodes[span]), line.axis + AXIS * line.size)

@@ -1,0 +1,131 @@
+"""Nodes into lines: a sweep from left to right that makes each node the next on a line, or a script of the last."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from docparse.formulas.nodes import AXIS, SCRIPT_SIZE, Node, bands, with_scripts
+from docparse.formulas.symbols import Kind
+
+_SAME_AXIS = 0.13
+_WIDEST_GAP, _SCRIPT_GAP, _PRESCRIPT_GAP = 0.75, 0.3, 0.15
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    nodes: list[Node]
+    axis: float
+    size: float
+    right: float
+    tail: tuple[float, float]
+    """The top and bottom of the last node with its scripts."""
+
+    @property
+    def left(self) -> float:
+        return self.nodes[0].left
+
+    @property
+    def top(self) -> float:
+        return min(node.body[0] for node in with_scripts(self.nodes))
+
+    @property
+    def bottom(self) -> float:
+        return max(node.body[1] for node in with_scripts(self.nodes))
+
+    def is_level_with(self, other: "Line") -> bool:
+        return abs(self.axis - other.axis) < 0.22 * min(self.size, other.size)
+
+    def extend(self, other: "Line") -> None:
+        self.nodes = sorted(self.nodes + other.nodes, key=lambda node: node.left)
+        self.right, self.size = max(self.right, other.right), max(self.size, other.size)
+
+
+def find_pieces(nodes: Iterable[Node]) -> list[Line]:
+    """Lines, cut at every gap wide enough to be a gutter. They hold copies, so the nodes can be swept again."""
+    pieces: list[Line] = []
+    nearby: defaultdict[int, dict[Line, None]] = defaultdict(dict)
+    for original in sorted(nodes, key=lambda node: node.left):
+        node = replace(original, scripts=[])
+        band = nearby[bands(node.axis, node.axis).start]
+        for ended in [line for line in band if node.left - line.right > _WIDEST_GAP * max(line.size, node.size)]:
+            del band[ended]
+        line = _place(node, [line for line in band if line.nodes])
+        if line.nodes[0] is node or len(line.nodes) == 2 and not line.nodes[0].rows and line.nodes[1] is node:
+            pieces.append(line)
+        for number in bands(line.tail[0] - node.size, line.tail[1] + node.size):
+            nearby[number][line] = None
+    return [piece for piece in dict.fromkeys(pieces) if piece.nodes]
+
+
+def find_lines(nodes: Iterable[Node]) -> list[Line]:
+    """Whole lines, top to bottom, of nodes that stand in one column."""
+    lines: list[Line] = []
+    for piece in sorted(find_pieces(nodes), key=lambda piece: piece.axis):
+        if lines and lines[-1].is_level_with(piece):
+            lines[-1].extend(piece)
+        else:
+            lines.append(piece)
+    return lines
+
+
+def _place(node: Node, lines: list[Line]) -> Line:
+    line = next((line for line in lines if _continues(line, node)), None)
+    if line is None and (owners := [line for line in lines if _is_script(line, node)]):
+        line = min(owners, key=lambda line: abs(line.axis - node.axis))
+        line.nodes[-1].scripts.append(node)
+        line.right = max(line.right, node.right)
+        line.tail = min(line.tail[0], node.body[0]), max(line.tail[1], node.body[1])
+        return line
+    before = [other for other in lines if other is not line and _is_prescript(other, node)]
+    line = line or Line([], node.axis, node.size, -math.inf, node.body)
+    if before:
+        scripts = [replace(part, scripts=[]) for other in before for part in with_scripts(other.nodes)]
+        left = min(script.left for script in scripts)
+        line.nodes.append(
+            replace(node, text="{}", kind=Kind.COMPOUND, left=left, right=left, rows=[], math=False, scripts=scripts)
+        )
+        for other in before:
+            other.nodes = []
+    line.nodes.append(node)
+    line.right, line.tail = max(line.right, node.right), node.body
+    if not node.centred:
+        line.axis, line.size = node.axis, node.size
+    else:
+        line.size = max(line.size, node.size)
+    return line
+
+
+def _continues(line: Line, node: Node) -> bool:
+    em = max(line.size, node.size)
+    if abs(node.axis - line.axis) > _SAME_AXIS * em:
+        return False
+    if node.centred or node.size > SCRIPT_SIZE * line.size or line.nodes[-1].centred and not line.nodes[-1].scripts:
+        return True
+    # Small type on the line's own baseline is no script, but a subscript's superscript can fall there by chance.
+    on_baseline = abs(node.axis + AXIS * node.size - line.axis - AXIS * line.size) < 0.04 * em
+    return on_baseline and not line.nodes[-1].scripts or node.left - line.right > 0.2 * em
+
+
+def _is_script(line: Line, node: Node) -> bool:
+    base, (top, bottom) = line.nodes[-1], node.body
+    gap = (node.left - line.right) / line.size
+    if gap > _SCRIPT_GAP or top > line.tail[1] or bottom < line.tail[0] or node.left < base.left + 0.25 * base.width:
+        return False
+    if node.size < SCRIPT_SIZE * line.size or (base.centred and node.size < 1.01 * line.size and gap < 0.15):
+        return True
+    # Scripts stop shrinking at the second level, and some fonts have large operators in one size only.
+    follows = node.left > base.right - 0.15 * line.size and node.size < 1.5 * line.size
+    return (
+        follows
+        and gap < 0.15
+        and (node.size < 1.01 * line.size or node.centred)
+        and abs(node.axis - line.axis) < 0.6 * line.size
+    )
+
+
+def _is_prescript(line: Line, node: Node) -> bool:
+    top, bottom = node.body
+    is_small = line.size < SCRIPT_SIZE * node.size and not node.centred and not any(n.centred for n in line.nodes)
+    touches = -0.1 < (node.left - line.right) / node.size < _PRESCRIPT_GAP
+    return is_small and touches and line.tail[0] < bottom and line.tail[1] > top and len(line.nodes) < 6

@@ -1,0 +1,126 @@
+"""The things that formulas are built from, and an index of where they are."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from docparse.document import Box
+from docparse.formulas.symbols import Kind
+
+AXIS = 0.25
+"""In ems above the baseline: the height of fraction bars, on which operators and delimiters are centred."""
+SCRIPT_SIZE = 0.88
+"""A script is at most this large beside its base."""
+_TILE = 32.0
+_FARTHEST = 15_000.0
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """A glyph, a word, or a structure that has swallowed its parts."""
+
+    text: str
+    kind: Kind
+    left: float
+    top: float
+    right: float
+    bottom: float
+    axis: float
+    size: float
+    rows: list[int]
+    """Of the page's glyphs."""
+    style: str = ""
+    math: bool = False
+    """It is evidence of a formula in itself."""
+    centred: bool = False
+    """It is placed by its middle, and its `size` says little about the text around it."""
+    tall: bool = False
+    scripts: list["Node"] = field(default_factory=list)
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def reach(self) -> float:
+        """The right edge, scripts included."""
+        return max(self.right, *(script.right for script in self.scripts)) if self.scripts else self.right
+
+    @property
+    def body(self) -> tuple[float, float]:
+        """Top and bottom, but no less than a small letter's: a minus sign or a dot would overlap nothing."""
+        return min(self.top, self.axis - 0.33 * self.size), max(self.bottom, self.axis + AXIS * self.size)
+
+
+def with_scripts(nodes: Iterable[Node]) -> list[Node]:
+    return [part for node in nodes for part in (node, *node.scripts)]
+
+
+def rows_of(nodes: Iterable[Node]) -> list[int]:
+    return [row for node in with_scripts(nodes) for row in node.rows]
+
+
+def extent(nodes: Sequence[Node]) -> Box:
+    return (
+        min(node.left for node in nodes),
+        min(node.top for node in nodes),
+        max(node.right for node in nodes),
+        max(node.bottom for node in nodes),
+    )
+
+
+def combine(text: str, parts: Sequence[Node], like: Node, kind: Kind = Kind.COMPOUND) -> Node:
+    """One node for all the parts, that stands on its line as `like` does."""
+    rows = [row for part in parts for row in part.rows]
+    return Node(text, kind, *extent(parts), like.axis, like.size, rows, "", True, like.centred, like.tall)
+
+
+class Sheet:
+    """The nodes that no structure has yet taken, found by place."""
+
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        self._free: dict[Node, None] = {}
+        self._tiles: defaultdict[tuple[int, int], list[Node]] = defaultdict(list)
+        for node in nodes:
+            self.add(node)
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self._free)
+
+    def __contains__(self, node: Node) -> bool:
+        return node in self._free
+
+    def add(self, node: Node) -> None:
+        self._free[node] = None
+        for tile in _tiles(node.left, node.top, node.right, node.bottom):
+            self._tiles[tile].append(node)
+
+    def remove(self, node: Node) -> None:
+        self._free.pop(node, None)
+
+    def replace(self, parts: Iterable[Node], whole: Node) -> None:
+        for part in parts:
+            self.remove(part)
+        self.add(whole)
+
+    def touching(self, left: float, top: float, right: float, bottom: float) -> list[Node]:
+        found = {
+            node: None
+            for tile in _tiles(left, top, right, bottom)
+            for node in self._tiles.get(tile, ())
+            if node.right >= left and node.left <= right and node.bottom >= top and node.top <= bottom
+        }
+        return [node for node in found if node in self._free]
+
+
+def bands(start: float, stop: float) -> range:
+    """The tiles that an interval crosses, of those on the largest page that PDF allows."""
+    return range(int(max(start, -_FARTHEST) // _TILE), int(min(stop, _FARTHEST) // _TILE) + 1)
+
+
+def _tiles(left: float, top: float, right: float, bottom: float) -> list[tuple[int, int]]:
+    return [(x, y) for y in bands(top, bottom) for x in bands(left, right)]

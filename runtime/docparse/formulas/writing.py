@@ -1,0 +1,205 @@
+"""Lines of nodes, written as LaTeX."""
+
+import re
+import unicodedata
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from docparse.formulas.fonts import BOLD, ITALIC, UPRIGHT
+from docparse.formulas.lines import Line, find_lines
+from docparse.formulas.nodes import Node
+from docparse.formulas.symbols import FUNCTIONS, GREEK, LATEX, Kind, escape_text
+
+_SPACE, _QUAD = 0.21, 0.85
+_SELF_SPACING = (Kind.OPERATOR, Kind.RELATION, Kind.LARGE)
+_ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+$")
+_RAISED = {"′": "′", "'": "′", "’": "′", "″": "′′", "°": "∘"} | dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "0123456789+−n", strict=True))
+_LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉", "0123456789", strict=True))
+_LOOK_ALIKES = str.maketrans("ΑΒΕΖΗΙΚΜΝΟΡΤΧο–‐，；：（）＝＋－＜＞", "ABEZHIKMNOPTXo−−,;:()=+−<>")
+_DELIMITER_SIZES = ((2.7, r"\Bigg"), (2.1, r"\bigg"), (1.5, r"\Big"), (0, r"\big"))
+
+
+def join(parts: Iterable[str]) -> str:
+    """With a space only where a command's name would run on."""
+    result: list[str] = []
+    for part in filter(None, parts):
+        result.append(" " + part if result and part[0].isalpha() and _ENDS_IN_COMMAND.search(result[-1]) else part)
+    return "".join(result)
+
+
+def write_nodes(nodes: Iterable[Node], stacked: str = "matrix") -> str:
+    """Loose nodes, such as a numerator's. If they form several lines, `stacked` is `matrix` or `substack`."""
+    rows = [write_line(line.nodes) for line in find_lines(nodes)]
+    if len(rows) < 2:
+        return "".join(rows)
+    return rf"\substack{{{join_rows(rows)}}}" if stacked == "substack" else environment(stacked, rows)
+
+
+def join_rows(rows: Sequence[str]) -> str:
+    # A bracket or star straight after a line break would be read as its argument.
+    return r" \\ ".join("{}" + row if row.startswith(("[", "*")) else row for row in rows)
+
+
+def environment(name: str, rows: Sequence[str]) -> str:
+    return rf"\begin{{{name}}} {join_rows(rows)} \end{{{name}}}"
+
+
+def write_cells(lines: Sequence[Line], column_gap: float) -> list[str]:
+    """Rows of cells, parted wherever a gap of `column_gap` ems runs down through all the lines."""
+    em = max(line.size for line in lines)
+    edges: list[float] = []
+    spans = sorted((node.left, node.reach) for line in lines for node in line.nodes)
+    reach = spans[0][1]
+    for left, right in spans:
+        if left - reach > column_gap * em:
+            edges.append(left)
+        reach = max(reach, right)
+    rows = []
+    for line in lines:
+        cells: list[list[Node]] = [[] for _ in range(bisect(edges, line.nodes[-1].left) + 1)]
+        for node in line.nodes:
+            cells[bisect(edges, node.left)].append(node)
+        rows.append(" & ".join(map(write_line, cells)))
+    return rows
+
+
+def write_line(nodes: Sequence[Node]) -> str:
+    nodes = _with_phrases(_with_raised_characters(nodes))
+    parts = []
+    for index, node in enumerate(nodes):
+        before, after = nodes[index - 1] if index else None, nodes[index + 1] if index + 1 < len(nodes) else None
+        parts += [_space(before, node) if before else "", _spell(node, after), _scripts(node)]
+    return join(parts)
+
+
+def gap(before: Node, after: Node) -> float:
+    """In ems."""
+    return (after.left - before.reach) / max(before.size, after.size)
+
+
+def _with_raised_characters(nodes: Sequence[Node]) -> list[Node]:
+    """Characters such as ² and ° stand on the baseline, but are scripts."""
+    result: list[Node] = []
+    for node in nodes:
+        plain = _RAISED.get(node.text) or _LOWERED.get(node.text)
+        if not plain or not result or result[-1].text == "′":
+            result.append(
+                replace(node, text=node.text.translate(_LOOK_ALIKES)) if node.kind is not Kind.COMPOUND else node
+            )
+            continue
+        base = result[-1]
+        axis = base.axis + base.size * (0.25 if node.text in _LOWERED else -0.35)
+        kept = base.scripts + node.scripts
+        axis = next((script.axis for script in kept if (script.axis < base.axis) == (axis < base.axis)), axis)
+        added = [replace(node, text=c, kind=Kind.SYMBOL, axis=axis, size=0.7 * base.size, scripts=[]) for c in plain]
+        result[-1] = replace(base, scripts=kept + added)
+    return result
+
+
+def _is_upright(node: Node) -> bool:
+    is_text = node.kind is Kind.PROSE and node.text not in LATEX and node.text not in _RAISED
+    return is_text or (node.kind in (Kind.WORD, Kind.LETTER) and node.style == UPRIGHT and node.text not in FUNCTIONS)
+
+
+def _with_phrases(nodes: list[Node]) -> list[Node]:
+    """Join upright words into phrases, letters of one alphabet into runs, and the two words of `lim sup`."""
+    result: list[Node] = []
+    for node in nodes:
+        last = result[-1] if result and not result[-1].scripts else None
+        space = gap(last, node) if last else _QUAD
+        if last and space < _QUAD and _is_upright(last) and _is_upright(node):
+            text = last.text + " " * (space > 0.14) + node.text
+        elif last and space < 0.1 and last.style == node.style != ITALIC and _is_latin(last) and _is_latin(node):
+            text = last.text + node.text
+        elif last and space < _SPACE and last.text == "lim" and node.text in ("sup", "inf"):
+            text = last.text + node.text
+        else:
+            result.append(node)
+            continue
+        style = UPRIGHT if _is_upright(last) else last.style
+        result[-1] = replace(node, text=text, kind=Kind.WORD, left=last.left, style=style)
+    return result
+
+
+def _is_latin(node: Node) -> bool:
+    return node.kind in (Kind.LETTER, Kind.WORD) and node.text.isascii() and node.text not in FUNCTIONS
+
+
+def _space(before: Node, node: Node) -> str:
+    width = gap(before, node)
+    spaces_itself = before.kind in _SELF_SPACING or node.kind in _SELF_SPACING or node.text in ":|"
+    if width > _QUAD + 0.3 * spaces_itself:
+        return r"\qquad" if width > 2 * _QUAD else r"\quad"
+    if spaces_itself or width < 0.12 or node.text in FUNCTIONS or before.text in FUNCTIONS:
+        return ""
+    if _is_upright(before) or _is_upright(node):
+        return r"\ " if width > _SPACE else r"\," if node.kind is not Kind.PUNCTUATION else ""
+    if before.kind is node.kind is Kind.DIGIT:
+        return r"\ " if width > _SPACE else r"\,"
+    return r"\ " if width > 0.3 and before.text not in ",;:|" and not (before.centred or node.centred) else ""
+
+
+def _spell(node: Node, after: Node | None) -> str:
+    text = node.text
+    if node.kind is Kind.COMPOUND or text.startswith("\\"):
+        return text
+    if node.tall:
+        height = (node.bottom - node.top) / node.size
+        return join([next(size for least, size in _DELIMITER_SIZES if height > least), LATEX[text]])
+    if node.kind is Kind.ACCENT:
+        return LATEX[text] + "{}"
+    if text in FUNCTIONS and node.style != BOLD:
+        return r"\bmod" if text == "mod" else rf"\operatorname*{{{text}}}" if text.startswith("argm") else "\\" + text
+    if text in LATEX and text not in "°″":
+        return rf"\boldsymbol{{{LATEX[text]}}}" if node.style == "boldsymbol" and text in GREEK else LATEX[text]
+    if plain := _RAISED.get(text) or _LOWERED.get(text):  # It is first on its line, so it may be a script already.
+        return join(LATEX.get(character, character) for character in plain)
+    return _spell_letters(node, after)
+
+
+def _spell_letters(node: Node, after: Node | None) -> str:
+    text = (
+        unicodedata.normalize("NFKC", node.text)
+        if node.kind is Kind.WORD and "ﬀ" <= max(node.text) <= "ﬆ"
+        else node.text
+    )
+    if all(c in GREEK or (c.isascii() and c.isalnum()) for c in text):
+        letters = join(GREEK.get(c, c) for c in text)
+        if node.style == UPRIGHT and len(text) > 1 and after and after.text == "(" and gap(node, after) < _SPACE:
+            return rf"\operatorname{{{letters}}}"
+        return rf"\{node.style}{{{letters}}}" if node.style else letters
+    return text if node.kind is Kind.SYMBOL else rf"\text{{{escape_text(text)}}}"
+
+
+def _scripts(base: Node) -> str:
+    if not base.scripts:
+        return ""
+    lines = sorted(find_lines(base.scripts), key=lambda line: line.left)
+    lower = [node for line in lines if line.axis > base.axis for node in line.nodes]
+    upper = [node for line in lines if line.axis <= base.axis for node in line.nodes]
+    below = f"_{{{write_line(lower)}}}" if lower else ""
+    primes = next((index for index, node in enumerate(upper) if node.text != "′" or node.scripts), len(upper))
+    above = "'" * primes + (f"^{{{write_line(upper[primes:])}}}" if upper[primes:] else "")
+    if lower and upper and base.kind is not Kind.LARGE:  # Tensor indices, one after the other.
+        if lower[0].left > upper[-1].reach - 0.03 * base.size:
+            return above + ("" if primes == len(upper) else "{}") + below
+        if upper[0].left > max(lower[-1].reach - 0.03 * base.size, base.right + 0.25 * base.size):
+            return below + "{}" + above
+    return below + above
+
+
+def aligned(lines: Sequence[Line]) -> str:
+    """Lines of one display, aligned where they align on the page: at a relation, at the left, or by their middles."""
+    em = lines[0].size
+    relations = [[node for node in line.nodes if node.kind is Kind.RELATION] for line in lines]
+    places = [node.left for nodes in relations for node in nodes]
+    shared = [x for x in places if sum(abs(x - other) < 0.1 * em for other in places) > 1]
+    middles = [line.left + line.right for line in lines]
+    if not shared and all(abs(first - second) < 0.5 * em for first, second in pairwise(middles)):
+        return environment("gathered", [write_line(line.nodes) for line in lines])
+    continued = places and all(line.left > places[0] - 0.1 * em for line in lines[1:])
+    edge = (shared[0] if shared else places[0] if continued else min(line.left for line in lines)) - 0.1 * em
+    halves = [([n for n in line.nodes if n.left < edge], [n for n in line.nodes if n.left >= edge]) for line in lines]
+    return environment("aligned", [f"{write_line(left)} &{write_line(right)}".strip() for left, right in halves])
