@@ -1,0 +1,1 @@
+"""A generated suite of born-digital Chinese documents, with exact truth."""
