@@ -39,13 +39,17 @@ class Columns:
         return min(abs(left), abs(right), abs(left + right) / 2) < slack
 
 
-def find_columns(lines: list[Line], plumb: Floats, sides: tuple[float, float], em: float, boxed: bool) -> Columns:
+def find_columns(
+    lines: list[Line], plumb: Floats, seams: list[float], sides: tuple[float, float], em: float, boxed: bool
+) -> Columns:
     """Also sets each phrase's columns, and cuts those that are two cells set close. `boxed` says that rows are ruled."""
     phrases = [phrase for line in lines for phrase in line]
     walls = _walls(plumb, phrases, sides, em)
     edges, drawn = [sides[0]], [bool(len(plumb)) and float(plumb[0, 0]) < min(line[0].x0 for line in lines) + em / 2]
     for wall, inside in zip([*walls, sides[1]], _share_out(phrases, walls, em), strict=True):
-        stacks = _rejoin(_split(inside, em, boxed and bool(walls)))
+        shaded = [] if walls else _clear_seams(seams, inside, em)
+        parts = _share_out(inside, shaded, 0)
+        stacks = _rejoin([stack for part in parts for stack in _split(part, em, boxed and bool(walls))])
         gutters = [(max(p.x1 for p in a) + min(p.x0 for p in b)) / 2 for a, b in pairwise(stacks)]
         edges += [*gutters, wall]
         drawn += [False] * len(gutters) + [True]
@@ -68,6 +72,13 @@ def _walls(plumb: Floats, phrases: list[Phrase], sides: tuple[float, float], em:
         if x - walls[-1] > (_DOUBLE_RULE if holds_text else _NARROWEST_EMPTY_COLUMN) * em:
             walls.append(x)
     return walls[1:-1]
+
+
+def _clear_seams(seams: list[float], phrases: list[Phrase], em: float) -> list[float]:
+    """Seams in the shading that next to no text runs over."""
+    starts, stops = sorted(p.x0 + _OVERHANG * em for p in phrases), sorted(p.x1 - _OVERHANG * em for p in phrases)
+    most = (phrases[-1].line if phrases else 0) / 4
+    return [x for x in seams if bisect_left(starts, x) - bisect_left(stops, x) <= most]
 
 
 def _share_out(phrases: list[Phrase], cuts: list[float], em: float) -> list[list[Phrase]]:
@@ -106,6 +117,8 @@ def _gutters(phrases: list[Phrase], em: float, strict: bool) -> list[tuple[int, 
     gaps = [(a.x1, b.x0) for a, b in pairwise(phrases) if a.line == b.line and a.x1 < b.x0]
     gap_starts, gap_stops = sorted(start for start, _ in gaps), sorted(stop for _, stop in gaps)
     line_count = len(phrases) - len(gaps)
+    stretched = [(a.x1, b.x0) for a, b in pairwise(phrases) if a.line == b.line and _may_be_one_sentence(a, b)]
+    stretched_starts, stretched_stops = sorted(start for start, _ in stretched), sorted(stop for _, stop in stretched)
     gutters = []
     for ended, (stop, next_stop) in enumerate(pairwise(stops), 1):
         begun = bisect_right(starts, stop)
@@ -114,9 +127,21 @@ def _gutters(phrases: list[Phrase], em: float, strict: bool) -> list[tuple[int, 
         x = (stop + starts[begun]) / 2
         crossing, support = begun - ended, bisect_left(gap_starts, x) - bisect_left(gap_stops, x)
         needed = max(2, _SUPPORT_IN_A_BOX * line_count) if strict else _SUPPORT_PER_CROSSING * crossing
+        if crossing:
+            support -= bisect_left(stretched_starts, x) - bisect_left(stretched_stops, x)
         if support >= needed:
             gutters.append((crossing, x))
     return gutters
+
+
+def _may_be_one_sentence(left: Phrase, right: Phrase) -> bool:
+    """Justification in a narrow cell opens gaps as wide as gutters."""
+    return (
+        left.text[-1].islower()
+        and right.text[:2].isalpha()
+        and right.text[0].islower()
+        and 0 < right.x0 - left.x1 < 4 * left.size
+    )
 
 
 def _rejoin(stacks: list[list[Phrase]]) -> list[list[Phrase]]:

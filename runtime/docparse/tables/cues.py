@@ -7,7 +7,7 @@ from docparse.scripts import IDEOGRAPHIC
 _NUMBER = re.compile(
     r"[-+−–±~∼≈<>≤≥(\[$€£¥￥（ ]*\.?\d[-+−–±~∼×/:;,.%‰*∗†‡↑↓()\[\]（）$€£¥ \deE]*(?:[a-zA-Z]{1,2}|[万亿]?[元人个吨股]?)"
 )
-_NO_VALUE = re.compile(r"[-–—−―/×✓✔✗✘√●○•xX*.…]{1,3}|[nN][./]?[aA]\.?|不适用")
+_NO_VALUE = re.compile(r"[-–—−―/×✓✔✗✘√●○•xX*.…]{1,3}|[nN][./]?[aA]\.?|[Yy]es|[Nn]o|不适用|[是否]")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?[a-z*]?|\d{1,4}[/.-]\d\d?[/.-]\d{1,4}")
 _DANGLING = re.compile(
     r"(?:[a-zA-Z][-‐/\u00ad]|[,&、，]|\b(?:and|or|of|the|for|to|in|on|with|by|from|at|per|than|as|an))$",

@@ -1,6 +1,7 @@
 """Where rules and shading outline something that may be a table."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import Enum, auto
 from itertools import groupby, pairwise
 
@@ -37,10 +38,16 @@ class _Band(Enum):
 def find_frames(view: View, proposed: Mask) -> list[Box]:
     """`proposed` says which segments the layout model takes for table text."""
     lattices = _lattices(view, view.ruling, proposed)
-    frames = _unite([*lattices, *_stacks(view, proposed, BoxIndex.of(as_boxes(lattices)))])
+    frames = _unite([*lattices, *_stacks(view, view.ruling, proposed, BoxIndex.of(as_boxes(lattices)))])
     if len(view.fill_index.boxes) >= 4:
-        tiled = _lattices(view, Ruling.around(outermost(view.fill_index.boxes)), proposed)
-        frames += [box for box in tiled if not overlap_areas(as_boxes(frames), box).any()]
+        edges = Ruling.around(outermost(view.fill_index.boxes))
+        stripes = _stacks(view, replace(edges, plumb=edges.plumb[:0]), proposed, BoxIndex.of(as_boxes([])))
+        ruled = as_boxes(frames)
+        frames += [
+            box
+            for box in _unite([*_lattices(view, edges, proposed), *stripes])
+            if not overlap_areas(ruled, box).any() and not proposed[view.segment_index.inside(box)].any()
+        ]
     return [box for box in frames if view.faces(view.segment_index.inside(box))]
 
 
@@ -72,13 +79,12 @@ def _lattices(view: View, ruling: Ruling, proposed: Mask) -> list[Box]:
     ]
 
 
-def _stacks(view: View, proposed: Mask, lattices: BoxIndex) -> Iterator[Box]:
+def _stacks(view: View, ruling: Ruling, proposed: Mask, lattices: BoxIndex) -> Iterator[Box]:
     """Level rules of one length, one under another, with cells between them."""
-    level = view.ruling.level
-    level = level[level[:, 2] - level[:, 1] >= _NARROWEST_TABLE * view.em]
+    level = ruling.level[ruling.level[:, 2] - ruling.level[:, 1] >= _NARROWEST_TABLE * view.em]
     for rules in _of_one_length(level):
         x0, x1, heights = float(rules[:, 1].min()), float(rules[:, 2].max()), rules[:, 0]
-        closed = [False, *_has_both_sides(view.ruling.plumb, x0, x1, (heights[1:] + heights[:-1]) / 2), False]
+        closed = [False, *_has_both_sides(ruling.plumb, x0, x1, (heights[1:] + heights[:-1]) / 2), False]
         bands = []
         for number, (top, bottom) in enumerate(pairwise(heights.tolist()), 1):
             box = (x0, top, x1, bottom)

@@ -1,40 +1,58 @@
 """Where a table's header ends, and its rows."""
 
 from itertools import pairwise
-from statistics import median
+
 
 from docparse.tables import cues
 from docparse.tables.heights import Board
 from docparse.tables.phrases import Line
-from docparse.tables.rows import WIDER_PITCH, Row, row_of
+from docparse.tables.rows import LIKELY, WIDER_PITCH, Row, row_of, separation
 from docparse.tables.sheet import Sheet
 
 _MOST_HEADER_LINES = 12
 _MOST_UNRULED_HEADER_LINES = 4
 _FULL_RULE = 0.8
+_WRAP_STEP = 1.3
+"""In ems."""
 
 
 def count_header_lines(sheet: Sheet) -> int:
+    """Up to the first rule across the table, the first edge of shading, or else the first row of data."""
     lines, bands = sheet.lines, sheet.bands
+    top = range(1, min(len(lines), 2 * _MOST_HEADER_LINES))
     full = sheet.floors[:, 0] & (sheet.floors.mean(axis=1) >= _FULL_RULE)
-    ruled = [n for n in range(1, len(lines)) if full[bands[n - 1] : bands[n]].any()]
-    shaded = [n for n in range(1, len(lines)) if sheet.shades[n - 1] != sheet.shades[n]]
-    data = next((n for n in range(1, len(lines)) if _is_data(lines[n])), len(lines))
+    ruled = [n for n in top if full[bands[n - 1] : bands[n]].any()]
+    shaded = [n for n in top if sheet.shades[n - 1] != sheet.shades[n]]
+    data = next((n for n in top if _is_data(lines[n])), len(lines))
     for stops in (ruled, shaded):
-        if stops and stops[0] <= _MOST_HEADER_LINES and sum(map(_is_data, lines[1 : stops[0]])) < 2:
-            if stops[0] > data and sum(map(_is_data, lines[: stops[0]])) > 1 and lines[0][0].first == 0:
-                continue
+        if stops and _may_be_header(lines[: stops[0]]):
             grouped = len(lines[stops[0] - 1]) < len(lines[stops[0]]) and lines[stops[0] - 1][-1].first > 0
             return stops[1] if grouped and len(stops) > 1 and stops[1] <= min(data, stops[0] + 3) else stops[0]
-    pitches = [b - a for a, b in pairwise(sheet.middles)]
+    figures_follow = data <= _MOST_UNRULED_HEADER_LINES and data < len(lines)
     count = 1
-    while count < min(data, _MOST_UNRULED_HEADER_LINES, len(lines) - 1):
-        above, below = lines[count - 1], lines[count]
-        under_groups = len(above) < len(below) and above[-1].first > 0
-        if not (under_groups or pitches[count - 1] * WIDER_PITCH < median(pitches)):
-            break
+    while count < min(data, _MOST_UNRULED_HEADER_LINES, len(lines) - 1) and _runs_on(sheet, count, figures_follow):
         count += 1
     return count
+
+
+def _may_be_header(lines: list[Line]) -> bool:
+    """Sub-headings can be figures, but not line after line of them."""
+    allowed = 1 if len(lines) > 1 and lines[0][0].first == 0 and _is_data(lines[0]) else 2
+    return len(lines) <= _MOST_HEADER_LINES and sum(map(_is_data, lines[1:])) < allowed
+
+
+def _runs_on(sheet: Sheet, number: int, figures_follow: bool) -> bool:
+    """Whether this line is more of a header that has no rule under it."""
+    above, below = sheet.lines[number - 1], sheet.lines[number]
+    upper, lower = row_of(sheet, number - 1), row_of(sheet, number)
+    if below[0].bold != above[0].bold:
+        return False
+    if above[-1].first > 0 and lower.opening.keys() - upper.opening.keys() - {0}:
+        return True
+    pitch, *later = (b - a for a, b in pairwise(sheet.middles[number - 1 : number + 5]))
+    if figures_follow and below[-1].first > 0 and pitch < _WRAP_STEP * sheet.em:
+        return True
+    return separation(upper, lower, sheet) < (LIKELY if pitch * WIDER_PITCH < max(later) else 0)
 
 
 def _is_data(line: Line) -> bool:

@@ -35,7 +35,8 @@ class Phrase:
     size: float
     text: str
     glyphs: list[int]
-    bold: bool
+    style: int
+    """Its bold and italic flags."""
     upright: bool
     words: list["Phrase"] = field(default_factory=list)
     """Empty for a single word."""
@@ -44,6 +45,10 @@ class Phrase:
     first: int = 0
     last: int = 0
     """With `first`, the columns that it lies in."""
+
+    @property
+    def bold(self) -> bool:
+        return bool(self.style & Flag.BOLD)
 
     @property
     def centre(self) -> float:
@@ -77,7 +82,7 @@ def join(parts: list[Phrase]) -> Phrase:
         main.size,
         text,
         [glyph for part in parts for glyph in part.glyphs],
-        parts[0].bold and parts[-1].bold,
+        parts[0].style & parts[-1].style,
         main.upright,
         [word for part in parts for word in part.words or [part]],
         cues.is_value(text),
@@ -103,11 +108,11 @@ def read_words(glyphs: Glyphs, rows: Indexes, main: Indexes, turn: int, plumb: F
     baseline[hanging] = ((top + bottom) / 2 + 0.3 * size[starts])[hanging]
     bounds[hanging, 1], bounds[hanging, 3] = top[hanging], bottom[hanging]
     text, order = spaced_text(glyphs.code[rows], np.zeros(len(rows), bool))[0], rows.tolist()
-    columns = (bounds, baseline, size[starts], glyphs.has(Flag.BOLD)[rows[starts]], upright[starts])
+    columns = (bounds, baseline, size[starts], glyphs.flags[rows[starts]] & (Flag.BOLD | Flag.ITALIC), upright[starts])
     extents = pairwise([*starts.tolist(), len(rows)])
     return [
-        Phrase(*corners, base, em, text[start:stop], order[start:stop], bold, level)  # type: ignore[call-arg]
-        for (start, stop), corners, base, em, bold, level in zip(extents, *(c.tolist() for c in columns), strict=True)
+        Phrase(*corners, base, em, text[start:stop], order[start:stop], style, level)  # type: ignore[call-arg]
+        for (start, stop), corners, base, em, style, level in zip(extents, *(c.tolist() for c in columns), strict=True)
     ]
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from docparse.document import BlockType
+from docparse.document import FURNITURE, BlockType
 from docparse.geometry import Indexes, as_boxes, bounds, overlap_areas, turn_boxes
 from docparse.page import PageContent, Region
 from docparse.tables import cues
@@ -20,12 +20,12 @@ _CONFIDENCE_DEMOTED = 0.5
 def place(
     content: PageContent, segments: Segments, regions: list[Region], owner: Indexes, found: list[Found]
 ) -> list[Region]:
-    """Each table stands where the region that gave it most glyphs stood. `owner` is each glyph's region, or negative."""
+    """`owner` is each glyph's region, or negative."""
     taken = np.zeros(len(owner), bool)
     hosted: dict[int, list[Found]] = {}
     for each in found:
         taken[each.table.glyphs] = taken[each.ornaments] = True
-        hosted.setdefault(int(np.bincount(owner[each.table.glyphs] + 1).argmax()) - 1, []).append(each)
+        hosted.setdefault(_host(regions, owner[each.table.glyphs]), []).append(each)
     boxes = as_boxes([each.table.box for each in found])
     result = []
     for number, region in enumerate(regions):
@@ -45,6 +45,17 @@ def place(
                 tables or [replace(region, glyphs=left, box=bounds(content.glyphs.box[left]))] if len(left) else tables
             )
     return result + [part for each in hosted.get(-1, []) for part in _parts(content, each)]
+
+
+def _host(regions: list[Region], donors: Indexes) -> int:
+    """The region whose place in the reading order a table takes: its proposal, or the first that it swallows."""
+    numbers, counts = (column.tolist() for column in np.unique(donors, return_counts=True))
+    largest: int = numbers[counts.index(max(counts))]
+    if largest < 0 or regions[largest].type is BlockType.TABLE:
+        return largest
+    given = zip(numbers, counts, strict=True)
+    body = ((n, count) for n, count in given if n >= 0 and regions[n].type not in FURNITURE)
+    return next((n for n, count in body if count == len(regions[n].glyphs)), largest)
 
 
 def _parts(content: PageContent, found: Found) -> list[Region]:

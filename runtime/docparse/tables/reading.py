@@ -15,7 +15,7 @@ from docparse.tables.phrases import as_indexes, read_words
 from docparse.tables.ruling import TOUCH, mend, outermost, ranges
 from docparse.tables.sheet import Sheet, measure
 from docparse.tables.trimming import table_runs
-from docparse.tables.verdict import is_table
+from docparse.tables.verdict import Evidence, is_table
 from docparse.tables.view import View
 
 _MOST_TRIMS = 3
@@ -53,14 +53,14 @@ def read_area(view: View, area: Area, taken: Mask, free: Mask, in_figure: bool) 
     """`taken` says which glyphs other tables have, and `free` which segments outside the area may be added to it."""
     text = _read_text(view, area.segments, taken)
     measured = _measure(text, area.frame)
-    if measured and len(added := grow(view, measured.sheet, free)):
+    if measured and len(added := grow(view, measured.sheet, measured.outline, free)):
         text = _read_text(view, np.union1d(area.segments, added), taken)
         measured = _measure(text, area.frame)
     middles = turn_boxes(view.content.glyphs.box[text.ornaments], view.turn)[:, 1::2].mean(axis=1)
     found = []
     for part in _trim(measured, _MOST_TRIMS):
         board, box = arrange(part.sheet), view.on_page(part.outline)
-        if is_table(board, view.content, box, area.proposed, part.frame is not None, in_figure):
+        if is_table(board, view.content, box, Evidence(area.proposed, part.frame is not None, in_figure)):
             grid = to_grid(board)
             confidence = 1.0 if area.proposed else _CONFIDENCE_UNPROPOSED
             own = text.ornaments[(middles >= part.outline[1]) & (middles <= part.outline[3])]

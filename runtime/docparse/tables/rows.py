@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
+from operator import or_
 from statistics import fmean, median
 
 from docparse.tables import cues
@@ -13,10 +14,11 @@ WIDER_PITCH = 1.13
 _INTERLEAVED = 0.8
 _OVERLAPPING = 0.72
 _PROSE_WORDS = 3
+_OUTDENT = 0.4
 
 # Evidence that a line begins a row: above zero it does. Where rules or gaps mark the rows, it must be `_CERTAIN`.
-_CERTAIN = 2.0
-_ROW_LIKE_SHARE = 0.4
+LIKELY, _CERTAIN = 1.2, 2.0
+_MISSED_SHARE = 0.3
 
 
 @dataclass(slots=True)
@@ -41,21 +43,44 @@ def row_of(sheet: Sheet, number: int) -> Row:
 def body_rows(sheet: Sheet, start: int) -> tuple[list[Row], bool]:
     """The rows from line `start` on, and whether rules mark each one."""
     units = _interleave(sheet, start)
-    scores = [separation(upper, lower, sheet) for upper, lower in pairwise(units)]
-    ruled = [upper.band != lower.band for upper, lower in pairwise(units)]
-    if _marks_rows(ruled, scores, sheet.walls[:, 1:-1].any()):
+    steps = list(pairwise(units))
+    scores = _running_scores(units, sheet)
+    ruled = [upper.band != lower.band for upper, lower in steps]
+    boxed = bool(sheet.walls[:, 1:-1].any())
+    if _marks_rows(ruled, scores, _CERTAIN if boxed and sum(ruled) > 1 else LIKELY) or (
+        boxed and _is_one_row(steps, scores)
+    ):
         return _gather(units, ruled, sheet, _CERTAIN), True
-    shaded = [sheet.shades[a.lines[-1]] != sheet.shades[b.lines[0]] for a, b in pairwise(units)]
-    marked = [rule or shade for rule, shade in zip(ruled, shaded, strict=True)]
-    if any(shaded) and _marks_rows(marked, scores, False):
+    shaded = [sheet.shades[a.lines[-1]] != sheet.shades[b.lines[0]] for a, b in steps]
+    marked = list(map(or_, ruled, shaded))
+    if any(shaded) and _marks_rows(marked, scores, _CERTAIN if sum(shaded) > 1 else LIKELY):
         return _gather(units, marked, sheet, _CERTAIN), False
-    pitches = [_pitch(upper, lower, sheet) for upper, lower in pairwise(units)]
+    pitches = [_pitch(upper, lower, sheet) for upper, lower in steps]
     leading = min((pitch for pitch in pitches if pitch > 0.9 * sheet.em), default=0)
     spaced = [
         rule or (pitch > WIDER_PITCH * leading and not _is_next_paragraph(unit, score))
         for rule, pitch, unit, score in zip(ruled, pitches, units[1:], scores, strict=True)
     ]
-    return _gather(units, spaced, sheet, _CERTAIN if _marks_rows(spaced, scores, False) else 0), False
+    if not _marks_rows(spaced, scores, LIKELY):
+        return _gather(units, spaced, sheet, 0), False
+    headed = [0 in unit.opening and score > LIKELY for unit, score in zip(units[1:], scores, strict=True)]
+    return _gather(units, list(map(or_, spaced, headed)), sheet, _CERTAIN), False
+
+
+def _running_scores(units: list[Row], sheet: Sheet) -> list[float]:
+    """Each unit's separation from the row that the text alone suggests before it."""
+    scores = []
+    row = Row(0)
+    for upper, lower in pairwise(units):
+        row.add(upper)
+        scores.append(separation(row, lower, sheet))
+        if scores[-1] > 0 or upper.band != lower.band:
+            row = Row(0)
+    return scores
+
+
+def _is_one_row(steps: list[tuple[Row, Row]], scores: list[float]) -> bool:
+    return len(steps) < _MOST_LINES_IN_A_ROW and all(score <= LIKELY for score in scores)
 
 
 def _pitch(upper: Row, lower: Row, sheet: Sheet) -> float:
@@ -69,13 +94,10 @@ def _is_next_paragraph(unit: Row, score: float) -> bool:
     return len(unit.opening) == 1 and column > 0 and score < 1 and cues.word_count(phrase.text) > _PROSE_WORDS
 
 
-def _marks_rows(marks: list[bool], scores: list[float], boxed: bool) -> bool:
-    """Whether these marks part all rows, and not only groups of rows."""
-    unmarked = [score for mark, score in zip(marks, scores, strict=True) if not mark]
-    row_like = sum(score > (1.2 if boxed else 0.5) for score in unmarked)
-    if not any(marks):
-        return boxed and len(marks) < _MOST_LINES_IN_A_ROW and not row_like
-    return row_like <= _ROW_LIKE_SHARE * len(unmarked) or row_like <= _ROW_LIKE_SHARE * sum(marks)
+def _marks_rows(marks: list[bool], scores: list[float], doubt: float) -> bool:
+    """Whether these marks part all rows, and not only groups of rows. Scores above `doubt` say that they do not."""
+    missed = sum(score > doubt for mark, score in zip(marks, scores, strict=True) if not mark)
+    return any(marks) and missed <= _MISSED_SHARE * sum(marks)
 
 
 def _gather(units: list[Row], marks: list[bool], sheet: Sheet, threshold: float) -> list[Row]:
@@ -128,11 +150,20 @@ def separation(upper: Row, lower: Row, sheet: Sheet) -> float:
     if values and len(pairs) > 1 and 2 * len(pairs) >= len(upper.closing):
         return _CERTAIN + values / len(pairs)
     score = (max(votes) + fmean(votes)) / 2
+    if 0 in lower.opening and 0 in upper.closing and _has_ended(upper, lower):
+        return _CERTAIN
     if len(pairs) > 1 and len(pairs) == len(upper.closing):
         score += 0.5
     elif 0 not in lower.opening and 2 * len(pairs) <= len(upper.closing):
         score -= 1.0
     return min(score, _CERTAIN)
+
+
+def _has_ended(upper: Row, lower: Row) -> bool:
+    """Whether the first column's text stopped short of the row's last line, so that more of it is another cell."""
+    label, next_label = upper.closing[0], lower.opening[0]
+    last = max(phrase.baseline for phrase in upper.closing.values())
+    return len(lower.opening) > 1 and min(last - label.baseline, next_label.baseline - last) > 0.9 * label.size
 
 
 def _vote(opening: Phrase, above: Phrase, below: Phrase, sheet: Sheet) -> float:
@@ -145,7 +176,19 @@ def _vote(opening: Phrase, above: Phrase, below: Phrase, sheet: Sheet) -> float:
     full = _is_full(above, below, sheet)
     if above.value and below.value:
         return _vote_on_values(above, below, full)
-    if above.bold != below.bold or above.text[-1] in ":：" or below.text[-1] in ":：":
+    if (
+        (above.style != below.style and below.text[0] not in "(（")
+        or above.text[-1] in ":："
+        or below.text[-1] in ":："
+    ):
+        return 1.5
+    if (
+        below.x0 < opening.x0 - _OUTDENT * below.size
+        and below.first == 0
+        and not (full and cues.is_ideograph(above.text[-1]))
+        and not below.text[0].islower()
+        and _is_flush(opening, below, sheet)
+    ):
         return 1.5
     long = cues.word_count(above.text) >= _PROSE_WORDS
     if below.text[0].islower() and below.text[:2].isascii() and (opening.text[0].isupper() or (long and full)):
@@ -154,7 +197,16 @@ def _vote(opening: Phrase, above: Phrase, below: Phrase, sheet: Sheet) -> float:
         return -1.0
     if above.value or below.value or not full:
         return 1.0
-    return -0.7 if long else 0.5
+    if below.text[0].isupper() and (above.text[-1] in ".?!" or (above.text[0].islower() and above is not opening)):
+        return 1.0
+    if below.text[0].isupper() and long and above.text.rsplit(" ", 1)[-1].islower():
+        return 0.5
+    return -0.7 if long else -0.2 if above.words else 0.5
+
+
+def _is_flush(above: Phrase, below: Phrase, sheet: Sheet) -> bool:
+    """Whether they are set from the left: a centred line begins further out only by being longer."""
+    return min(abs(above.centre - below.centre), abs(above.x1 - below.x1)) > 0.1 * sheet.em
 
 
 def _vote_on_values(above: Phrase, below: Phrase, full: bool) -> float:

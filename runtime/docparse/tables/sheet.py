@@ -54,15 +54,23 @@ def measure(words: list[Phrase], ruling: Ruling, fills: Floats) -> Sheet | None:
         max([max(line[-1].x1 for line in lines), *plumb[-1:, 0].tolist()]),
     )
     ruled_rows = len(set(np.searchsorted(level[:, 0], middles).tolist()))
-    columns = find_columns(lines, plumb, sides, em, ruled_rows > 2 or len(plumb) > 3)
+    shading = Ruling.around(fills)
+    columns = find_columns(lines, plumb, _seams(fills), sides, em, ruled_rows > 2 or len(plumb) > 3)
     if (len(lines) + len(level)) * len(columns) > MOST_POSITIONS:
         return None
     heights, floors, pieces = _floors(level, middles, columns, em)
-    shade_heights, shaded, _ = _floors(Ruling.around(fills).level, middles, columns, em)
+    shade_heights, shaded, _ = _floors(shading.level, middles, columns, em)
     shade_edges = np.array(shade_heights)[shaded.mean(axis=1) > 0.5]
     bands, shades = (np.searchsorted(edges, middles).tolist() for edges in (heights, shade_edges))
     walls = _walls(plumb, middles, columns)
     return Sheet(lines, columns, em, middles.tolist(), walls, heights, floors, pieces, bands, shades, fills)
+
+
+def _seams(fills: Floats) -> list[float]:
+    """Where shaded cells meet side by side."""
+    fills = fills[np.lexsort((fills[:, 0], np.round(fills[:, 1])))]
+    meet = (np.abs(fills[1:, 0] - fills[:-1, 2]) < TOUCH) & (np.abs(fills[1:, 1] - fills[:-1, 1]) < 1)
+    return list(np.unique(np.round(fills[1:, 0][meet])).tolist())
 
 
 def _anchor(phrase: Phrase) -> float:

@@ -1,5 +1,6 @@
 """Whether a grid is a table, or only text that lines up."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
@@ -12,42 +13,87 @@ from docparse.tables import cues
 from docparse.tables.heights import Board, Patch
 
 _PROSE_WORDS = 4.5
-_LEAST_FILLED = 0.3
 _MOST_ART = 0.25
-_FEWEST_BARS = 4
+_FEWEST_BARS = _FEWEST_TICKS = 4
+# Shares of the cells that hold text.
+_SPARSE, _HALF_FULL, _DENSE = 0.3, 0.5, 0.7
 
 
-def is_table(board: Board, content: PageContent, box: Box, proposed: bool, framed: bool, in_figure: bool) -> bool:
-    """`box` is on the page. Less is asked of what the layout model `proposed`, and more of part of a figure."""
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What is known of an area besides its text. Less is asked of a proposed table, and more of part of a figure."""
+
+    proposed: bool
+    framed: bool
+    in_figure: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Census:
+    rows: list[list[Patch]]
+    cells: set[Patch]
+    divided: int
+    """Rows with more than one cell."""
+    filled: float
+    floors: int
+    boxed: bool
+    blank_form: bool
+
+
+def _count(board: Board) -> _Census:
     sheet = board.sheet
     rows = [board.patches(row) for row in range(len(board.rows))]
-    divided = sum(len(patches) > 1 for patches in rows)
-    boxed = bool(sheet.walls[:, 1:-1].any()) and len(sheet.floor_heights) >= 2
-    if len(sheet.columns) == 1:
-        return proposed and len(rows) > 2 and len(sheet.floor_heights) >= 3 and not _is_prose(board)
-    if not boxed and (_is_contents(rows, board) or _is_list(rows, board) or _is_prose(board)):
-        return False
     cells = {patch for patches in rows for patch in patches}
     filled = len(cells) / (len(cells) + sum(row.count(None) for row in board.at))
-    headings = sum(not patch.value for patch in rows[0])
-    blank_form = boxed and len(rows) > 1 and all(board.at[0][1:]) and headings > 1 and bool(sheet.walls[-1, 1:-1].all())
+    boxed = bool(sheet.walls[:, 1:-1].any()) and len(sheet.floor_heights) >= 2
+    headed = all(board.at[0][1:]) and sum(not patch.value for patch in rows[0]) > 1
+    blank_form = boxed and headed and len(rows) > 1 and bool(sheet.walls[-1, 1:-1].all())
+    divided = sum(len(patches) > 1 for patches in rows)
+    return _Census(rows, cells, divided, filled, len(sheet.floor_heights), boxed, blank_form)
+
+
+def is_table(board: Board, content: PageContent, box: Box, evidence: Evidence) -> bool:
+    """`box` is on the page."""
+    census, proposed = _count(board), evidence.proposed
+    rows = census.rows
+    if len(board.sheet.columns) == 1:
+        return proposed and len(rows) > 2 and census.floors >= 3 and not _is_prose(board)
+    if not census.boxed and (_is_contents(rows, board) or _is_list(rows, board) or _is_prose(board)):
+        return False
     if len(rows) == 1:
-        return boxed and proposed and divided == 1
-    if divided < 2 and not blank_form and not (proposed and divided and len(sheet.floor_heights) >= 2):
+        return census.boxed and proposed and census.divided == 1
+    if census.divided < (1 if census.blank_form or (proposed and census.floors >= 2) else 2):
         return False
-    if _holds_bars(board) and filled < 0.8:
+    if _has_axis(rows) or (_holds_bars(board) and census.filled < 0.8):
         return False
-    if proposed:
-        return filled > _LEAST_FILLED or blank_form or not _holds_art(content, box, sheet.em)
-    if _holds_art(content, box, sheet.em) and not (boxed and filled > 0.6 and divided > 2):
-        return False
-    if in_figure or sum(not patch.value for patch in cells) < min(len(rows), len(sheet.columns)) / 2:
-        return filled > 0.7 and divided > 2 and len(sheet.floor_heights) > 2
-    if not framed:
-        return filled > 0.7 and divided > 2 and _stands_unruled(board, cells)
-    if not boxed:
-        return filled > 0.5 and 2 * divided >= len(rows) and (len(sheet.floor_heights) > 2 or divided > 2)
-    return (filled > _LEAST_FILLED or blank_form) and not _is_page_layout(rows, content, box)
+    if _holds_art(content, box, board.sheet.em):
+        if proposed:
+            return census.filled > _SPARSE or census.blank_form
+        if not (census.boxed and census.filled > _HALF_FULL and census.divided > 2):
+            return False
+    return proposed or (_convinces(board, census, evidence) and not _is_page_layout(rows, content, box))
+
+
+def _convinces(board: Board, census: _Census, evidence: Evidence) -> bool:
+    """Whether the grid is clear enough to overrule the layout model."""
+    dense = census.filled > _DENSE and census.divided > 2
+    if not evidence.framed:
+        return dense and _stands_unruled(board, census.cells)
+    labels = sum(not patch.value for patch in census.cells)
+    if evidence.in_figure or 2 * labels < min(len(census.rows), len(board.sheet.columns)):
+        return dense and census.floors > 2
+    if census.boxed:
+        return census.blank_form or (census.filled > _SPARSE and 3 * census.divided > sum(map(bool, census.rows)))
+    return (
+        census.filled > _HALF_FULL and 2 * census.divided >= len(census.rows) and max(census.floors, census.divided) > 2
+    )
+
+
+def _has_axis(rows: list[list[Patch]]) -> bool:
+    """Falling numbers with nothing beside them are the ticks of a chart."""
+    lone = [_text(patches[0]).strip("%$").replace(",", "") for patches in rows if len(patches) == 1]
+    ticks = [float(text) for text in lone if text.replace(".", "", 1).isdecimal()]
+    return len(ticks) >= _FEWEST_TICKS and all(a > b for a, b in pairwise(ticks))
 
 
 def _text(patch: Patch) -> str:
@@ -75,7 +121,11 @@ def _is_list(rows: list[list[Patch]], board: Board) -> bool:
 
 
 def _is_prose(board: Board) -> bool:
-    """Columns of running text, side by side."""
+    """Columns of running text side by side, or one narrow column whose words justification has spread."""
+    phrases = [phrase for line in board.sheet.lines for phrase in line]
+    spread = sum(phrase.first < phrase.last for phrase in phrases) > len(board.sheet.lines) / 4
+    if spread and fmean(phrase.text[0].islower() for phrase in phrases) > 0.6:
+        return True
     words: dict[int, list[float]] = {}
     for line in board.sheet.lines:
         for phrase in line:
@@ -90,7 +140,11 @@ def _stands_unruled(board: Board, cells: set[Patch]) -> bool:
     columns, spanning = len(board.sheet.columns), sum(patch.first < patch.last for patch in cells)
     if columns < 3 or 10 * spanning > len(cells) or sum(_text(patch) in "=+<>≤≥" for patch in cells) > 1:
         return False
-    return sum(patch.value for patch in cells) > 0.4 * len(cells) or (len(board.rows) > 5 and columns > 3)
+    if sum(patch.value for patch in cells) > 0.4 * len(cells):
+        return True
+    phrases = (phrase for patch in cells for phrase in patch.phrases)
+    lined_up = fmean(board.sheet.columns.lines_up(p.first, p.x0, p.x1, 0.15 * board.sheet.em) for p in phrases)
+    return len(board.rows) > 5 and columns > 3 and lined_up > 0.9
 
 
 def _holds_art(content: PageContent, box: Box, em: float) -> bool:

@@ -12,6 +12,7 @@ from docparse.tables.sheet import Sheet
 _OFF_CENTRE = 0.9
 _OFF_CENTRE_SHARE = 0.06
 _SAME_ALIGNMENT = 0.25
+_WRAP_STEP = 1.3
 
 
 def widen_between_walls(sheet: Sheet, header: int) -> None:
@@ -50,10 +51,7 @@ def _fill_room(phrases: Line, first: int, last: int, sheet: Sheet, in_header: bo
 
 def widen_headings(sheet: Sheet, header: int) -> None:
     """A heading covers the columns that its short rule underlines, or else those that it is centred over."""
-    loose = [
-        [phrase for index, phrase in enumerate(line) if not _widen_to_rule(sheet, number, index, header)]
-        for number, line in enumerate(sheet.lines[: header - 1])
-    ]
+    loose = [[] if _widen_to_repeats(sheet, n) else _widen_to_rules(sheet, n, header) for n in range(header - 1)]
     by_rules = any(len(some) < len(line) for some, line in zip(loose, sheet.lines, strict=False))
     for number in reversed(range(header - 1)):
         _widen_to_centre(sheet, number, loose[number], header, by_rules)
@@ -72,24 +70,65 @@ def _room(sheet: Sheet, number: int, index: int) -> tuple[int, int]:
     return first, last
 
 
-def _widen_to_rule(sheet: Sheet, number: int, index: int, header: int) -> bool:
-    line, band, columns = sheet.lines[number], sheet.bands[number], sheet.columns
-    phrase = line[index]
-    if band == sheet.bands[header - 1]:
+def _widen_to_repeats(sheet: Sheet, number: int) -> bool:
+    """Where the line below says the same several times over, each heading covers one round of it."""
+    below = next((line for line in sheet.lines[number + 1 : number + 3] if len(line) > 3), None)
+    if below is None or sheet.walls[number, 1:-1].any():
         return False
-    for x0, x1 in sheet.floor_pieces[band]:
-        if x0 < phrase.centre < x1 and sum(x0 < other.centre < x1 for other in line) == 1:
-            low, high = _room(sheet, number, index)
-            under = [c for c in range(low, high + 1) if x0 < columns.centre(c, c) < x1]
-            if under and len(under) < len(columns) and not _has_headings_before_rule(sheet, number, under):
-                phrase.first, phrase.last = under[0], under[-1]
-                return True
-    return False
+    texts, edges = [phrase.text for phrase in below], sheet.columns.edges
+    period = next((step for step in range(2, len(texts) // 2 + 1) if texts[-step:] == texts[-2 * step : -step]), 0)
+    if not period or len(set(texts[-period:])) < period:
+        return False
+    count = 2
+    while texts[-(count + 1) * period : -count * period] == texts[-period:]:
+        count += 1
+    rounds = [(below[-n * period].first, below[-n * period + period - 1].last) for n in range(count, 0, -1)]
+    headings = [phrase for phrase in sheet.lines[number] if phrase.last >= rounds[0][0]]
+    pairs = list(zip(headings, rounds, strict=False))
+    if len(headings) != count or not all(edges[first] < p.centre < edges[last + 1] for p, (first, last) in pairs):
+        return False
+    if len({phrase.text for phrase in headings}) < count:
+        return False
+    for phrase, columns in pairs:
+        phrase.first, phrase.last = columns
+    return True
 
 
-def _has_headings_before_rule(sheet: Sheet, number: int, under: list[int]) -> bool:
+def _widen_to_rules(sheet: Sheet, number: int, header: int) -> list[Phrase]:
+    """Returns the phrases that have neither a short rule under them nor shading of their own."""
+    line, band, columns = sheet.lines[number], sheet.bands[number], sheet.columns
+    loose = dict.fromkeys(line)
+    fills, middle = sheet.fills, sheet.middles[number]
+    shaded = fills[(fills[:, 1] < middle) & (middle < fills[:, 3]) & (fills[:, 3] < sheet.middles[header - 1])]
+    underlines = sheet.floor_pieces[band] if band != sheet.bands[header - 1] else []
+    for x0, x1 in underlines or shaded[:, ::2].tolist():
+        over = [index for index, phrase in enumerate(line) if x0 < phrase.centre < x1]
+        if not over:
+            continue
+        room = range(_room(sheet, number, over[0])[0], _room(sheet, number, over[-1])[1] + 1)
+        under = [column for column in room if x0 < columns.centre(column, column) < x1]
+        if len(over) <= len(under) < len(columns) and not _has_headings_before_rule(sheet, number, under, len(over)):
+            _share_columns(sheet, number, [line[index] for index in over], range(under[0], under[-1] + 1))
+            for index in over:
+                loose.pop(line[index], None)
+    return list(loose)
+
+
+def _share_columns(sheet: Sheet, number: int, phrases: list[Phrase], columns: range) -> None:
+    """Headings over one unbroken rule each take the columns that they are nearest to the middle of."""
+    walls = sheet.walls[number]
+    if walls[columns.start + 1 : columns.stop].any():
+        return
+    first = columns.start
+    for index, phrase in enumerate(phrases, 1):
+        ends = range(first, columns.stop - (len(phrases) - index))
+        last = ends[-1] if index == len(phrases) else min(ends, key=lambda end: _offset(phrase, first, end, sheet))  # noqa: B023
+        phrase.first, phrase.last, first = first, last, last + 1
+
+
+def _has_headings_before_rule(sheet: Sheet, number: int, under: list[int], count: int) -> bool:
     below = number + 1
-    return sheet.bands[below] == sheet.bands[number] and sum(p.first in under for p in sheet.lines[below]) > 1
+    return sheet.bands[below] == sheet.bands[number] and sum(p.first in under for p in sheet.lines[below]) > count
 
 
 def _widen_to_centre(sheet: Sheet, number: int, loose: list[Phrase], header: int, by_rules: bool) -> None:
@@ -114,7 +153,13 @@ def _widen_to_centre(sheet: Sheet, number: int, loose: list[Phrase], header: int
     spanning = [phrase for phrase in line if phrase.first < phrase.last]
     covered = sum(len(phrase.columns) for phrase in spanning)
     tiled = bool(spanning) and spanning[-1].last == len(sheet.columns) - 1 and covered > len(sheet.columns) / 2
-    if by_rules or not tiled or any(phrase.first == phrase.last >= spanning[0].first for phrase in line):
+    wrapped = len(spanning) == 1 and not all(phrase.value for phrase in below if phrase.first >= spanning[0].first)
+    if (
+        by_rules
+        or not tiled
+        or (wrapped and sheet.middles[number + 1] - sheet.middles[number] < _WRAP_STEP * sheet.em)
+        or any(phrase.first == phrase.last >= spanning[0].first for phrase in line)
+    ):
         for phrase in doubtful:
             phrase.first, phrase.last = before[phrase]
 
@@ -153,12 +198,20 @@ def widen_sections(sheet: Sheet, header: int) -> None:
             phrase.last = last
 
 
-def _is_centred(phrase: Phrase, first: int, last: int, sheet: Sheet) -> bool:
+def _offset(phrase: Phrase, first: int, last: int, sheet: Sheet) -> float:
+    """How far a phrase is from the middle of these columns. Unruled columns have no one middle, so the nearest counts."""
     columns = sheet.columns
-    width = columns.right[last] - columns.left[first]
-    between_edges = (columns.edges[first] + columns.edges[last + 1]) / 2
-    offset = min(abs(columns.centre(first, last) - phrase.centre), abs(between_edges - phrase.centre))
-    return offset < max(_OFF_CENTRE * sheet.em, _OFF_CENTRE_SHARE * width)
+    middles = (
+        columns.centre(first, last),
+        (columns.edges[first] + columns.edges[last + 1]) / 2,
+        ((columns.right[first - 1] if first else columns.left[0]) + columns.right[last]) / 2,
+    )
+    return min(abs(middle - phrase.centre) for middle in middles)
+
+
+def _is_centred(phrase: Phrase, first: int, last: int, sheet: Sheet) -> bool:
+    width = sheet.columns.right[last] - sheet.columns.left[first]
+    return _offset(phrase, first, last, sheet) < max(_OFF_CENTRE * sheet.em, _OFF_CENTRE_SHARE * width)
 
 
 def _is_aligned(phrase: Phrase, sheet: Sheet) -> bool:
