@@ -25,6 +25,8 @@ _FEWEST_LINE_PIECES, _FEWEST_ON_FULL_PAGE, _LEAST_LETTERING = 40, 12, 0.6
 _LARGEST_LETTER = 80.0
 _FEWEST_LETTERS, _LONG_LINE, _FEWEST_LONG_LINES, _HEADING_LETTERS = 4, 25, 2, 12
 _HEADING_HEIGHT = 1.15
+_FOOT_OF_PAGE = 0.85
+"""Large lettering below this is a logo."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +139,8 @@ def _outlined_areas(content: PageContent, seen: Glyphs) -> list[Box]:
     if chosen.sum() < _FEWEST_LONG_LINES:
         chosen[:] = False
     if len(seen):
-        chosen |= (letters >= _HEADING_LETTERS) & (lines[:, 3] - lines[:, 1] > _HEADING_HEIGHT * np.median(seen.size))
+        large = lines[:, 3] - lines[:, 1] > _HEADING_HEIGHT * np.median(seen.size)
+        chosen |= (letters >= _HEADING_LETTERS) & large & (lines[:, 3] < _FOOT_OF_PAGE * content.height)
     if not chosen.any():
         return []
     x0, y0, x1, y1 = bounds(lines[chosen])

@@ -12,11 +12,11 @@ _EM = 12
 """The sheet is shrunk until its body text is about this many pixels high."""
 _EDGE, _TINT, _TONE, _MARK_CONTRAST = 12, 7, 20, 50
 _RECTANGULAR = 0.88
-_DENSE = 0.45
+_DENSE, _LEAST_DETAIL, _ERASED = 0.45, 0.015, 0.6
 _MOST_TEXT_ON_PICTURE = 0.15
 # Lengths are in ems.
 _SMALLEST_FILL, _SMALLEST_ART, _SMALLEST_PICTURE, _GROUPING = 0.6, 1.7, 2.5, 0.5
-_SMALLEST_MARK = 0.25
+_SMALLEST_MARK, _FRAME = 0.25, 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +53,8 @@ def find_artwork(grey: Grey, text: Floats, em: float, paper: int) -> Artwork:
     pictures = _merged(art[solid])
     drawings = art[~solid & ~_is_border(art, width, height) & strong[~low]]
     marks = groups[low & strong & (sides.max(axis=1) > _SMALLEST_MARK * em + 2)] + np.float32([1, 1, -1, -1])
+    fills = fills[[not _is_erased_line(fill, text) for fill in fills]]
+    drawings = drawings[[_has_detail(box, edges, em) for box in drawings]]
     fills, drawings, marks = (outside(boxes, pictures) * np.float32(step) for boxes in (fills, drawings, marks))
     return Artwork(fills, drawings, pictures * np.float32(step), marks)
 
@@ -98,6 +100,16 @@ def _is_picture(box: Floats, toned: Grey, text: Floats, em: float) -> bool:
         and toned[_window(box)].mean() > _DENSE
         and written < _MOST_TEXT_ON_PICTURE
     )
+
+
+def _is_erased_line(fill: Floats, text: Floats) -> bool:
+    return bool(overlap_areas(text, tuple(fill)).max(initial=0) > _ERASED * areas(fill[None])[0])
+
+
+def _has_detail(box: Floats, edges: Grey, em: float) -> bool:
+    """A frame around text or a table, with nothing else in it, is no drawing."""
+    inside = edges[_window(box + np.float32([1, 1, -1, -1]) * _FRAME * em)]
+    return inside.size < (_SMALLEST_PICTURE * em) ** 2 or np.count_nonzero(inside) > _LEAST_DETAIL * inside.size
 
 
 def _is_border(boxes: Floats, width: int, height: int) -> Mask:

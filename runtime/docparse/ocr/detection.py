@@ -15,7 +15,7 @@ from docparse.ocr.models import DETECTOR, TILE_SIDES
 from docparse.ocr.sheet import Grey, resize
 from docparse.timing import timed
 
-CORE_HEIGHT = 0.5
+CORE_HEIGHT = 0.48
 """In ems, roughly."""
 _TILE, _OVERLAP, _MARGIN = TILE_SIDES[-1], 96, 8
 _ON_CORE, _LEAST_MEAN = 64, 110

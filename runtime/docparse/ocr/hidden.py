@@ -1,6 +1,5 @@
 """A scanner's hidden text: used in place of recognition where a spot check bears it out."""
 
-import unicodedata
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from docparse.geometry import Affine, Floats, Indexes, as_boxes, run_bounds, transform_boxes
 from docparse.glyphs import Flag, Glyphs
+from docparse.ocr.letters import plain
 from docparse.ocr.lines import Line
 from docparse.ocr.reading import read_strips
 from docparse.ocr.recognition import Reading, Recognizer
@@ -18,12 +18,6 @@ _SAMPLED_LINES = 8
 _LEAST_AGREEMENT = 0.985
 _LEAST_READABLE, _LEAST_FILLED = 0.8, 0.8
 _WORD_GAP = 0.15
-_LOOK_ALIKES = str.maketrans("‘’“”–—−‐·", "''\"\"----•")
-
-
-def plain(text: str) -> str:
-    """Without the differences that pixels do not show."""
-    return unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES)
 
 
 def borrow_readings(

@@ -23,6 +23,14 @@ _WIDTH_OF = {character: width for width, group in reversed(_WIDTHS.items()) for 
 }
 
 
+_LOOK_ALIKES = str.maketrans("‘’“”–—−‐·", "''\"\"----•")
+
+
+def plain(text: str) -> str:
+    """Without the differences that pixels do not show."""
+    return unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES)
+
+
 def codes_of(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 

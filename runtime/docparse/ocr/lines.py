@@ -19,7 +19,7 @@ _REACH_ACROSS, _REACH_ALONG, _OWN_REACH = 1.7, 2.2, 0.7
 _LEAST_CONTRAST = 16
 _LEAST_DRIFT = 0.25
 _LINE_GAP = 0.2
-_STRIP_MARGIN, _STRIP_END = 0.2, 0.3
+_STRIP_MARGIN, _STRIP_END = 0.1, 0.3
 _END_GAP = 0.55
 
 
@@ -82,6 +82,13 @@ class Line:
         window = np.s_[top:bottom, left:right]
         to_sheet = self.to_sheet @ similarity(left, top)
         return replace(self, pixels=self.pixels[window], darkness=self.darkness[window], to_sheet=to_sheet)
+
+    def loosened(self, share: float) -> Self:
+        """With blank rows above and below."""
+        rows = round(share * self.height)
+        padding = ((rows, rows), (0, 0))
+        pixels, darkness = np.pad(self.pixels, padding, constant_values=self.paper), np.pad(self.darkness, padding)
+        return replace(self, pixels=pixels, darkness=darkness, to_sheet=self.to_sheet @ similarity(0, -rows))
 
     def tightened(self, least_height: float) -> Self:
         """Without the blank rows above and below, unless what is left would be lower than this."""

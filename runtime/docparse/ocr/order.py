@@ -1,5 +1,7 @@
 """A content order for lines that have none: prose column by column, anything else row by row."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from docparse.geometry import Floats, Indexes
@@ -47,7 +49,7 @@ def _columns(boxes: Floats, rows: Indexes, height: float) -> list[Indexes]:
     if len(prose) < 2 or len(stacks) > 2 * len(prose) + 1:
         return [rows]
     edges = [0, *(number + 1 for number in prose[:-1]), len(stacks)]
-    return [np.concatenate(stacks[start:stop]) for start, stop in zip(edges, edges[1:], strict=False)]
+    return [np.concatenate(stacks[start:stop]) for start, stop in pairwise(edges)]
 
 
 def _sections(boxes: Floats, rows: Indexes, height: float) -> list[Indexes]:

@@ -13,6 +13,7 @@ from docparse.scripts import is_ideographic
 
 # Lengths are in line heights.
 _LEAST_SPACE, _CERTAIN_SPACE = 0.24, 0.6
+_BLANK_BESIDE_ONE = 0.14
 _LIKE_OTHER_SPACES = 0.85
 _SLACK, _SNAP = 0.15, 0.14
 
@@ -35,7 +36,7 @@ def place(line: Line, reading: Reading) -> Placed:
     wide = is_ideographic(codes_of(reading.text))
     cuts = _cuts(line, reading, blobs, wide)
     ink = _ink_boxes(line, cuts)
-    return Placed(line, reading, cuts, ink, _spaces(ink, reading.spaced, wide, line.height))
+    return Placed(line, reading, cuts, ink, _spaces(ink, reading, wide, line.height))
 
 
 def _cuts(line: Line, reading: Reading, blobs: Indexes, wide: Mask) -> Indexes:
@@ -108,10 +109,12 @@ def _ink_boxes(line: Line, cuts: Indexes) -> Floats:
     return np.where(np.isfinite(left)[:, None], ink, faint).astype(np.float32)
 
 
-def _spaces(ink: Floats, read: Mask, wide: Mask, height: int) -> Mask:
+def _spaces(ink: Floats, reading: Reading, wide: Mask, height: int) -> Mask:
     """The recogniser's spaces, and those that it skipped where the gap is as wide as theirs."""
     gap = np.append(0, ink[1:, 0] - ink[:-1, 2])
-    latin = ~wide & ~np.roll(wide, 1)
+    read, latin, one = reading.spaced, ~wide & ~np.roll(wide, 1), codes_of(reading.text) == ord("1")
+    # A one is as wide as any digit, and mostly blank.
+    gap -= _BLANK_BESIDE_ONE * height * (one.astype(int) + np.roll(one, 1))
     least = _CERTAIN_SPACE * height
     if (read & latin).sum() >= 2:
         least = min(least, max(_LEAST_SPACE * height, _LIKE_OTHER_SPACES * float(np.median(gap[read & latin]))))

@@ -1,40 +1,45 @@
 """Reading a sheet's lines, with a second look where the first may have been wrong."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from docparse.ocr.lines import Line
 from docparse.ocr.recognition import Reading, Recognizer
 
-_CROWDED = 2.75
+_CROWDED, _STRETCH = 2.9, 1.3
 """Characters per line height. In a narrower font, doubled letters begin to merge."""
-_ROOMY = 2.2
-_SURE = 0.95
+_SHORT_LINE, _SURE, _LOOSENING = 2.5, 0.9, 0.25
+_NARROW_ROUND = 0.76
+"""Width over height: a zero is narrower than this, and the letter O wider."""
+_ROMAN_NUMERAL = re.compile(r"\b(?!Il\b)(?=l*[IVX])[IVXl]{2,}\b")
 
 
 def read_lines(
     lines: Sequence[Line], recognizer: Recognizer, given: Mapping[int, Reading]
 ) -> list[tuple[Line, Reading]]:
     """Each line, the right way up, with its reading. Those whose number is in `given` are not read again."""
-    lines = list(lines)
-    readings = {n: Reading.certain(x.mark * len(x.blobs), x.blobs.mean(axis=1)) for n, x in enumerate(lines) if x.mark}
-    readings |= given
-    unread = [number for number in range(len(lines)) if number not in readings]
-    readings.update(zip(unread, read_strips([lines[number] for number in unread], recognizer), strict=True))
+    known = {n: Reading.certain(x.mark * len(x.blobs), x.blobs.mean(axis=1)) for n, x in enumerate(lines) if x.mark}
+    known |= given
+    unread = [line for number, line in enumerate(lines) if number not in known]
+    read = list(zip(unread, read_strips(unread, recognizer), strict=True))
 
-    plumb = [number for number in unread if lines[number].turn]
-    flipped = [lines[number].upside_down() for number in plumb]
-    for number, line, reading in zip(plumb, flipped, read_strips(flipped, recognizer), strict=True):
-        if reading.evidence > readings[number].evidence:
-            lines[number], readings[number] = line, reading
+    def look_again(
+        doubt: Callable[[Line, Reading], bool], change: Callable[[Line], Line], stretch: float = 1.0
+    ) -> None:
+        numbers = [number for number, (line, reading) in enumerate(read) if doubt(line, reading)]
+        changed = [change(read[number][0]) for number in numbers]
+        for number, line, reading in zip(numbers, changed, read_strips(changed, recognizer, stretch), strict=True):
+            if reading.evidence > read[number][1].evidence:
+                read[number] = line, reading
 
-    crowded = [number for number in unread if _density(lines[number], readings[number]) > _CROWDED]
-    again = read_strips([lines[number] for number in crowded], recognizer, _CROWDED / _ROOMY)
-    for number, reading in zip(crowded, again, strict=True):
-        if reading.evidence > _SURE * readings[number].evidence:
-            readings[number] = reading
-    return [(line, readings[number]) for number, line in enumerate(lines)]
+    look_again(lambda line, _: line.turn != 0, Line.upside_down)
+    look_again(_is_crowded, lambda line: line, _STRETCH)
+    look_again(_is_short_and_unsure, lambda line: line.loosened(_LOOSENING))
+    tidy = ((line, _disambiguated(line, reading)) for line, reading in read)
+    return [(line, known[number]) if number in known else next(tidy) for number, line in enumerate(lines)]
 
 
 def read_strips(lines: Sequence[Line], recognizer: Recognizer, stretch: float = 1.0) -> list[Reading]:
@@ -42,5 +47,19 @@ def read_strips(lines: Sequence[Line], recognizer: Recognizer, stretch: float = 
     return [reading.shifted(-line.strip_start) for line, reading in zip(lines, readings, strict=True)]
 
 
-def _density(line: Line, reading: Reading) -> float:
-    return float((len(reading.text) + np.count_nonzero(reading.spaced)) * line.height / (line.width + line.height))
+def _is_crowded(line: Line, reading: Reading) -> bool:
+    return bool(len(reading.text) + reading.spaced.sum() > _CROWDED * (line.width / line.height + 1))
+
+
+def _is_short_and_unsure(line: Line, reading: Reading) -> bool:
+    return line.width < _SHORT_LINE * line.height and reading.mean_confidence < _SURE
+
+
+def _disambiguated(line: Line, reading: Reading) -> Reading:
+    """A lone zero or O, and the I of a Roman numeral, have no word around them to tell the model which they are."""
+    if reading.text in ("0", "O", "o"):
+        ink = line.tightened(0)
+        return replace(reading, text="0" if ink.width - 2 < _NARROW_ROUND * (ink.height - 2) else "O")
+    words = np.split(np.array(list(reading.text)), np.flatnonzero(reading.spaced)) if "l" in reading.text else []
+    text = "".join(_ROMAN_NUMERAL.sub(lambda numeral: numeral[0].replace("l", "I"), "".join(word)) for word in words)
+    return replace(reading, text=text) if text else reading

@@ -10,6 +10,7 @@ import numpy as np
 from docparse.api.stages import Stage
 from docparse.geometry import Floats, Mask
 from docparse.inference.engine import Engine, Tensors
+from docparse.ocr.letters import plain
 from docparse.ocr.models import LINE_HEIGHT, LINE_WIDTHS, RECOGNIZER
 from docparse.ocr.sheet import Grey, resize
 from docparse.timing import timed
@@ -17,6 +18,8 @@ from docparse.timing import timed
 _MOST_SQUEEZE = 0.9
 """Narrower than this, doubled letters and digits begin to merge."""
 _MOST_STRETCH = 1.2
+_TORN = 0.9
+_ALIKE = str.maketrans("01I。", "oll.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,8 +87,17 @@ class Recognizer:
         starts = np.flatnonzero(np.diff(label, prepend=-1))
         middles = (starts + np.append(starts[1:], len(label))) / 2
         x = part.left + middles * part.request["image"].shape[-1] / len(label) / part.scale
-        runs = zip(label[starts].tolist(), x.tolist(), np.maximum.reduceat(probability, starts).tolist(), strict=True)
-        return [(character, at, sure) for number, at, sure in runs for character in self._classes[number]]
+        sure = np.maximum.reduceat(probability, starts)
+        label = label[starts]
+        # Torn between two readings of one character, the model may give both, in neighbouring frames.
+        for torn in np.flatnonzero(
+            (label[1:] > 0) & (label[:-1] > 0) & (np.minimum(sure[1:], sure[:-1]) < _TORN)
+        ).tolist():
+            first, second = (self._classes[number] for number in label[torn : torn + 2])
+            if first and plain(first).translate(_ALIKE).lower() == plain(second).translate(_ALIKE).lower():
+                label[torn + int(sure[torn + 1] < sure[torn])] = 0
+        runs = zip(label.tolist(), x.tolist(), sure.tolist(), strict=True)
+        return [(character, at, chance) for number, at, chance in runs for character in self._classes[number]]
 
 
 def _reading(characters: list[tuple[str, float, float]]) -> Reading:

@@ -1,44 +1,67 @@
 """What to read from pixels, and what to say when that cannot be done."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from docparse.api.options import ParseOptions
 from docparse.document import Problem
 from docparse.errors import DocumentError, Reason
-from docparse.geometry import centres_inside
+from docparse.geometry import Mask, centres_inside
 from docparse.glyphs import Flag
 from docparse.inference.engine import Engine
 from docparse.ocr.areas import Area, find_areas, whole_page
+from docparse.ocr.suspicion import Suspicion, find_suspects
 from docparse.page import PageContent
 
+if TYPE_CHECKING:
+    from docparse.ocr.recognition import Reading
+
 _MOST_ILLEGIBLE = 0.2
+_FEWEST_LOST, _LEAST_LOST_SHARE, _MOST_OF_PAGE = 8, 0.03, 0.5
+"""A few nameless symbols show in the page's `garbled` figure. More make the document partial."""
+_MOST_READINGS_KEPT = 5000
+_TURNED_OFF = Problem(Reason.OCR_DISABLED, "OCR is turned off")
 
 
+@dataclass(slots=True)
 class FontChecks:
-    pass
+    """The lines of one document that were read to check its fonts, by a hash of their pixels.
+
+    Verdicts are not kept: a page must come out the same whichever pages its process saw before.
+    """
+
+    readings: dict[bytes, "Reading"] = field(default_factory=dict)
 
 
 def complete(content: PageContent, options: ParseOptions, engine: Engine, fonts: FontChecks) -> PageContent:
     """The page with all of its text as glyphs, upright and level. What is still missing is in its `problems`."""
-    if options.ocr == "always":
-        try:
-            return _read_everything(content, engine)
-        except DocumentError as error:
-            if error.reason != Reason.MODEL_UNAVAILABLE:
-                raise
-            content = _with_problem(content, error.reason, f"OCR was asked for, but {error}")
-    for area in find_areas(content, options.ocr_figures and options.ocr != "never"):
+
+    def attempt(read: Callable[[], PageContent]) -> PageContent | Problem:
         if options.ocr == "never":
-            content = _unread(content, area, Reason.OCR_DISABLED, "OCR is turned off")
-            continue
+            return _TURNED_OFF
         try:
-            content = _read(content, area, engine)
+            return read()
         except DocumentError as error:
             if error.reason != Reason.MODEL_UNAVAILABLE:
                 raise
-            content = _unread(content, area, error.reason, str(error))
+            return Problem(error.reason, error.message)
+
+    if options.ocr == "always":
+        if isinstance(result := attempt(partial(_read_everything, content, engine)), PageContent):
+            return result
+        content = _with_problem(content, result.reason, f"OCR was asked for, but {result.message}")
+    if len(content.glyphs) and (suspicion := find_suspects(content.glyphs)):
+        content = _without_flag(content, suspicion.cleared, Flag.UNMAPPED)
+        if suspicion.doubted.any():
+            result = attempt(partial(_repair, content, suspicion, engine, fonts))
+            content = result if isinstance(result, PageContent) else _unrepaired(content, suspicion, result)
+    for area in find_areas(content, options.ocr_figures and options.ocr != "never"):
+        result = attempt(partial(_read, content, area, engine))
+        content = result if isinstance(result, PageContent) else _unread(content, area, result)
     return content
 
 
@@ -48,14 +71,48 @@ def _with_problem(content: PageContent, reason: Reason, message: str) -> PageCon
     return replace(content, problems=(*content.problems, Problem(reason, message)))
 
 
+def _without_flag(content: PageContent, rows: Mask, flag: int) -> PageContent:
+    flags = content.glyphs.flags
+    return replace(content, glyphs=replace(content.glyphs, flags=np.where(rows, flags & ~np.uint16(flag), flags)))
+
+
+def _is_notable(lost: int, content: PageContent) -> bool:
+    share = lost / max(len(content.glyphs), 1)
+    return share > _MOST_OF_PAGE or (lost >= _FEWEST_LOST and share >= _LEAST_LOST_SHARE)
+
+
+def _repair(content: PageContent, suspicion: Suspicion, engine: Engine, fonts: FontChecks) -> PageContent:
+    from docparse.ocr.recognition import Recognizer
+    from docparse.ocr.repair import repair_fonts
+
+    if len(fonts.readings) > _MOST_READINGS_KEPT:
+        fonts.readings.clear()
+    glyphs, lost = repair_fonts(content, suspicion, Recognizer(engine), fonts.readings)
+    if _is_notable(lost, content):
+        message = f"{lost} characters have a missing or wrong Unicode map, and OCR could not read them"
+        content = _with_problem(content, Reason.UNREADABLE_TEXT, message)
+    return replace(content, glyphs=glyphs)
+
+
+def _unrepaired(content: PageContent, suspicion: Suspicion, obstacle: Problem) -> PageContent:
+    """Wrong characters stay in the text, marked so that the audit counts them."""
+    flags = content.glyphs.flags | (suspicion.condemned * Flag.UNMAPPED).astype(np.uint16)
+    content = replace(content, glyphs=replace(content.glyphs, flags=flags))
+    if not _is_notable(lost := int(suspicion.condemned.sum()), content):
+        return content
+    message = f"{lost} characters have a missing or wrong Unicode map, but {obstacle.message}"
+    return _with_problem(content, obstacle.reason, message)
+
+
 def _read_everything(content: PageContent, engine: Engine) -> PageContent:
     bare = replace(content, glyphs=content.glyphs[content.glyphs.has(Flag.CLIPPED)])
     return _read(bare, Area(whole_page(content), "text", scanned=True), engine)
 
 
-def _hidden_in(content: PageContent, area: Area) -> np.ndarray:
+def _hidden_in(content: PageContent, area: Area) -> Mask:
     glyphs = content.glyphs
-    return glyphs.has(Flag.INVISIBLE) & ~glyphs.has(Flag.CLIPPED) & centres_inside(glyphs.box, area.box) & area.scanned
+    hidden = glyphs.has(Flag.INVISIBLE) & ~glyphs.has(Flag.CLIPPED)
+    return np.logical_and(hidden & centres_inside(glyphs.box, area.box), area.scanned)
 
 
 def _read(content: PageContent, area: Area, engine: Engine) -> PageContent:
@@ -68,24 +125,19 @@ def _read(content: PageContent, area: Area, engine: Engine) -> PageContent:
     if len(scan.glyphs):
         content = merge(replace(content, glyphs=glyphs[~hidden]), area.box, scan, area.scanned)
     if scan.illegible > _MOST_ILLEGIBLE:
-        message = (
-            f"OCR could not read {scan.illegible:.0%} of the lines; they may be in a script that the recogniser lacks"
-        )
+        message = f"OCR could not read {scan.illegible:.0%} of the lines; their script may need another recogniser"
         content = _with_problem(content, Reason.UNREADABLE_TEXT, message)
     return content
 
 
-def _unread(content: PageContent, area: Area, reason: Reason, why: str) -> PageContent:
+def _unread(content: PageContent, area: Area, obstacle: Problem) -> PageContent:
     """A scanner's hidden text is better than none, and whoever turns OCR off has chosen to trust it."""
-    hidden = _hidden_in(content, area)
-    if hidden.any():
-        flags = np.where(hidden, content.glyphs.flags & ~np.uint16(Flag.INVISIBLE), content.glyphs.flags)
-        content = replace(
-            content,
-            glyphs=replace(content.glyphs, flags=flags),
-            pictures=content.pictures[~centres_inside(content.pictures, area.box)],
-        )
-        if reason == Reason.OCR_DISABLED:
+    if (hidden := _hidden_in(content, area)).any():
+        pictures = content.pictures[~centres_inside(content.pictures, area.box)]
+        content = _without_flag(replace(content, pictures=pictures), hidden, Flag.INVISIBLE)
+        if obstacle is _TURNED_OFF:
             return content
-        return _with_problem(content, reason, f"the page's hidden text was kept unchecked, as {why}")
-    return _with_problem(content, reason, f"the page has {area.what}, but {why}") if area.required else content
+        return _with_problem(content, obstacle.reason, f"the page's hidden text went unchecked, as {obstacle.message}")
+    if not area.required:
+        return content
+    return _with_problem(content, obstacle.reason, f"the page has {area.what}, but {obstacle.message}")

@@ -12,7 +12,9 @@ from docparse.ocr.sheet import Grey
 _LEAST_CONTRAST = 16
 # Lengths are in ems of the page's body text.
 _THICKEST, _SHORTEST_PIECE, _SHORTEST_LEVEL, _SHORTEST_PLUMB = 0.3, 1.2, 2.0, 1.5
-_LINE_MARGIN = 0.9
+_PALE, _MOST_PALE = 0.6, 0.025
+_LONGEST_WORD = 20
+_LINE_MARGIN = 1.2
 """How far letters pass their core, in its thicknesses."""
 
 
@@ -44,19 +46,31 @@ def _find(grey: Grey, cores: Floats, em: float, plumb: bool) -> tuple[Floats, Gr
     rules = as_boxes([(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines)])
     along = int(plumb)
     rules = rules[rules[:, 2 + along] - rules[:, along] >= (_SHORTEST_PLUMB if plumb else _SHORTEST_LEVEL) * em]
-    lettering = np.array([_is_lettering(rule, cores, along) for rule in rules], bool)
+    lettering = np.array([_is_lettering(grey, rule, cores, along) for rule in rules], bool)
     return rules[~lettering], np.asarray(behind, np.uint8), np.asarray(mask, np.uint8)
 
 
-def _is_lettering(rule: Floats, cores: Floats, along: int) -> bool:
+def _is_lettering(grey: Grey, rule: Floats, cores: Floats, along: int) -> bool:
     """A stroke of a large character, a dash, or the serifs of a word that have run together."""
     thickness = (cores[:, 2:] - cores[:, :2]).min(axis=1, keepdims=True)
     margin = _LINE_MARGIN * thickness
     inside = ((cores[:, :2] - margin <= rule[:2]) & (cores[:, 2:] + margin >= rule[2:])).all(axis=1)
     middle = (rule[1 - along] + rule[3 - along]) / 2
     on_core = (cores[:, 1 - along] - 1 <= middle) & (middle <= cores[:, 3 - along] + 1)
-    one_character = rule[2 + along] - rule[along] < 3 * thickness[:, 0]
-    return bool((inside & (on_core | one_character)).any())
+    one_character = rule[2 + along] - rule[along] < 3.4 * thickness[:, 0]
+    if (inside & (on_core | one_character)).any():
+        return True
+    touching = ((cores[:, :2] - margin <= rule[2:]) & (cores[:, 2:] + margin >= rule[:2])).all(axis=1)
+    short = rule[2 + along] - rule[along] < _LONGEST_WORD * thickness[:, 0]
+    return bool((touching & short).any()) and _is_uneven(grey, rule, along)
+
+
+def _is_uneven(grey: Grey, rule: Floats, along: int) -> bool:
+    """Strokes of neighbouring letters that happen to line up have paler places between them."""
+    x0, y0, x1, y1 = rule.astype(int).tolist()
+    near = grey[max(y0 - 3, 0) : y1 + 3, max(x0 - 3, 0) : x1 + 3]
+    darkness = np.quantile(near, 0.9) - grey[y0:y1, x0:x1].min(axis=along)[2:-2]
+    return bool((darkness < _PALE * np.median(darkness)).mean() > _MOST_PALE)
 
 
 def _thinned(rules: Floats, thickest: float) -> Floats:

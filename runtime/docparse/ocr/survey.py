@@ -1,0 +1,69 @@
+"""The first look at an area: at what resolution to read it, which way up, and where its lines are."""
+
+import math
+
+import numpy as np
+
+from docparse.document import Box
+from docparse.geometry import Floats, transform_boxes
+from docparse.inference.engine import Engine
+from docparse.ocr.detection import CORE_HEIGHT, Core, detect, one_tile_scale, typical_thickness
+from docparse.ocr.orientation import find_skew, find_turn
+from docparse.ocr.recognition import Recognizer
+from docparse.ocr.seals import lift_seals
+from docparse.ocr.sheet import Sheet
+from docparse.page import PageContent
+
+READING_DPI = 200.0
+MOST_PIXELS = 24_000_000
+_FIRST_LOOK_PIXELS, _SMALL_PAGE_PIXELS = 6_000_000, 3_000_000
+_LEAST_EM, _GOOD_EM = 16.0, 24.0
+"""In the sheet's pixels."""
+_LEAST_CORE, _GOOD_CORE = 3.6, 5.0
+"""In the detector's pixels. With thinner cores, lines run together or go unseen."""
+_LARGE_SHEET, _LARGE_SHEET_DPI = 1800.0, 48.0
+
+
+def survey(
+    content: PageContent, area: Box, known: Floats, engine: Engine, recognizer: Recognizer
+) -> tuple[Sheet, list[Core]]:
+    """An upright, level sheet, with the `known` boxes painted out."""
+
+    def dpi_for(pixels: int) -> float:
+        return 72 * math.sqrt(pixels / max((area[2] - area[0]) * (area[3] - area[1]), 1))
+
+    dpi = min(max(READING_DPI, min(content.picture_dpi, dpi_for(_SMALL_PAGE_PIXELS))), dpi_for(_FIRST_LOOK_PIXELS))
+    sheet = _draw(content, area, known, dpi)
+    scale = one_tile_scale(sheet.grey)
+    if max(area[2] - area[0], area[3] - area[1]) > _LARGE_SHEET:
+        # On a drawing or a poster, the small print would not show at all in one tile.
+        scale = min(1.0, max(scale, _LARGE_SHEET_DPI / dpi))
+    cores = detect(engine, sheet.grey, scale)
+    if cores:
+        thin = typical_thickness(cores, 0.25)
+        finest = min(max(READING_DPI, content.picture_dpi), dpi_for(MOST_PIXELS))
+        zoom = min(finest / dpi, _GOOD_EM * CORE_HEIGHT / thin) if thin < _LEAST_EM * CORE_HEIGHT else 1.0
+        redrawn, closer = zoom > 1.2, thin * scale < _LEAST_CORE and scale < 0.8
+        if redrawn:
+            sheet, scale, thin = _draw(content, area, known, dpi * zoom), scale / zoom, thin * zoom
+        if redrawn or closer:
+            scale = min(1.0, max(scale, _GOOD_CORE / thin))
+            cores = detect(engine, sheet.grey, scale)
+    if cores and (turn := find_turn(sheet, cores, recognizer)):
+        sheet = sheet.levelled(turn * math.pi / 2)
+        cores = detect(engine, sheet.grey, scale)
+    if skew := find_skew(sheet, cores):
+        level = sheet.levelled(skew)
+        to_level = np.linalg.inv(level.to_page) @ sheet.to_page
+        sheet, cores = level, [core.moved(to_level) for core in cores]
+    return sheet, cores
+
+
+def _draw(content: PageContent, area: Box, known: Floats, dpi: float) -> Sheet:
+    sheet = Sheet.draw(content.canvas, area, dpi)
+    lift_seals(sheet)
+    paper = sheet.paper
+    boxes = np.rint(transform_boxes(known, np.linalg.inv(sheet.to_page)) + np.array([-1, -1, 1, 1]))
+    for x0, y0, x1, y1 in boxes.clip(0).astype(int).tolist():
+        sheet.grey[y0:y1, x0:x1] = paper
+    return sheet
