@@ -12,6 +12,7 @@ from docparse.batch.storage import Entry
 
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
+PRAGMA temp_store = FILE;
 PRAGMA cache_size = -32768;
 CREATE TABLE inputs (folder TEXT PRIMARY KEY, root, key, size, version, stamp DEFAULT 0) WITHOUT ROWID;
 CREATE TABLE earlier (folder TEXT PRIMARY KEY, entry);

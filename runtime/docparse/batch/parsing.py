@@ -42,7 +42,8 @@ def parse_document(pool: WorkerPool, scratch: Scratch, checkpoint: Checkpoint, w
         restored = checkpoint.restore()
         try:
             _parse_pages(pool, scratch, [n for n in outcome.page_numbers if n not in restored], checkpoint)
-            outcome = _ask_twice(pool, Assemble(scratch.folder))
+            assemble = Assemble(scratch.folder)
+            outcome = _tried_again(pool, assemble, pool.ask(assemble))
         except (PoolClosedError, UnavailableError):
             checkpoint.save()
             raise
@@ -52,14 +53,11 @@ def parse_document(pool: WorkerPool, scratch: Scratch, checkpoint: Checkpoint, w
     return outcome.verdict
 
 
-def _ask_twice(pool: WorkerPool, request: Request) -> Outcome:
-    outcome = pool.ask(request)
-    return pool.ask(request) if _deserves_second_try(outcome) else outcome
-
-
-def _deserves_second_try(outcome: Outcome) -> bool:
-    """The worker may have been killed from outside, or have grown on other pages. A hang is the page's own."""
-    return isinstance(outcome, Died) and outcome.reason is not Reason.TIMEOUT
+def _tried_again(pool: WorkerPool, request: Request, outcome: Outcome) -> Outcome:
+    """A worker may have been killed from outside, or have grown on other pages. A hang is the page's own."""
+    if isinstance(outcome, Died) and outcome.reason is not Reason.TIMEOUT:
+        return pool.ask(request, is_urgent=True)
+    return outcome
 
 
 def _parse_pages(pool: WorkerPool, scratch: Scratch, numbers: list[int], checkpoint: Checkpoint) -> None:
@@ -86,7 +84,7 @@ def _outcomes(pool: WorkerPool, scratch: Scratch, numbers: list[int]) -> Generat
     with closing(pool.ask_all([ParsePage(scratch.folder, number) for number in numbers], width)) as answers:
         for request, outcome in answers:
             assert isinstance(request, ParsePage)
-            yield request.number, pool.ask(request) if _deserves_second_try(outcome) else outcome
+            yield request.number, _tried_again(pool, request, outcome)
 
 
 def _lose(scratch: Scratch, number: int, problem: Problem) -> None:

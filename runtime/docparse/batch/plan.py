@@ -13,6 +13,7 @@ from docparse.batch.ledger import LEDGER_VERSION, Plan, Task
 from docparse.batch.storage.base import MEGABYTE
 from docparse.batch.survey import scope, survey
 from docparse.batch.threads import concurrent_map
+from docparse.errors import SetupError
 
 # A guess at CPU seconds from a file's size, which is all that a listing tells.
 _DOCUMENT_SECONDS = 0.1
@@ -31,6 +32,8 @@ def make_plan(job: Job, pods: int | None) -> Plan:
         return plan
     started, settings = time.time(), job.settings
     with survey(job) as inventory:
+        if not inventory.listed and pods is None:
+            raise SetupError(f"found no input in {', '.join(job.sources)}")
         documents, seconds = _pending_work(inventory, job.config)
         shards = shard_count(documents, seconds, pods)
         _write_shards(job, inventory, shards)

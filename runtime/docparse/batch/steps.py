@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from docparse.batch.finish import finish
 from docparse.batch.job import Job, passwords_from_environment
@@ -11,7 +11,9 @@ from docparse.batch.pool.pool import WorkerPool
 from docparse.batch.pool.settings import PoolSettings, default_processes
 from docparse.batch.progress import Progress
 from docparse.batch.summary import Summary
-from docparse.batch.work import ShardWork
+from docparse.batch.threads import in_thread
+from docparse.batch.work import STOP_SECONDS, ShardWork
+from docparse.errors import DocparseError
 
 
 class Terminated(BaseException):
@@ -30,6 +32,17 @@ def stopping_on_sigterm() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+@contextmanager
+def finishing_if_stopped(job: Job) -> Iterator[None]:
+    """For a run that nothing will resume: account for its inputs all the same, if the store allows."""
+    try:
+        yield
+    except BaseException:
+        with suppress(DocparseError, TimeoutError):
+            in_thread(finish, job.run).result(STOP_SECONDS)
+        raise
 
 
 def open_pool(job: Job, processes: int | None = None, passwords: Sequence[str] = ()) -> WorkerPool:

@@ -23,7 +23,7 @@ _LOCAL_DEPTH, _REMOTE_DEPTH = 2, 16
 _MOST_IN_FLIGHT = 128
 _SCRATCH_BYTES = 1024 * MEGABYTE
 _TICK_SECONDS = 0.25
-_STOP_SECONDS = 10.0
+STOP_SECONDS = 10.0
 _CULPRIT = "each pod that worked on this document alone was killed, most likely for lack of memory"
 
 
@@ -91,11 +91,11 @@ class ShardWork:
     def _stop(self) -> None:
         """Give the documents in flight a moment to finish uploading, or to save their pages."""
         self._pool.stop()
-        finished, _ = wait(self._running, _STOP_SECONDS)
+        finished, _ = wait(self._running, STOP_SECONDS)
         for future in finished:
             if future.exception() is None:
                 self.journal.record(future.result())
         try:
-            in_thread(self.journal.end, False).result(_STOP_SECONDS)
+            in_thread(self.journal.end, False).result(STOP_SECONDS)
         except (DocparseError, TimeoutError) as error:
             log.warning("the latest progress was not saved: %s", str(error) or "the store did not answer")

@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
     config = StepConfig(
         run=new_run_name(),
         input=model_from_flags(InputSpec, arguments, uri="-"),
-        output=OutputSpec(uri=arguments.output),
+        output=OutputSpec.model_construct(uri=arguments.output),
         storage=model_from_flags(StorageSpec, arguments),
         parse=model_from_flags(ParseOptions, arguments),
         limits=model_from_flags(Limits, arguments),

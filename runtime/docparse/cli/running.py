@@ -13,7 +13,6 @@ from docparse.api.steps import PASSWORDS_ENV, StepConfig
 from docparse.api.tally import DocumentStatus, Tally
 from docparse.cli.engine_flags import add_engine_flags
 from docparse.cli.flags import positive
-from docparse.errors import SetupError
 from docparse.logs import configure_logging, printable
 
 if TYPE_CHECKING:
@@ -57,13 +56,12 @@ def exit_status(tally: Tally) -> int:
 
 def _parse(job: "Job", pool: "WorkerPool") -> int:
     from docparse.batch.plan import make_plan
-    from docparse.batch.steps import work_and_finish
+    from docparse.batch.steps import finishing_if_stopped, work_and_finish
     from docparse.cli.summaries import describe_briefly
 
     plan = make_plan(job, pods=None)
-    if not plan.listed:
-        raise SetupError(f"found no input in {', '.join(job.sources)}")
-    summary = work_and_finish(job, plan, pool)
+    with finishing_if_stopped(job):
+        summary = work_and_finish(job, plan, pool)
     print(*map(printable, describe_briefly(summary, job.config.output.uri)), sep="\n")
     return exit_status(summary.tally)
 

@@ -6,6 +6,7 @@ It exists because a process with threads cannot fork safely, and the pool has th
 import gc
 import logging
 import os
+import resource
 import shutil
 import signal
 import socket
@@ -60,7 +61,10 @@ class ForkServer:
             self._end()
 
     def _ask(self, number: int, *descriptors: int) -> int:
-        socket.send_fds(self._socket, [_NUMBER.pack(number)], descriptors)
+        if descriptors:
+            socket.send_fds(self._socket, [_NUMBER.pack(number)], descriptors)
+        else:
+            self._socket.sendall(_NUMBER.pack(number))
         return int(_NUMBER.unpack(self._socket.recv(_NUMBER.size))[0])
 
     def _launch(self) -> None:
@@ -72,6 +76,8 @@ class ForkServer:
                 _live(lambda: _serve(theirs, self._settings, self._scratch))
 
     def _end(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
         self._socket.close()
         os.waitpid(self._pid, 0)
 
@@ -91,6 +97,8 @@ def _serve(pool: socket.socket, settings: PoolSettings, scratch: str) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    # A core file would fill the disk with documents and passwords.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     workers: set[int] = set()
     with suppress(ConnectionError):

@@ -39,8 +39,13 @@ class _Lane:
 
     requests: deque[Request]
     width: int
+    is_urgent: bool
     busy: int = 0
     answers: SimpleQueue[tuple[Request, Outcome] | None] = field(default_factory=SimpleQueue)
+
+    def rank(self, last: "_Lane | None") -> tuple[bool, bool, bool, int]:
+        """A worker keeps to the document that it has open, else takes one that waits, else helps with the longest."""
+        return not self.is_urgent, self is not last, self.busy > 0, -len(self.requests)
 
 
 class WorkerPool:
@@ -87,13 +92,15 @@ class WorkerPool:
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
-    def ask(self, request: Request) -> Outcome:
-        [(_, outcome)] = self.ask_all([request])
+    def ask(self, request: Request, *, is_urgent: bool = False) -> Outcome:
+        [(_, outcome)] = self.ask_all([request], 1, is_urgent=is_urgent)
         return outcome
 
-    def ask_all(self, requests: Sequence[Request], width: int = 1) -> Generator[tuple[Request, Outcome], None, None]:
+    def ask_all(
+        self, requests: Sequence[Request], width: int, *, is_urgent: bool = False
+    ) -> Generator[tuple[Request, Outcome], None, None]:
         """Outcomes as they come. Closing the iterator withdraws the requests not yet begun, and waits for the rest."""
-        lane = _Lane(deque(requests), width)
+        lane = _Lane(deque(requests), width, is_urgent)
         with self._changed:
             if self._is_stopped:
                 raise PoolClosedError
@@ -142,14 +149,14 @@ class WorkerPool:
             answer = request, reply.outcome
 
     def _next_turn(self, last: _Lane | None, answer: tuple[Request, Outcome] | None) -> tuple[_Lane, Request] | None:
-        """The document that the worker has open, else one that waits, else a share of the longest."""
+        """Hand over the last answer, and wait for a request."""
         with self._changed:
             if last:
                 last.busy -= 1
                 last.answers.put(answer)
             while not self._is_stopped:
                 if ready := [lane for lane in self._lanes if lane.requests and lane.busy < lane.width]:
-                    lane = min(ready, key=lambda lane: (lane is not last, lane.busy > 0, -len(lane.requests)))
+                    lane = min(ready, key=lambda lane: lane.rank(last))
                     lane.busy += 1
                     return lane, lane.requests.popleft()
                 self._idle += 1

@@ -46,7 +46,7 @@ def serve(connection: Connection, settings: PoolSettings) -> None:
             return
 
 
-class _MeteredEngine:
+class MeteredEngine:
     """Stops the wall clock while a model is fetched or a server is awaited: that is no fault of the page.
 
     Also counts what the models make the process grow by, since a fresh process would only grow by it again.
@@ -86,7 +86,7 @@ class _Records:
 class _Worker:
     def __init__(self, settings: PoolSettings) -> None:
         self._settings = settings
-        self._engine = _MeteredEngine(create_engine(settings.engine))
+        self._engine = MeteredEngine(create_engine(settings.engine))
         self._parser = pipeline.Parser(settings.options, self._engine)
         self._held = ExitStack()
         self._open: tuple[str, pipeline.OpenDocument] | None = None

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from botocore import exceptions as boto
+from botocore.parsers import ResponseParserError
+from urllib3.exceptions import HTTPError
 
 from docparse.api.steps import Side
 from docparse.api.storage import StorageSpec
@@ -40,7 +42,13 @@ _CONTENT_TYPES = {
 }
 
 _PASSING_CODES = {"RequestTimeout", "SlowDown", "Throttling", "OperationAborted", "IncompleteBody", "BadDigest"}
-_PASSING_ERRORS = (boto.ConnectionError, boto.HTTPClientError, boto.IncompleteReadError, boto.CredentialRetrievalError)
+_PASSING_ERRORS = (
+    boto.ConnectionError,
+    boto.HTTPClientError,
+    boto.IncompleteReadError,
+    boto.CredentialRetrievalError,
+    HTTPError,
+)
 _FULL_CODES = {"XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded", "507"}
 _ABSENT_CODES = {"NoSuchKey", "NotFound", "404"}
 _DENIED_CODES = {"AccessDenied", "403"}
@@ -175,7 +183,7 @@ class S3Store:
         while True:
             try:
                 result = request()
-            except (boto.BotoCoreError, boto.ClientError) as error:
+            except (boto.BotoCoreError, boto.ClientError, ResponseParserError, HTTPError) as error:
                 cause = self._passing_cause(error, f"cannot {verb} {self.uri}{key}")
             else:
                 self._patience = PATIENCE_SECONDS
@@ -190,7 +198,7 @@ class S3Store:
             time.sleep(delay * random.uniform(0.5, 1))
             delay = min(2 * delay, _LONGEST_DELAY)
 
-    def _passing_cause(self, error: boto.BotoCoreError | boto.ClientError, failure: str) -> str:
+    def _passing_cause(self, error: Exception, failure: str) -> str:
         """Describe a fault that time may mend, and raise any other."""
         if isinstance(error, boto.ClientError):
             code, text = (str(error.response.get("Error", {}).get(name, "")) for name in ("Code", "Message"))
@@ -209,6 +217,8 @@ class S3Store:
         if isinstance(error, boto.SSLError) and "CERTIFICATE_VERIFY_FAILED" in str(error):
             fix = "give its CA in AWS_CA_BUNDLE, or in a cluster as the Secret's ca.crt"
             raise SetupError(f"{failure}: the certificate of {self._endpoint} is not trusted; {fix}") from None
+        if isinstance(error, ResponseParserError):
+            raise SetupError(f"{failure}: {self._endpoint} does not answer as an S3 store does") from None
         if not isinstance(error, _PASSING_ERRORS):
             raise SetupError(f"{failure}: {error}") from None
         return str(error)

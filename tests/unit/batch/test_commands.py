@@ -1,0 +1,141 @@
+import json
+import logging
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from docparse.api.options import ParseOptions
+from docparse.batch.manifest import load_job
+from docparse.batch.outputs import open_output
+from docparse.cli.main import main
+from docparse.errors import SetupError
+from docparse.logs import configure_logging
+from hack.demo.__main__ import write_samples
+from tests.support import pdfs
+from tests.support.batch import ROOT, documents, parse, put, results
+from tests.support.faults import faulty, parsed_pages
+
+MANIFEST = """\
+apiVersion: docparse.dev/v1alpha1
+kind: DocParseJob
+metadata: {name: reports}
+spec:
+  input: {uri: 输入}
+  output: {uri: out}
+"""
+
+
+def printed(capsys, *arguments):
+    capsys.readouterr()
+    assert main(arguments) == 0
+    return capsys.readouterr().out
+
+
+def test_the_demo_parses_whole_with_no_ocr_models(monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    write_samples(Path("out/demo/pdfs"))
+    assert main(["run", str(ROOT / "examples/job.yaml")]) == 0
+    files = results("out/demo/parsed")
+    assert "| Harbour tram | 8,412,300 |" in files["transit-report.pdf/document.md"].decode()
+    assert "# 第三季度水库运行报告" in files["水库季度报告.pdf/document.md"].decode()
+
+
+def test_help_has_a_flag_for_each_option_and_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-c", "from docparse.cli.main import main; main(['parse', '-h'])"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert all(f"--{name.removesuffix('s').replace('_', '-')}" in done.stdout for name in ParseOptions.model_fields)
+    assert not re.search(r"\| +(numpy|onnxruntime|boto3|pypdfium2)$", done.stderr, re.MULTILINE)
+
+
+@pytest.mark.parametrize("flag", [("--dpi", "9"), ("--pages", "one"), ("--pages", "5-2"), ("--format", "docx")])
+def test_a_bad_value_names_its_flag(flag, capsys):
+    assert parse(*flag) == 2
+    assert f"{flag[0]}. " in capsys.readouterr().err
+
+
+def test_report_gives_the_latest_run_or_a_named_one(capsys):
+    put(documents(2) | {"zero.pdf": b"", "weak.pdf": faulty("crash 2", pages=2)})
+    parse()
+    parse()
+    newest, oldest = printed(capsys, "report", "out", "--runs").split()
+    latest = json.loads(printed(capsys, "report", "out", "--json"))
+    assert latest["run"] == newest
+    assert latest["counts"] == {"parsed": 0, "partial": 1, "failed": 1, "unchanged": 2, "unsupported": 0}
+    assert [failure["reason"] for failure in latest["failures"]] == ["empty", "crashed"]
+    assert latest["weakest_pages"] == [{"key": "weak.pdf", "page": 2, "quality": 0.0}]
+    assert json.loads(printed(capsys, "report", "out", "--json", "--run", oldest))["counts"]["parsed"] == 2
+    assert json.loads(printed(capsys, "report", "out", "--documents", "failed"))["key"] == "zero.pdf"
+    assert "weak.pdf, page 2" in printed(capsys, "report", "out")
+    assert main(["report", "out", "--run", "other"]) == main(["report", "in"]) == 2
+
+
+def test_a_key_cannot_act_on_the_terminal(capsys):
+    put({"\x1b[2Jred\n.pdf": b""})
+    parse()
+    for text in (capsys.readouterr().out, printed(capsys, "report", "out")):
+        assert r"\x1b[2Jred\n.pdf" in text
+        assert "\x1b" not in text
+
+
+def test_an_output_gives_its_documents_and_their_sources_over_all_runs():
+    files = documents(2)
+    put(files)
+    for name in files:
+        parse(source=f"in/{name}")
+    output = open_output("out")
+    found = {entry.key: entry for entry in output.documents()}
+    assert found.keys() == files.keys()
+    output.download_source(found["000.pdf"], Path("copy"))
+    assert Path("copy").read_bytes() == files["000.pdf"]
+    assert output.read(found["000.pdf"], "document.md") == results()["000.pdf/document.md"]
+
+
+def test_a_dry_run_estimates_from_a_sample_and_writes_nothing(capsys):
+    short, scan = faulty("short", pages=2), pdfs.scanned(pdfs.report(), dpi=30)
+    put({f"short-{n}.pdf": short for n in range(150)} | {f"zero-{n}.pdf": b"" for n in range(50)})
+    put({f"scan-{n}.pdf": scan for n in range(100)})
+    text = printed(capsys, "parse", "in", "-o", "out", "--raw", "--ocr", "never", "--dry-run")
+    assert "300 documents" in text
+    assert 360 <= int(re.search(r"pages +(\d+)", text)[1]) <= 440
+    assert 20 <= int(re.search(r"scans +(\d+)%", text)[1]) <= 30
+    assert 40 <= int(re.search(r"(\d+) empty", text)[1]) <= 60
+    assert len(parsed_pages()) < 150
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_manifest_is_read_as_people_save_it(encoding):
+    text = "kind: Secret\n---\n" + MANIFEST + "---\n"
+    Path("job.yaml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert load_job("job.yaml").spec.input.uri == "输入"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (MANIFEST + "  parse: {ocr: sometimes}", "spec.parse.ocr"),
+        (MANIFEST + "  wokers: 2", "spec.wokers"),
+        (MANIFEST + "\tworkers: 2", "line 7"),
+        ("kind: Job", "holds 0"),
+    ],
+)
+def test_a_bad_manifest_names_the_place(text, cause):
+    Path("job.yaml").write_text(text, encoding="utf-8")
+    with pytest.raises(SetupError, match=cause):
+        load_job("job.yaml")
+
+
+def test_logs_are_json_in_a_pod_and_plain_elsewhere(monkeypatch, capsys):
+    monkeypatch.delenv("KUBERNETES_SERVICE_HOST", raising=False)
+    configure_logging()
+    logging.getLogger("docparse").warning("bad %s", "a\nb", extra={"shard": 3})
+    assert capsys.readouterr().err == "warning: bad a\\nb\n"
+    monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "set")
+    configure_logging()
+    logging.getLogger("docparse").warning("bad %s", "a\nb", extra={"shard": 3})
+    assert (
+        json.loads(capsys.readouterr().err).items() >= {"level": "warning", "message": "bad a\nb", "shard": 3}.items()
+    )

@@ -1,0 +1,159 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from docparse.batch.names import folder_for, split_result_key
+from docparse.cli.main import main
+from tests.support import pdfs
+from tests.support.batch import documents, ledger, parse, put, results, statuses
+from tests.support.faults import faulty, parsed_pages
+
+HTML = b"<!doctype html><html>Not found</html>"
+
+
+def test_every_input_ends_with_a_status_and_bad_ones_fail_alone():
+    put({"a/good.pdf": faulty("good"), "zero.pdf": b"", "page.pdf": HTML, "noise.pdf": b"\x01\x02", "page.html": HTML})
+    put({"notes.txt": b"notes", ".gitkeep": b"", "broken.pdf": b"%PDF-1.7\nnothing more"})
+    os.mkfifo("in/pipe.pdf")
+    Path("in/dangling.pdf").symlink_to("nowhere")
+    Path("in/a/loop").symlink_to("..")
+
+    assert parse() == 1
+    assert statuses() == {
+        "a/good.pdf": "parsed",
+        "zero.pdf": "failed empty",
+        "page.pdf": "failed wrong_content",
+        "noise.pdf": "failed wrong_content",
+        "broken.pdf": "failed corrupt",
+        "pipe.pdf": "failed source_unreadable",
+        "dangling.pdf": "failed source_missing",
+        "page.html": "unsupported unsupported_format",
+        "notes.txt": "unsupported unsupported_format",
+        ".gitkeep": "unsupported unsupported_format",
+    }
+    assert all(entry.message for entry in ledger().values() if entry.reason)
+    assert results().keys() == {"a/good.pdf/document.md", "a/good.pdf/document.json"}
+    assert not list(Path("tmp").iterdir())
+
+
+def test_other_kinds_of_file_are_a_fault_only_when_there_is_nothing_else():
+    put({"notes.txt": b"notes"})
+    assert parse() == 1
+    put(documents(1))
+    assert parse() == 0
+
+
+def test_awkward_names_keep_their_folders():
+    names = ["年度 报告+1.pdf", "UPPER.PDF", "no-extension", "100%20 [a].pdf", "é" * 125 + ".pdf", "caf\udce9.pdf"]
+    put({name: faulty(f"document-{number}") for number, name in enumerate(names)})
+    assert parse() == 0
+    assert {name.rpartition("/")[0] for name in results()} == set(names)
+    assert parse() == 0
+    assert set(statuses().values()) == {"unchanged"}
+
+
+def test_sources_with_one_name_both_get_a_result():
+    put({"a/report.pdf": faulty("first"), "b/report.pdf": faulty("second")})
+    assert main(["parse", "in/a/report.pdf", "in/b", "in/a/report.pdf", "-o", "out", "--raw"]) == 0
+    titles = [json.loads(data)["metadata"]["title"] for name, data in results().items() if name.endswith(".json")]
+    assert sorted(titles) == ["first", "second"]
+
+
+def test_patterns_ignore_case_and_cross_folders():
+    put({"a.PDF": faulty("a"), "x/b.pdf": faulty("b"), "drafts/c.pdf": faulty("c"), "d.bin": faulty("d")})
+    parse("--include", "*.pdf", "--exclude", "drafts/*")
+    assert ledger().keys() == {"a.PDF", "x/b.pdf"}
+
+
+def test_an_output_inside_the_input_is_never_input():
+    put(documents(2))
+    for _ in range(2):
+        assert parse(output="in/parsed") == 0
+    assert statuses("in/parsed") == {"000.pdf": "unchanged", "001.pdf": "unchanged"}
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "cause"),
+    [
+        ("missing", "out", "there is no file or folder"),
+        ("empty", "out", "found no input"),
+        ("in", "in", "is where the input is"),
+        ("in/000.pdf", "in", "a folder of the same name"),
+        ("in", "in/000.pdf/out", "Not a directory"),
+        ("gs://bucket/a.pdf", "out", "neither a local path nor an s3:// URI"),
+    ],
+)
+def test_a_run_that_cannot_start_says_why_and_writes_nothing(source, output, cause, capsys):
+    put(documents(1))
+    Path("empty").mkdir()
+    assert parse(source=source, output=output) == 2
+    assert cause in capsys.readouterr().err
+    assert not list(Path().rglob("_docparse"))
+
+
+def test_a_file_in_the_way_of_a_result_fails_that_document_and_is_kept():
+    put(documents(2))
+    put({"000.pdf": b"mine"}, "out")
+    assert parse() == 1
+    assert statuses() == {"000.pdf": "failed output_conflict", "001.pdf": "parsed"}
+    assert Path("out/000.pdf").read_bytes() == b"mine"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_key_list_is_read_as_people_save_it(encoding, newline):
+    put({"报告 1.pdf": faulty("a"), "x/b.pdf": faulty("b"), "unlisted.pdf": faulty("c")})
+    lines = ["报告 1.pdf ", "", "./x/b.pdf", str(Path("in/x/b.pdf").absolute()), "gone.pdf"]
+    Path("keys.txt").write_bytes(newline.join(lines).encode(encoding))
+    parse("--keys-from", "keys.txt")
+    assert statuses() == {"报告 1.pdf": "parsed", "x/b.pdf": "parsed", "gone.pdf": "failed source_missing"}
+
+
+def test_a_listed_key_cannot_lead_out_of_the_input():
+    put({"in/a.pdf": faulty("a"), "outside.pdf": faulty("outside"), "keys.json": b'["../outside.pdf", "a.pdf"]'}, ".")
+    parse("--keys-from", "keys.json")
+    assert statuses() == {"../outside.pdf": "failed source_missing", "a.pdf": "parsed"}
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [("k.txt", "报告.pdf".encode("gbk"), "save it as UTF-8"), ("k.json", b"[1]", "array"), ("k.json", b"[", "JSON")],
+)
+def test_a_bad_key_list_is_refused(name, data, cause, capsys):
+    put({name: data, "in/a.pdf": b""}, ".")
+    assert parse("--keys-from", name) == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_limits_refuse_before_any_page_is_parsed():
+    put({"long.pdf": faulty("long", pages=3), "large.pdf": faulty("large") + bytes(1 << 20)})
+    parse("--file-megabytes", "1", "--document-pages", "2")
+    assert statuses() == {"long.pdf": "failed too_large", "large.pdf": "failed too_large"}
+    assert not parsed_pages()
+
+
+def test_passwords_come_from_flags_or_the_environment_and_are_not_stored(monkeypatch):
+    put({"a.pdf": pdfs.report(encrypt="first-secret"), "b.pdf": pdfs.report(encrypt="second secret")})
+    parse("--password", "first-secret")
+    assert statuses() == {"a.pdf": "parsed", "b.pdf": "failed encrypted"}
+    monkeypatch.setenv("DOCPARSE_PDF_PASSWORDS", "\ufeffsecond secret\r\nwrong\r\n")
+    assert parse() == 0
+    assert not any(b"secret" in path.read_bytes() for path in Path("out").rglob("*") if path.is_file())
+
+
+names = st.sampled_from(["..", ".", "", " ", "_docparse", "a", "a\n", "长" * 200]) | st.text(max_size=8)
+keys = st.lists(names, min_size=1, max_size=8).map("/".join)
+
+
+@given(keys, keys)
+def test_a_folder_is_safe_fits_the_store_and_belongs_to_one_key(key, other):
+    folder = folder_for(key, 1000)
+    assert all(name not in ("", ".", "..", "_docparse") and len(name.encode()) <= 255 for name in folder.split("/"))
+    image = f"images/{'0' * 20}.jpg"
+    assert len(f"{folder}/{image}".encode()) <= 1000
+    assert split_result_key(f"{folder}/{image}") == (folder, image)
+    assert (folder == folder_for(other, 1000)) == (key == other)
