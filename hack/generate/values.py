@@ -1,0 +1,110 @@
+"""The chart's values as a model, and the schema that Helm checks them against."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from docparse.api.base import ApiModel
+from docparse.api.pods import Resources
+from docparse.api.profiles import CPU_PROFILE, KubernetesObject, OperatorConfig, Profile
+from hack.generate.schema import Schema, children, flat_schema
+
+
+class OperatorPod(ApiModel):
+    image: str = "docparse-operator"
+    """A name without a slash or a colon gets the chart's registry and tag."""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """Of the operator's own log."""
+    resources: Resources = Field(default_factory=Resources)
+    """As in a pod."""
+    node_selector: dict[str, str] = Field(default_factory=dict)
+    """As in a pod."""
+    tolerations: tuple[KubernetesObject, ...] = ()
+    """As in a pod."""
+    affinity: KubernetesObject = Field(default_factory=dict)
+    """As in a pod."""
+    priority_class_name: str = ""
+    """As in a pod."""
+    image_pull_secrets: tuple[KubernetesObject, ...] = ()
+    """As in a pod."""
+    pod_labels: dict[str, str] = Field(default_factory=dict)
+    """Added to the pod."""
+    pod_annotations: dict[str, str] = Field(default_factory=dict)
+    """Added to the pod."""
+
+
+class Crds(ApiModel):
+    install: bool = True
+    """Install and upgrade the CRDs with the chart. Uninstalling always leaves them, and the jobs, in place."""
+
+
+class Rbac(ApiModel):
+    aggregate: bool = True
+    """Let Kubernetes' own view, edit and admin roles see or manage jobs and triggers."""
+
+
+class Optional(ApiModel):
+    enabled: bool = False
+    """Install it."""
+    labels: dict[str, str] = Field(default_factory=dict)
+    """Whatever Prometheus or Grafana selects it by."""
+
+
+class PodMonitor(Optional):
+    interval: str = "30s"
+    """Time between scrapes."""
+
+
+class Dashboards(Optional):
+    annotations: dict[str, str] = Field(default_factory=dict)
+    """Such as the folder's name."""
+    namespace: str = ""
+    """Where Grafana's sidecar looks. Leave it empty for the chart's namespace."""
+
+
+class Monitoring(ApiModel):
+    pod_monitor: PodMonitor = Field(default_factory=PodMonitor)
+    """Scraping, for the Prometheus operator."""
+    rules: Optional = Field(default_factory=Optional)
+    """Alerts, for the Prometheus operator."""
+    dashboards: Dashboards = Field(default_factory=Dashboards)
+    """ConfigMaps for Grafana's sidecar."""
+
+
+class Values(OperatorConfig):
+    profile_defaults: Profile = Field(default_factory=Profile)
+    """Laid under every profile. Maps are merged; a profile's list replaces the one here."""
+    operator: OperatorPod = Field(default_factory=OperatorPod)
+    """The operator's own pod."""
+    crds: Crds = Field(default_factory=Crds)
+    """The two CustomResourceDefinitions."""
+    rbac: Rbac = Field(default_factory=Rbac)
+    """Roles for users."""
+    monitoring: Monitoring = Field(default_factory=Monitoring)
+    """See monitoring.md."""
+    global_: dict[str, Any] = Field(default_factory=dict, alias="global")
+    """Unused. Helm adds it when this chart is a dependency."""
+
+
+def files() -> dict[Path, str]:
+    schema = flat_schema(Values)
+    _for_helm(schema)
+    properties = schema["properties"]
+    profile = {"$ref": "#/definitions/profile"}
+    definitions = {"profile": properties["profiles"]["additionalProperties"]}
+    names = {"pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", "maxLength": 40}
+    properties["profiles"] |= {"additionalProperties": profile, "propertyNames": names, "required": [CPU_PROFILE]}
+    properties["profileDefaults"] = profile
+    whole = {"$schema": "http://json-schema.org/draft-07/schema#"} | schema | {"definitions": definitions}
+    return {Path("charts/docparse/values.schema.json"): json.dumps(whole, indent=2) + "\n"}
+
+
+def _for_helm(schema: Schema) -> None:
+    for key in ("model", "default", "description"):
+        schema.pop(key, None)
+    if schema.pop("x-kubernetes-int-or-string", False):
+        schema["type"] = ["integer", "string"]
+    for each in children(schema):
+        _for_helm(each)

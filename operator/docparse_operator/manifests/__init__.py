@@ -1,0 +1,1 @@
+"""Kubernetes objects, built without a client."""

@@ -1,0 +1,140 @@
+"""The batch/v1 Job of each step."""
+
+from pathlib import Path
+
+from docparse.api.inference import EngineSettings
+from docparse.api.job import DocParseJobSpec, Serving, TritonServer
+from docparse.api.pods import Amounts, Resources
+from docparse.api.profiles import OperatorConfig
+from docparse.api.resource import GROUP
+from docparse.api.steps import CONFIG_ENV, ExitCode, Step
+from docparse_operator import kinds
+from docparse_operator.kinds import Kind, Manifest
+from docparse_operator.manifests import triton
+from docparse_operator.manifests.metadata import child_labels, component_labels, owned_by, without_empty
+from docparse_operator.manifests.pods import secret_variables, variables
+from docparse_operator.manifests.serving import Arrangement, arrange, profile_name
+from docparse_operator.observed import ParseJob
+
+# Leaves room in a 63-character host name for the uid, the step and the shard.
+_NAME_LENGTH = 40
+_CA_ANNOTATION = f"{GROUP}/triton-ca"
+_CA_FILE = Path("/etc/docparse/triton/ca.crt")
+_CA_MOUNT = {"name": "docparse-triton-ca", "mountPath": str(_CA_FILE.parent), "readOnly": True}
+_CA_ITEM = {"path": _CA_FILE.name, "fieldRef": {"fieldPath": f"metadata.annotations['{_CA_ANNOTATION}']"}}
+_CA_VOLUME = {"name": "docparse-triton-ca", "downwardAPI": {"items": [_CA_ITEM]}}
+
+
+def step_name(job: ParseJob, step: Step) -> str:
+    """With part of the uid, so that a job made again never meets what is left of its namesake."""
+    return f"{job.name.replace('.', '-')[:_NAME_LENGTH]}-{job.uid[:6]}-{step}"
+
+
+def run_name(job: ParseJob) -> str:
+    return f"{job.created:%Y%m%dT%H%M%SZ}-{job.name}-{job.uid[:8]}"
+
+
+def step_job(
+    job: ParseJob, spec: DocParseJobSpec, step: Step, config: OperatorConfig, *, shards: int, deadline: int | None
+) -> Manifest:
+    labels = component_labels(step.value) | child_labels(job) | {kinds.PROFILE_LABEL: profile_name(spec)}
+    template = _pod_template(job, spec, step, arrange(spec, config), labels)
+    attempts: Manifest = {"backoffLimit": spec.retries}
+    if step is Step.WORK:
+        attempts = {
+            "completionMode": "Indexed",
+            "completions": shards,
+            "parallelism": min(spec.workers, shards),
+            "backoffLimitPerIndex": spec.retries,
+        }
+    job_spec = attempts | {
+        "suspend": kinds.QUEUE_LABEL in job.kueue_labels,
+        "activeDeadlineSeconds": deadline,
+        "podFailurePolicy": {"rules": _failure_rules(template["spec"])},
+        "template": template,
+    }
+    metadata = owned_by(job, step_name(job, step), labels | job.kueue_labels)
+    return Kind.JOB.header | {"metadata": metadata, "spec": without_empty(job_spec)}
+
+
+def _failure_rules(pod: Manifest) -> list[Manifest]:
+    names = [each["name"] for each in (*pod["containers"], *pod.get("initContainers", ()))]
+    fatal = [
+        {"action": "FailJob", "onExitCodes": {"containerName": name, "operator": "In", "values": [int(ExitCode.FATAL)]}}
+        for name in names
+        if name != kinds.TRITON
+    ]
+    # Exit 143 alone is not forgiven: a pod evicted for overrunning its own disk limit would be retried for ever.
+    return [{"action": "Ignore", "onPodConditions": [{"type": "DisruptionTarget", "status": "True"}]}, *fatal]
+
+
+def _pod_template(
+    job: ParseJob, spec: DocParseJobSpec, step: Step, arrangement: Arrangement, labels: dict[str, str]
+) -> Manifest:
+    pool = arrangement.pool
+    parses = step is Step.WORK or (step is Step.PLAN and arrangement.plan_may_work)
+    devices = arrangement.devices if parses else 0
+    with_sidecar = parses and arrangement.serving is Serving.SIDECAR
+    own_devices = 0 if with_sidecar else devices
+    authority = spec.triton.ca_certificates if spec.triton else None
+
+    step_config = spec.step_config(run_name(job)).model_copy(update={"plan_may_work": arrangement.plan_may_work})
+    env = {CONFIG_ENV: step_config.model_dump_json(exclude_none=True)} | arrangement.model_pool.model_env()
+    if parses:
+        env |= _engine_env(job, spec, arrangement)
+    resources = _overlay(pool.profile.resources, spec.pod.resources)
+    main = pool.container(
+        kinds.MAIN_CONTAINER,
+        (own_devices and pool.profile.in_process_image) or pool.profile.image,
+        ["docparse", "step", step.value],
+        resources=resources,
+        devices=own_devices,
+        env=[*variables(env), *_size_variables(resources), *secret_variables(step_config.secret_variables())],
+        mounts=[_CA_MOUNT] if authority else [],
+    )
+    template = pool.pod(
+        labels,
+        [main],
+        init_containers=[triton.exporter(pool), triton.sidecar(pool, devices)] if with_sidecar else [],
+        volumes=[*(triton.VOLUMES if with_sidecar else ()), *([_CA_VOLUME] if authority else ())],
+        settings=spec.pod,
+        holds_device=bool(devices),
+    )
+    template["spec"]["restartPolicy"] = "Never"
+    if authority:
+        template["metadata"]["annotations"][_CA_ANNOTATION] = authority
+    return template
+
+
+def _engine_env(job: ParseJob, spec: DocParseJobSpec, arrangement: Arrangement) -> dict[str, str]:
+    if spec.triton:
+        return _own_server(spec.triton).to_env()
+    if arrangement.serving is Serving.IN_PROCESS:
+        return arrangement.pool.execution_env()
+    shared = arrangement.serving is Serving.SHARED
+    url = triton.shared_url(job.namespace, profile_name(spec)) if shared else triton.SIDECAR_URL
+    return EngineSettings(triton_url=url).to_env()
+
+
+def _own_server(server: TritonServer) -> EngineSettings:
+    url = f"grpcs://{server.url}" if server.tls or server.ca_certificates else server.url
+    return EngineSettings(triton_url=url, triton_ca=_CA_FILE if server.ca_certificates else None)
+
+
+def _overlay(base: Resources, wanted: Resources) -> Resources:
+    """A job that names either amount of a resource replaces both, so its request never exceeds the profile's limit."""
+    named = {name for amounts in (wanted.requests, wanted.limits) for name, value in amounts if value is not None}
+
+    def merged(kept: Amounts, new: Amounts) -> Amounts:
+        return kept.model_copy(update={name: getattr(new, name) for name in named})
+
+    return Resources(requests=merged(base.requests, wanted.requests), limits=merged(base.limits, wanted.limits))
+
+
+def _size_variables(resources: Resources) -> list[Manifest]:
+    """Without a limit, the cgroup shows the whole node; the request is then what the pod should fit in."""
+    return [
+        {"name": variable, "valueFrom": {"resourceFieldRef": {"resource": f"requests.{name}"}}}
+        for name, variable in (("cpu", "DOCPARSE_CPUS"), ("memory", "DOCPARSE_MEMORY_BYTES"))
+        if getattr(resources.requests, name) and not getattr(resources.limits, name)
+    ]

@@ -1,0 +1,309 @@
+"""A DocParseJob's life: plan, work, finish, and then Complete or Failed."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from docparse.api.job import DocParseJobSpec, Serving
+from docparse.api.job_status import JobStatus, Phase
+from docparse.api.profiles import OperatorConfig
+from docparse.api.steps import ExitCode, Step
+from docparse_operator import kinds
+from docparse_operator.kinds import Kind, Manifest
+from docparse_operator.manifests.serving import profile_name, serving_of
+from docparse_operator.manifests.steps import step_job
+from docparse_operator.observed import BatchJob, ParseJob, Pod, Standing, View
+from docparse_operator.reconcile import outcome, problems, progress
+from docparse_operator.reconcile.conditions import ConditionSet, counted, holding, one_line, seconds_since
+from docparse_operator.reconcile.decision import Action, Create, Decision, Delete, PatchSpec, soonest
+from docparse_operator.reconcile.problems import Problem
+
+LOST_REPORT_SECONDS = 15
+"""A Job's end can be seen before its pod's. A report still missing after this long is lost."""
+FINISH_SECONDS = 600
+"""The least time that finish gets under a deadline, since even a late job needs its ledger totalled."""
+KEPT_PODS = 20
+"""Pods of counted shards that stay for their logs. Ten thousand would burden the cluster."""
+
+_ACTIVE_PHASES = {Step.PLAN: Phase.PLANNING, Step.WORK: Phase.RUNNING, Step.FINISH: Phase.FINISHING}
+
+
+@dataclass(frozen=True)
+class JobScene:
+    """All that is observed around one job."""
+
+    jobs: Sequence[BatchJob] = ()
+    pods: Sequence[Pod] = ()
+    triton: Standing | None = None
+    """The Deployment of the shared Triton that the job would use."""
+    triton_pods: Sequence[Pod] = ()
+    hints: list[Problem] = field(default_factory=list)
+    """What the API server refused, and what Events say about `suspect`."""
+
+    def job_of(self, step: Step) -> BatchJob | None:
+        return next((job for job in self.jobs if job.component == step), None)
+
+    def pods_of(self, step: Step) -> list[Pod]:
+        return [pod for pod in self.pods if pod.component == step]
+
+    def suspect(self, status: JobStatus, now: datetime) -> View | None:
+        step = status.bookkeeping.step
+        if status.ended or status.phase in (Phase.SUSPENDED, Phase.QUEUED):
+            return None
+        if job := self.job_of(step):
+            return problems.silent(job, self.pods_of(step), now)
+        return problems.silent(self.triton, self.triton_pods, now) if self.triton and step is Step.WORK else None
+
+
+def reconcile_job(job: ParseJob, scene: JobScene, config: OperatorConfig, now: datetime) -> Decision:
+    if job.deleting:
+        return Decision()
+    if job.status.ended:
+        return _after_the_end(job, scene, now)
+    status = job.status.model_copy(deep=True)
+    conditions = ConditionSet(status.conditions, job.generation, now)
+    if job.spec is None:
+        outcome.fail(status, conditions, Problem("InvalidSpec", job.fault), now)
+        decision = Decision()
+    else:
+        decision = _Pass(job, job.spec, scene, config, now, status, conditions).decide()
+    status.observed_generation, status.conditions = job.generation, conditions.values()
+    decision.status, decision.notices = status, outcome.notices(job.status, status)
+    return decision
+
+
+def _after_the_end(job: ParseJob, scene: JobScene, now: datetime) -> Decision:
+    status = job.status.model_copy(update={"observed_generation": job.generation})
+    decision = Decision(status, _spent_pods(job.status, scene))
+    ttl = job.spec.ttl_seconds_after_finished if job.spec else None
+    if ttl is not None and status.completion_time:
+        left = ttl - seconds_since(status.completion_time, now)
+        if left <= 0:
+            return Decision(actions=[Delete(job)])
+        decision.again_in = left
+    return decision
+
+
+def _spent_pods(status: JobStatus, scene: JobScene) -> list[Action]:
+    work = scene.job_of(Step.WORK)
+    if work is None or len(scene.pods) <= KEPT_PODS:
+        return []
+    spent = progress.parse_shards(work.completed_shards)
+    if not status.ended:
+        spent &= progress.parse_shards(status.bookkeeping.counted_shards)
+    pods = [p for p in scene.pods_of(Step.WORK) if p.phase == "Succeeded" and p.shard in spent and not p.deleting]
+    return [Delete(pod) for pod in sorted(pods, key=lambda pod: (pod.created, pod.name))[:-KEPT_PODS]]
+
+
+@dataclass
+class _Pass:
+    """One look at a job that has not ended. It edits `status` and `conditions`, which are copies."""
+
+    job: ParseJob
+    spec: DocParseJobSpec
+    scene: JobScene
+    config: OperatorConfig
+    now: datetime
+    status: JobStatus
+    conditions: ConditionSet
+
+    def decide(self) -> Decision:
+        if self.job.generation != self.status.observed_generation:
+            progress.restart_estimate(self.status, self.now)
+        if self.step is Step.PLAN:
+            self._follow_single_pod()
+        if self.step is Step.WORK:
+            self._follow_work()
+        if self.step is Step.FINISH:
+            self._follow_single_pod()
+        if self.status.ended:
+            return Decision(actions=self._stop_current())
+        progress.run_clock(self.status, not (self.spec.suspend or self._queued), self.now)
+        self._describe()
+        actions = self._steer(self.current) if self.current else self._start()
+        left = self._seconds_to_deadline
+        again_in = soonest(problems.PATIENCE_SECONDS, left if left is not None and left > 0 else None)
+        return Decision(actions=[*actions, *_spent_pods(self.status, self.scene)], again_in=again_in)
+
+    @property
+    def step(self) -> Step:
+        return self.status.bookkeeping.step
+
+    @property
+    def current(self) -> BatchJob | None:
+        return self.scene.job_of(self.step)
+
+    @property
+    def pods(self) -> list[Pod]:
+        return self.scene.pods_of(self.step)
+
+    @property
+    def _queued(self) -> bool:
+        return self.current.under_kueue and self.current.suspended if self.current else self._under_kueue
+
+    @property
+    def _under_kueue(self) -> bool:
+        return kinds.QUEUE_LABEL in self.job.kueue_labels
+
+    @property
+    def _seconds_to_deadline(self) -> float | None:
+        limit = self.spec.active_deadline_seconds
+        return None if limit is None else limit - progress.active_seconds(self.status.bookkeeping, self.now)
+
+    @property
+    def _overdue(self) -> bool:
+        left = self._seconds_to_deadline
+        return left is not None and left <= 0 and self.step is not Step.FINISH
+
+    @property
+    def _doom(self) -> Problem | None:
+        target = holding(self.conditions.values(), "FailureTarget")
+        return Problem(target.reason, target.message) if target else None
+
+    def _follow_single_pod(self) -> None:
+        """Plan and finish are done as soon as their container is; the Job's own verdict comes seconds later."""
+        ending = next((pod.exit for pod in self.pods if pod.exit and not pod.exit.code), None)
+        if report := problems.report_in(ending):
+            progress.take_totals(self.status, report)
+            if self.step is Step.PLAN and not report.final:
+                self.status.shards, self.status.bookkeeping.step = report.shards, Step.WORK
+                progress.restart_estimate(self.status, self.now)
+            else:
+                outcome.conclude(self.status, self.conditions, self._doom, self.spec.max_failed_percent, self.now)
+        elif ending:
+            message = f"The {self.step} pod left no report that this operator can read. Check the runtime image."
+            outcome.fail(self.status, self.conditions, self._doom or Problem("UnreadableReport", message), self.now)
+        elif failure := self._failure():
+            outcome.fail(self.status, self.conditions, self._doom or failure, self.now)
+
+    def _follow_work(self) -> None:
+        work = self.current
+        progress.take_shards(self.status, self.pods, self.now)
+        if work and work.completed:
+            self.status.shards_done = self.status.shards
+        succeeded = self.status.shards_done >= self.status.shards
+        if not succeeded and not self._doom and (failure := self._failure()):
+            self.conditions.set("FailureTarget", True, failure.reason, failure.message)
+        # Finish must not total a ledger that a dying worker still writes to.
+        stopped = (work is None or work.failed) and not any(pod.working for pod in self.pods)
+        if succeeded or (self._doom and stopped):
+            self.status.bookkeeping.step, self.status.seconds_left = Step.FINISH, None
+
+    def _failure(self) -> Problem | None:
+        for pod in self.pods:
+            exits = (each.exit for each in pod.containers if each.exit and each.name != kinds.TRITON)
+            if not pod.disrupted and any(ending.code == ExitCode.FATAL for ending in exits):
+                return Problem("CannotRun", problems.why_failed(pod))
+        reason = self.current.failure_reason if self.current else ""
+        if reason == "DeadlineExceeded" or self._overdue:
+            limit = self.spec.active_deadline_seconds
+            blocker = outcome.last_obstacle(self.job.status)
+            return Problem("DeadlineExceeded", f"The job ran past its deadline of {limit} s. {blocker}")
+        if not reason:
+            return None
+        latest = problems.last_failed(self.pods)
+        cause = problems.why_failed(latest) if latest else "Its pods are gone, and their messages with them."
+        if reason == "PodFailurePolicy":
+            return Problem("CannotRun", cause)
+        attempts = counted(self.spec.retries + 1, "attempt")
+        return Problem("RetriesExhausted", f"The {self.step} step was given up after {attempts}. {cause}")
+
+    def _stop_current(self) -> list[Action]:
+        job = self.current
+        if job is None or job.completed or job.failure_reason or not self._overdue:
+            return []
+        return [Delete(job)] if self.status.phase is Phase.FAILED else []
+
+    def _start(self) -> list[Action]:
+        if self.spec.suspend or self._profile_problem or self._awaits_triton:
+            return []
+        # A deleted Job's pods go first, or two workers would hold one shard.
+        if any(pod.working for pod in self.pods) or (self._doom and self.step is Step.WORK):
+            return []
+        manifest = step_job(
+            self.job, self.spec, self.step, self.config, shards=self.status.shards, deadline=self._step_deadline()
+        )
+        return [Create(Kind.JOB, manifest)]
+
+    def _step_deadline(self) -> int | None:
+        """Set on the step's Job, so that the deadline holds while the operator is down."""
+        left = self._seconds_to_deadline
+        return None if left is None else max(math.ceil(left), FINISH_SECONDS if self.step is Step.FINISH else 1)
+
+    def _steer(self, job: BatchJob) -> list[Action]:
+        if job.deleting or job.failure_reason:
+            return []
+        if job.completed:
+            lost = (self.now - job.completed).total_seconds() >= LOST_REPORT_SECONDS
+            return [Delete(job)] if lost else []
+        # Kueue owns its Jobs' `suspend` and size. Deleting one frees its quota, and the next goes on from the ledger.
+        if self._overdue or (job.under_kueue and self.spec.suspend):
+            return [Delete(job)]
+        if job.under_kueue:
+            return []
+        changes: Manifest = {}
+        if job.suspended != self.spec.suspend:
+            changes = {"suspend": self.spec.suspend, "activeDeadlineSeconds": self._step_deadline()}
+        if self.step is Step.WORK and job.parallelism != (wanted := min(self.spec.workers, self.status.shards)):
+            changes["parallelism"] = wanted
+        return [PatchSpec(job, changes)] if changes else []
+
+    @property
+    def _profile_problem(self) -> Problem | None:
+        return None if self.current else problems.unknown_profile(profile_name(self.spec), self.config)
+
+    @property
+    def _lacks_triton(self) -> bool:
+        shared = self.step is Step.WORK and serving_of(self.spec, self.config) is Serving.SHARED
+        return shared and not (self.scene.triton and self.scene.triton.ready_replicas)
+
+    @property
+    def _awaits_triton(self) -> bool:
+        """Under Kueue the order is the other way round, so that no device is held while the job is queued."""
+        return self._lacks_triton and not self._under_kueue
+
+    def _problem(self) -> Problem | None:
+        if self._doom and self.step is Step.WORK:
+            return None
+        pods = [*self.pods, *(self.scene.triton_pods if self._lacks_triton else ())]
+        if problem := self._profile_problem or problems.obstacle(pods):
+            return problem
+        if self._lacks_triton and (problem := problems.refusal(self.scene.triton)):
+            return problem
+        if pod := problems.last_failed(self.pods):
+            return Problem("Retrying", f"A {self.step} pod failed and will be tried again. {problems.why_failed(pod)}")
+        return next(iter(self.scene.hints), None)
+
+    def _describe(self) -> None:
+        status, working = self.status, sum(pod.working for pod in self.pods)
+        status.workers = working if self.step is Step.WORK else 0
+        problem = self._problem()
+        if self.spec.suspend:
+            status.phase, message, problem = Phase.SUSPENDED, "Suspended. Set spec.suspend to false to go on.", None
+        elif self._queued and not problem:
+            status.phase, message = Phase.QUEUED, f"Waiting for Kueue to admit the {self.step} step."
+        elif problem:
+            status.phase, message = _ACTIVE_PHASES[self.step] if working else Phase.PENDING, problem.message
+        else:
+            status.phase, message = _ACTIVE_PHASES[self.step], self._activity()
+        status.message = one_line(message)
+        moving = problem is None and status.phase is _ACTIVE_PHASES[self.step]
+        self.conditions.set("Progressing", moving, problem.reason if problem else status.phase.value, message)
+        self.conditions.set("Suspended", self.spec.suspend, "Suspended" if self.spec.suspend else "NotSuspended")
+        outcome.flag_documents(status, self.conditions)
+
+    def _activity(self) -> str:
+        if self._doom:
+            return f"Stopping, and recording what was not reached. {self._doom.message}"
+        if self.step is Step.PLAN:
+            return "Listing the input. A small job is parsed in this step too."
+        if self.step is Step.FINISH:
+            return "Totalling the ledger."
+        if self._lacks_triton:
+            return f"Waiting for the shared Triton server of profile {profile_name(self.spec)} to start."
+        message = f"{self.status.shards_done:,} of {counted(self.status.shards, 'shard')} done."
+        job = self.current
+        if job and job.under_kueue and job.parallelism != min(self.spec.workers, self.status.shards):
+            message += " Under Kueue, a change of workers applies after the job is suspended and resumed."
+        return message

@@ -1,0 +1,83 @@
+"""What the operator says about a DocParseJob."""
+
+from enum import StrEnum
+
+from pydantic import Field
+
+from docparse.api.resource import Conditions, Timestamp
+from docparse.api.steps import SampleFailure, Step
+from docparse.api.tally import DocumentStatus, ReportModel
+
+
+class Phase(StrEnum):
+    PENDING = "Pending"
+    QUEUED = "Queued"
+    PLANNING = "Planning"
+    RUNNING = "Running"
+    FINISHING = "Finishing"
+    SUSPENDED = "Suspended"
+    COMPLETE = "Complete"
+    FAILED = "Failed"
+
+
+class Mark(ReportModel):
+    """The moment that speed is measured from."""
+
+    seconds: float = 0.0
+    shards: int = 0
+    pages: int = 0
+
+
+class Bookkeeping(ReportModel):
+    step: Step = Step.PLAN
+    tally: str = "{}"
+    """The sum of the reports counted so far, as JSON."""
+    counted_shards: str = ""
+    """The shards whose reports are in the tally, such as 0-5,7."""
+    active_seconds: float = 0.0
+    """Running time up to the last pause."""
+    active_since: Timestamp | None = None
+    mark: Mark = Field(default_factory=Mark)
+
+
+class JobStatus(ReportModel):
+    phase: Phase = Phase.PENDING
+    """Where the job stands."""
+    message: str = ""
+    """What is happening, or what is in the way."""
+    observed_generation: int = 0
+    """The generation of the spec that this status describes."""
+    conditions: Conditions = ()
+    """Complete, Failed, FailureTarget, DocumentsFailed, Suspended and Progressing."""
+    listed: int = 0
+    """Inputs found."""
+    done: int = 0
+    """Inputs that have a status: the sum of counts."""
+    counts: dict[DocumentStatus, int] = Field(default_factory=lambda: dict.fromkeys(DocumentStatus, 0))
+    """Inputs by status. They grow as shards end; the final ones are the ledger's."""
+    pages: int = 0
+    """Pages parsed. Unchanged and reused documents add none."""
+    shards: int = 0
+    """Parts that the work was split into. Zero for a job that the plan step did itself."""
+    shards_done: int = 0
+    """Shards whose documents are all in the ledger."""
+    workers: int = 0
+    """Worker pods running now."""
+    pages_per_second: float | None = None
+    """Speed since the spec last changed; over the whole job once it has ended."""
+    seconds_left: int | None = None
+    """An estimate, from the same period."""
+    sample_failures: list[SampleFailure] = Field(default_factory=list)
+    """A few of the documents that are not whole. `docparse report` lists them all."""
+    ledger: str = ""
+    """The address of the run's ledger."""
+    start_time: Timestamp | None = None
+    """When the job first ran."""
+    completion_time: Timestamp | None = None
+    """When it became Complete or Failed."""
+    bookkeeping: Bookkeeping = Field(default_factory=Bookkeeping)
+    """The operator's own notes, which let it restart at any moment. Don't rely on their form."""
+
+    @property
+    def ended(self) -> bool:
+        return self.phase in (Phase.COMPLETE, Phase.FAILED)

@@ -1,0 +1,108 @@
+"""DocParseTrigger: a prefix that is watched, and the jobs that its new objects become."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from docparse.api.base import ApiModel
+from docparse.api.job import JobSettings
+from docparse.api.receiver import Batching, SqsSource, WebhookSource
+from docparse.api.resource import Conditions, Metadata, Timestamp, cel
+from docparse.api.storage import OutputSpec, Pattern, SecretRef, StorageSpec, Uri
+from docparse.api.tally import ReportModel
+
+WEBHOOK_TOKEN_KEY = "WEBHOOK_TOKEN"
+"""Fixed, so that a trigger cannot bring any other key of a Secret into a pod."""
+
+
+class WatchedInput(ApiModel):
+    uri: Uri
+    """The prefix to watch, such as s3://docs/in/."""
+    include: tuple[Pattern, ...] = Field(default=(), max_length=64)
+    """Take only keys that match one of these patterns, such as *.pdf."""
+    exclude: tuple[Pattern, ...] = Field(default=(), max_length=64)
+    """Leave out keys that match one of these patterns."""
+    storage: StorageSpec | None = None
+    """Replaces the trigger's storage settings for the input."""
+
+
+class Webhook(WebhookSource):
+    model_config = ConfigDict(
+        json_schema_extra=cel(
+            ("!self.requireToken || has(self.secretRef)", "name a Secret that holds WEBHOOK_TOKEN in secretRef")
+        )
+    )
+
+    secret_ref: SecretRef | None = None
+    """Holds the bearer token, under the key WEBHOOK_TOKEN."""
+
+
+class Source(ApiModel):
+    webhook: Webhook | None = None
+    """Take events that the store posts, as MinIO and Ceph do."""
+    sqs: SqsSource | None = None
+    """Take events from a queue, with the input's credentials."""
+
+
+class DocParseTriggerSpec(ApiModel):
+    input: WatchedInput
+    """The documents to parse, now and later."""
+    output: OutputSpec
+    """Where results go. The trigger keeps its state here too."""
+    storage: StorageSpec = Field(default_factory=StorageSpec)
+    """How to reach the store."""
+    source: Source = Field(default_factory=Source)
+    """Where events come from. With none, the sweep alone finds new objects."""
+    sweep_seconds: int = Field(default=900, ge=1)
+    """How often the prefix is listed, to catch lost events."""
+    backfill: bool = True
+    """Also parse what was there before the trigger."""
+    batching: Batching = Field(default_factory=Batching)
+    """How objects gather into jobs."""
+    template: JobSettings = Field(default_factory=JobSettings)
+    """Settings of each job. A change applies to the jobs made after it."""
+    history_limit: int = Field(default=10, ge=0, le=1000)
+    """Ended jobs to keep."""
+    suspend: bool = False
+    """Start no new jobs. Running ones go on, and events are still recorded."""
+
+
+class DocParseTrigger(ApiModel):
+    """Parses each object that appears under a prefix."""
+
+    api_version: Literal["docparse.dev/v1alpha1"]
+    kind: Literal["DocParseTrigger"]
+    metadata: Metadata = Field(default_factory=Metadata)
+    spec: DocParseTriggerSpec
+    status: object = Field(default=None, exclude=True)
+
+
+class TriggerPhase(StrEnum):
+    PENDING = "Pending"
+    WATCHING = "Watching"
+    DEGRADED = "Degraded"
+    SUSPENDED = "Suspended"
+
+
+class TriggerStatus(ReportModel):
+    phase: TriggerPhase = TriggerPhase.PENDING
+    """Where the trigger stands."""
+    message: str = ""
+    """What is happening, or what is in the way."""
+    observed_generation: int = 0
+    """The generation of the spec that this status describes."""
+    conditions: Conditions = ()
+    """Ready and Suspended."""
+    webhook_url: str | None = None
+    """Where the store should post its events, from inside the cluster."""
+    backlog: int = 0
+    """Objects seen whose job has not ended yet."""
+    active_jobs: int = 0
+    """Jobs that have not ended."""
+    last_event_time: Timestamp | None = None
+    """When the last event came."""
+    last_sweep_time: Timestamp | None = None
+    """When the prefix was last listed."""
+    errors: list[str] = Field(default_factory=list)
+    """What is wrong now. An entry goes when its cause does."""
