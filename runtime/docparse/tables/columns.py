@@ -13,6 +13,7 @@ _DOUBLE_RULE = 0.6
 _NARROWEST_EMPTY_COLUMN = 1.2
 _NARROWEST_GUTTER = 0.2
 _OVERHANG = 0.3
+_WIDEST_STRETCH = 4.0
 _SUPPORT_PER_CROSSING = 0.6
 _SUPPORT_IN_A_BOX = 0.55
 
@@ -136,12 +137,12 @@ def _gutters(phrases: list[Phrase], em: float, strict: bool) -> list[tuple[int, 
 
 def _may_be_one_sentence(left: Phrase, right: Phrase) -> bool:
     """Justification in a narrow cell opens gaps as wide as gutters."""
-    return (
-        left.text[-1].islower()
-        and right.text[:2].isalpha()
-        and right.text[0].islower()
-        and 0 < right.x0 - left.x1 < 4 * left.size
-    )
+    if right.x0 <= left.x1:
+        return False
+    if len(left.text) == len(right.text) == 1:
+        return cues.is_ideograph(left.text) and cues.is_ideograph(right.text)
+    mid_sentence = left.text[-1].islower() and right.text[:2].isalpha() and right.text[0].islower()
+    return mid_sentence and right.x0 - left.x1 < _WIDEST_STRETCH * left.size
 
 
 def _rejoin(stacks: list[list[Phrase]]) -> list[list[Phrase]]:
@@ -157,9 +158,13 @@ def _rejoin(stacks: list[list[Phrase]]) -> list[list[Phrase]]:
 
 
 def _belongs_left(left: list[Phrase], stack: list[Phrase], right: list[Phrase] | None) -> bool:
-    if all(cues.is_prefix(p.text) for p in left) or all(cues.is_suffix(p.text) for p in stack):
+    lines = {phrase.line for phrase in stack}
+    before = {phrase.line: phrase.text for phrase in left if phrase.line in lines}
+    if before and all(map(cues.is_prefix, before.values())):
         return True
-    if left[-1].text == "±" or _is_spaced_word(left, stack):
+    if before and all(cues.is_suffix(phrase.text) for phrase in stack if phrase.line in before):
+        return True
+    if _is_spaced_word(left, stack):
         return True
     if not _one_above_other(left, stack):
         return False

@@ -8,6 +8,7 @@ _NUMBER = re.compile(
     r"[-+−–±~∼≈<>≤≥(\[$€£¥￥（ ]*\.?\d[-+−–±~∼×/:;,.%‰*∗†‡↑↓()\[\]（）$€£¥ \deE]*(?:[a-zA-Z]{1,2}|[万亿]?[元人个吨股]?)"
 )
 _NO_VALUE = re.compile(r"[-–—−―/×✓✔✗✘√●○•xX*.…]{1,3}|[nN][./]?[aA]\.?|[Yy]es|[Nn]o|不适用|[是否]")
+_AMOUNT = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d\d)?")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?[a-z*]?|\d{1,4}[/.-]\d\d?[/.-]\d{1,4}")
 _DANGLING = re.compile(
     r"(?:[a-zA-Z][-‐/\u00ad]|[,&、，]|\b(?:and|or|of|the|for|to|in|on|with|by|from|at|per|than|as|an))$",
@@ -20,7 +21,7 @@ _NOTE = re.compile(
     r"(?i:notes?|sources?|abbreviations?|data source)\s?[:.：]|(?:备?注|说明|(?:资料|数据)?来源) ?\d? ?[:：]|[*†‡]+ ?\w{2}"
 )
 _UNIT = re.compile(r"[(（]?(?:金额)?单位 ?[:：为]")
-_PREFIX = re.compile(r"[$€£¥￥•·▪■◦‣\uf000-\uf0ff]")
+_PREFIX = re.compile(r"[$€£¥￥±•·▪■◦‣\uf000-\uf0ff]")
 _SUFFIX = re.compile(r"[%)]{1,2}|\*{1,3}|±")
 _IDEOGRAPH = re.compile(f"[{IDEOGRAPHIC}]")
 _PAGE_REFERENCE = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
@@ -40,6 +41,11 @@ def holds_figures(text: str) -> bool:
     """Whether it is several cells of figures, set too close to be told apart."""
     words = text.split()
     return 2 * sum(map(is_number, words)) >= max(len(words), 4)
+
+
+def is_cut_amount(start: str, rest: str) -> bool:
+    """Whether the two together are a long amount with its usual commas and cents, and the first alone is not."""
+    return _AMOUNT.fullmatch(start + rest) is not None and _AMOUNT.fullmatch(start) is None
 
 
 def is_date(text: str) -> bool:

@@ -1,6 +1,6 @@
 """A table's text as lines of phrases: words too close together to be in different cells."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
@@ -10,7 +10,7 @@ from docparse.geometry import Floats, Indexes, Mask, run_bounds, turn_boxes
 from docparse.glyphs import DESCENT, Flag, Glyphs
 from docparse.tables import cues
 from docparse.tables.ruling import walls_between
-from docparse.text.runs import spaced_text, starts_of
+from docparse.text.runs import starts_of
 
 # Distances are in ems.
 _WORD_GAP = 0.14
@@ -34,11 +34,11 @@ class Phrase:
     baseline: float
     size: float
     text: str
-    glyphs: list[int]
+    glyphs: tuple[int, ...]
     style: int
     """Its bold and italic flags."""
     upright: bool
-    words: list["Phrase"] = field(default_factory=list)
+    words: tuple["Phrase", ...] = ()
     """Empty for a single word."""
     value: bool = False
     line: int = 0
@@ -81,10 +81,10 @@ def join(parts: list[Phrase]) -> Phrase:
         main.baseline,
         main.size,
         text,
-        [glyph for part in parts for glyph in part.glyphs],
+        tuple(glyph for part in parts for glyph in part.glyphs),
         parts[0].style & parts[-1].style,
         main.upright,
-        [word for part in parts for word in part.words or [part]],
+        tuple(word for part in parts for word in part.words or [part]),
         cues.is_value(text),
         main.line,
         parts[0].first,
@@ -107,7 +107,7 @@ def read_words(glyphs: Glyphs, rows: Indexes, main: Indexes, turn: int, plumb: F
     hanging = upright[starts] & (top > baseline - 0.2 * size[starts]) & (bottom > baseline + 0.6 * size[starts])
     baseline[hanging] = ((top + bottom) / 2 + 0.3 * size[starts])[hanging]
     bounds[hanging, 1], bounds[hanging, 3] = top[hanging], bottom[hanging]
-    text, order = spaced_text(glyphs.code[rows], np.zeros(len(rows), bool))[0], rows.tolist()
+    text, order = glyphs.code[rows].tobytes().decode("utf-32-le", "replace"), tuple(rows.tolist())
     columns = (bounds, baseline, size[starts], glyphs.flags[rows[starts]] & (Flag.BOLD | Flag.ITALIC), upright[starts])
     extents = pairwise([*starts.tolist(), len(rows)])
     return [

@@ -173,9 +173,8 @@ def _vote(opening: Phrase, above: Phrase, below: Phrase, sheet: Sheet) -> float:
         return 1.5
     if cues.is_unfinished(above.text):
         return -2.0
-    full = _is_full(above, below, sheet)
     if above.value and below.value:
-        return _vote_on_values(above, below, full)
+        return _vote_on_values(above, below, sheet)
     if (
         (above.style != below.style and below.text[0] not in "(（")
         or above.text[-1] in ":："
@@ -209,11 +208,16 @@ def _is_flush(above: Phrase, below: Phrase, sheet: Sheet) -> bool:
     return min(abs(above.centre - below.centre), abs(above.x1 - below.x1)) > 0.1 * sheet.em
 
 
-def _vote_on_values(above: Phrase, below: Phrase, full: bool) -> float:
+def _vote_on_values(above: Phrase, below: Phrase, sheet: Sheet) -> float:
     if below.text[0] in "([" and above.text[0] not in "([":
         return 1.5
-    overflow = full and len(above.text) >= 8 and 2 * len(below.text) < len(above.text) and "," in above.text
-    return 0.5 if overflow and below.text[-1].isdigit() else 3.0
+    # An amount too long for its cell wraps like a word.
+    tail = (
+        2 * len(below.text) < len(above.text)
+        and below.text[-1].isdigit()
+        and cues.is_cut_amount(above.text, below.text)
+    )
+    return 0.5 if tail and _is_full(above, below, sheet) else 3.0
 
 
 def _is_full(above: Phrase, below: Phrase, sheet: Sheet) -> bool:

@@ -61,7 +61,11 @@ def mend(lines: Floats, gap: float = TOUCH) -> Floats:
     if not len(lines):
         return lines
     lines = lines[np.argsort(lines[:, 0], kind="stable")]
-    track = np.concatenate([[0], np.cumsum(np.diff(lines[:, 0]) > _SAME_LINE)])
+    opens = np.concatenate([[True], np.diff(lines[:, 0]) > _SAME_LINE])
+    # Hatching elsewhere on the page must not chain a table's rules into one track.
+    drift = (lines[:, 0] - lines[opens, 0][np.cumsum(opens) - 1]) // TOUCH
+    opens[1:] |= drift[1:] != drift[:-1]
+    track = np.cumsum(opens)
     # Each track is moved clear of the last, so that one running maximum serves them all.
     shift = track * (float(lines[:, 2].max() - lines[:, 1].min()) + 2 * gap)
     order = np.argsort(lines[:, 1] + shift, kind="stable")

@@ -43,9 +43,12 @@ def _is_label(sheet: Sheet, number: int, framed: bool) -> bool:
     text = " ".join(phrase.text for phrase in line)
     if sheet.walls[number, 1:-1].any() or len(line) > (1 if framed else 2):
         return False
+    if cues.is_caption(text) and line[0].first < line[0].last and not sheet.walls[number, 0]:
+        return True
     if cues.is_caption(text) or cues.is_unit_line(line[-1].text):
         return not framed or sheet.bands[number] == sheet.bands[0]
-    return cues.is_note(text) and (not framed or sheet.bands[number] == sheet.bands[-1])
+    marked = len(text.split(" ")[0]) == 1 and not text[0].isupper() and number > 1 and _is_prose(sheet, number)
+    return (marked or cues.is_note(text)) and (not framed or sheet.bands[number] == sheet.bands[-1])
 
 
 def _is_prose(sheet: Sheet, number: int) -> bool:
