@@ -181,6 +181,11 @@ def _vote(opening: Phrase, above: Phrase, below: Phrase, sheet: Sheet) -> float:
         or below.text[-1] in ":："
     ):
         return 1.5
+    return _vote_on_text(opening, above, below, sheet)
+
+
+def _vote_on_text(opening: Phrase, above: Phrase, below: Phrase, sheet: Sheet) -> float:
+    full = _is_full(above, below, sheet)
     if (
         below.x0 < opening.x0 - _OUTDENT * below.size
         and below.first == 0
