@@ -59,6 +59,13 @@ def whole_page(content: PageContent) -> Box:
     return 0.0, 0.0, content.width, content.height
 
 
+def around(lines: Floats, content: PageContent) -> Box:
+    """With room for a short line above or below."""
+    x0, y0, x1, y1 = bounds(lines)
+    reach = 2 * float((lines[:, 3] - lines[:, 1]).max())
+    return max(x0 - reach, 0), max(y0 - reach, 0), min(x1 + reach, content.width), min(y1 + reach, content.height)
+
+
 def _may_lack_text(content: PageContent) -> bool:
     return bool(len(content.pictures) or len(content.drawings))
 
@@ -143,10 +150,7 @@ def _outlined_areas(content: PageContent, seen: Glyphs) -> list[Box]:
         chosen |= (letters >= _HEADING_LETTERS) & large & (lines[:, 3] < _FOOT_OF_PAGE * content.height)
     if not chosen.any():
         return []
-    x0, y0, x1, y1 = bounds(lines[chosen])
-    reach = 2 * float((lines[chosen, 3] - lines[chosen, 1]).max())
-    x0, y0, x1, y1 = bounds(lines[centres_inside(lines, (x0, y0, x1, y1), reach)])
-    return [(max(x0 - reach, 0), max(y0 - reach, 0), min(x1 + reach, content.width), min(y1 + reach, content.height))]
+    return [around(lines[centres_inside(lines, around(lines[chosen], content))], content)]
 
 
 def _lettering(shapes: Floats) -> tuple[Floats, Floats]:

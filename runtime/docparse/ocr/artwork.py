@@ -16,7 +16,7 @@ _DENSE, _LEAST_DETAIL, _ERASED = 0.45, 0.015, 0.6
 _MOST_TEXT_ON_PICTURE = 0.15
 # Lengths are in ems.
 _SMALLEST_FILL, _SMALLEST_ART, _SMALLEST_PICTURE, _GROUPING = 0.6, 1.7, 2.5, 0.5
-_SMALLEST_MARK, _FRAME = 0.25, 0.6
+_SMALLEST_MARK, _FRAME = 0.2, 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,8 @@ class Artwork:
     pictures: Floats
     marks: Floats
     """No higher than a line: perhaps text that the detector missed."""
+    coverage: float
+    """The share of the sheet that is not bare paper."""
 
 
 def find_artwork(grey: Grey, text: Floats, em: float, paper: int) -> Artwork:
@@ -56,7 +58,7 @@ def find_artwork(grey: Grey, text: Floats, em: float, paper: int) -> Artwork:
     fills = fills[[not _is_erased_line(fill, text) for fill in fills]]
     drawings = drawings[[_has_detail(box, edges, em) for box in drawings]]
     fills, drawings, marks = (outside(boxes, pictures) * np.float32(step) for boxes in (fills, drawings, marks))
-    return Artwork(fills, drawings, pictures * np.float32(step), marks)
+    return Artwork(fills, drawings, pictures * np.float32(step), marks, float(toned.mean()))
 
 
 def outside(boxes: Floats, pictures: Floats) -> Floats:

@@ -8,6 +8,7 @@ from docparse.geometry import Floats, Indexes
 
 # Lengths are in line heights.
 _LEAST_GUTTER, _PROSE_WIDTH, _BAND_OVERLAP = 0.5, 9.0, 0.25
+_HEADING_GAP = 2.5
 _PROSE_SHARE, _FULL_LINE = 0.5, 0.6
 
 
@@ -58,6 +59,9 @@ def _sections(boxes: Floats, rows: Indexes, height: float) -> list[Indexes]:
     for band in _separate(boxes[:, 1], boxes[:, 3], rows, -_BAND_OVERLAP * height):
         if sections and _shares_gutter(boxes, sections[-1], band, height):
             sections[-1] = np.concatenate([sections[-1], band])
+            # The columns' first lines may have been too short to show the gutter.
+            while len(sections) > 1 and _heads_columns(boxes, sections[-2], sections[-1], height):
+                sections[-2:] = [np.concatenate(sections[-2:])]
         else:
             sections.append(band)
     return sections
@@ -66,6 +70,11 @@ def _sections(boxes: Floats, rows: Indexes, height: float) -> list[Indexes]:
 def _shares_gutter(boxes: Floats, section: Indexes, band: Indexes, height: float) -> bool:
     stacks = _stacks(boxes, np.concatenate([section, band]), height)
     return sum(boxes[stack, 2].max() - boxes[stack, 0].min() > _PROSE_WIDTH * height for stack in stacks) > 1
+
+
+def _heads_columns(boxes: Floats, above: Indexes, columns: Indexes, height: float) -> bool:
+    close = boxes[columns, 1].min() - boxes[above, 3].max() < _HEADING_GAP * height
+    return bool(close) and _shares_gutter(boxes, above, columns, height)
 
 
 def _by_rows(boxes: Floats, rows: Indexes) -> Indexes:

@@ -6,15 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from docparse.ocr.letters import WIDENED
 from docparse.ocr.lines import Line
 from docparse.ocr.recognition import Reading, Recognizer
 
 _CROWDED, _STRETCH = 2.9, 1.3
 """Characters per line height. In a narrower font, doubled letters begin to merge."""
 _SHORT_LINE, _SURE, _LOOSENING = 2.5, 0.9, 0.25
-_NARROW_ROUND = 0.76
+_NARROW_ROUND = 0.82
 """Width over height: a zero is narrower than this, and the letter O wider."""
-_ROMAN_NUMERAL = re.compile(r"\b(?!Il\b)(?=l*[IVX])[IVXl]{2,}\b")
+_CAPITALS_WITH_L = re.compile(r"\b((?!Il\b)(?=l*[IVX])[IVXl]{2,}|l[A-Z]{2,}|[A-Z]+[BD-SU-Z]l[A-Z]*)\b")
+"""Roman numerals and acronyms, but not Al, HCl or Tl."""
+_NARROW_AFTER_HAN = re.compile(r"(?<=[一-鿿])[,;:?!](?![0-9])|\([^()（）]*）|（[^()（）]*\)")
+_SHAKY = 0.6
 
 
 def read_lines(
@@ -36,7 +40,7 @@ def read_lines(
                 read[number] = line, reading
 
     look_again(lambda line, _: line.turn != 0, Line.upside_down)
-    look_again(_is_crowded, lambda line: line, _STRETCH)
+    look_again(_is_crowded_or_shaky, lambda line: line, _STRETCH)
     look_again(_is_short_and_unsure, lambda line: line.loosened(_LOOSENING))
     tidy = ((line, _disambiguated(line, reading)) for line, reading in read)
     return [(line, known[number]) if number in known else next(tidy) for number, line in enumerate(lines)]
@@ -47,8 +51,11 @@ def read_strips(lines: Sequence[Line], recognizer: Recognizer, stretch: float = 
     return [reading.shifted(-line.strip_start) for line, reading in zip(lines, readings, strict=True)]
 
 
-def _is_crowded(line: Line, reading: Reading) -> bool:
-    return bool(len(reading.text) + reading.spaced.sum() > _CROWDED * (line.width / line.height + 1))
+def _is_crowded_or_shaky(line: Line, reading: Reading) -> bool:
+    """Letters tend to go missing beside a shaky one. A line that is unsure throughout gains nothing from more room."""
+    crowded = len(reading.text) + reading.spaced.sum() > _CROWDED * (line.width / line.height + 1)
+    shaky = reading.mean_confidence > _SURE and reading.confidence.min() < _SHAKY and reading.text.isascii()
+    return bool(crowded or shaky)
 
 
 def _is_short_and_unsure(line: Line, reading: Reading) -> bool:
@@ -56,10 +63,12 @@ def _is_short_and_unsure(line: Line, reading: Reading) -> bool:
 
 
 def _disambiguated(line: Line, reading: Reading) -> Reading:
-    """A lone zero or O, and the I of a Roman numeral, have no word around them to tell the model which they are."""
+    """Characters that look alike: a lone zero and O, l and I among capitals, narrow and wide punctuation."""
     if reading.text in ("0", "O", "o"):
         ink = line.tightened(0)
         return replace(reading, text="0" if ink.width - 2 < _NARROW_ROUND * (ink.height - 2) else "O")
+    if not reading.text.isascii():
+        return replace(reading, text=_NARROW_AFTER_HAN.sub(lambda found: found[0].translate(WIDENED), reading.text))
     words = np.split(np.array(list(reading.text)), np.flatnonzero(reading.spaced)) if "l" in reading.text else []
-    text = "".join(_ROMAN_NUMERAL.sub(lambda numeral: numeral[0].replace("l", "I"), "".join(word)) for word in words)
+    text = "".join(_CAPITALS_WITH_L.sub(lambda found: found[0].replace("l", "I"), "".join(word)) for word in words)
     return replace(reading, text=text) if text else reading

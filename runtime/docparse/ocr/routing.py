@@ -13,7 +13,7 @@ from docparse.errors import DocumentError, Reason
 from docparse.geometry import Mask, centres_inside
 from docparse.glyphs import Flag
 from docparse.inference.engine import Engine
-from docparse.ocr.areas import Area, find_areas, whole_page
+from docparse.ocr.areas import Area, around, find_areas, whole_page
 from docparse.ocr.suspicion import Suspicion, find_suspects
 from docparse.page import PageContent
 
@@ -87,11 +87,12 @@ def _repair(content: PageContent, suspicion: Suspicion, engine: Engine, fonts: F
 
     if len(fonts.readings) > _MOST_READINGS_KEPT:
         fonts.readings.clear()
-    glyphs, lost = repair_fonts(content, suspicion, Recognizer(engine), fonts.readings)
-    if _is_notable(lost, content):
-        message = f"{lost} characters have a missing or wrong Unicode map, and OCR could not read them"
+    repair = repair_fonts(content, suspicion, Recognizer(engine), fonts.readings)
+    if _is_notable(repair.lost, content):
+        message = f"{repair.lost} characters have a missing or wrong Unicode map, and OCR could not read them"
         content = _with_problem(content, Reason.UNREADABLE_TEXT, message)
-    return replace(content, glyphs=glyphs)
+    content = replace(content, glyphs=repair.glyphs)
+    return _read(content, Area(around(repair.removed, content), "text"), engine) if len(repair.removed) else content
 
 
 def _unrepaired(content: PageContent, suspicion: Suspicion, obstacle: Problem) -> PageContent:
@@ -122,7 +123,7 @@ def _read(content: PageContent, area: Area, engine: Engine) -> PageContent:
     glyphs, hidden = content.glyphs, _hidden_in(content, area)
     known = glyphs.ink[~glyphs.has(Flag.INVISIBLE | Flag.CLIPPED)]
     scan = read_area(content, area.box, known, glyphs[hidden & ~glyphs.has(Flag.UNMAPPED)], engine)
-    if len(scan.glyphs):
+    if len(scan.glyphs) or (area.scanned and scan.is_blank and not hidden.any()):
         content = merge(replace(content, glyphs=glyphs[~hidden]), area.box, scan, area.scanned)
     if scan.illegible > _MOST_ILLEGIBLE:
         message = f"OCR could not read {scan.illegible:.0%} of the lines; their script may need another recogniser"

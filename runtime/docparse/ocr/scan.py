@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -29,6 +30,8 @@ _EM_WITHOUT_TEXT = 28.0
 _LEGIBLE, _LEGIBLE_UNDETECTED, _LEGIBLE_IN_PICTURE = 0.6, 0.9, 0.85
 _LONE_CHARACTER_DOUBT = 0.25
 """With no word around it, a character shares its probability with those that look like it."""
+_GIANT, _LEGIBLE_GIANT = 3.0, 0.98
+_BLANK = 0.002
 _LONG_LINE, _LEAST_DENSITY = 5, 0.4
 
 
@@ -43,6 +46,14 @@ class Scan:
     illegible: float
     """The share of the text that was seen and could not be read."""
 
+    @property
+    def is_blank(self) -> bool:
+        art = self.artwork
+        return (
+            not any(map(len, (self.glyphs, self.rules, art.fills, art.drawings, art.pictures)))
+            and art.coverage < _BLANK
+        )
+
 
 def read_area(content: PageContent, area: Box, known: Floats, hidden: Glyphs, engine: Engine) -> Scan:
     """`known` boxes hold text that needs no reading, and `hidden` is what a scanner says the area reads."""
@@ -53,21 +64,29 @@ def read_area(content: PageContent, area: Box, known: Floats, hidden: Glyphs, en
     rules = take_rules(remains, cores, em)
     lines = split_lines(take_lines(remains, cores, em, paper), rules)
     read = read_lines(lines, recognizer, borrow_readings(lines, hidden, sheet.to_page, recognizer))
-    placed = [place(line, reading) for line, reading in read if _is_legible(reading, _LEGIBLE)]
+    legible = [_is_legible(reading, _least_confidence(line, reading, em)) for line, reading in read]
+    placed = [place(*each) for each in compress(read, legible)]
 
-    _put_back(remains, sheet.grey, [line for line, reading in read if not _is_legible(reading, _LEGIBLE)], placed)
+    _put_back(remains, sheet.grey, [line for (line, _), kept in zip(read, legible, strict=True) if not kept], placed)
     artwork = find_artwork(remains, _boxes(placed), em, paper)
-    marks = split_lines(take_marks(remains, artwork.marks, _boxes(placed), paper), as_boxes([]))
+    marks = split_lines(take_marks(remains, artwork.marks, _boxes(placed), rules, paper), as_boxes([]))
     placed = _without_apparitions(placed, artwork.pictures)
     placed += [place(*mark) for mark in read_lines(marks, recognizer, {}) if _is_legible(mark[1], _LEGIBLE_UNDETECTED)]
 
-    glyphs = set_lines([placed[number] for number in content_order(_boxes(placed))], sheet)
+    # Text that runs up a margin would tie together all the rows beside it.
+    level, plumb = ([each for each in placed if (each.line.turn == 0) == is_level] for is_level in (True, False))
+    glyphs = set_lines([group[number] for group in (level, plumb) for number in content_order(_boxes(group))], sheet)
     illegible = _illegible_share(lines, placed, artwork.pictures)
     return Scan(sheet.to_page, glyphs, outside(rules, artwork.pictures), artwork, illegible)
 
 
 def _boxes(placed: Sequence[Placed]) -> Floats:
     return as_boxes([each.line.box for each in placed])
+
+
+def _least_confidence(line: Line, reading: Reading, em: float) -> float:
+    """A picture can pass for one or two huge characters."""
+    return _LEGIBLE_GIANT if line.height > _GIANT * em and len(reading.text) <= 2 else _LEGIBLE
 
 
 def _is_legible(reading: Reading, least: float) -> bool:
@@ -89,7 +108,10 @@ def _without_apparitions(placed: Sequence[Placed], pictures: Floats) -> list[Pla
     boxes, pictured = _boxes(placed), np.zeros(len(placed), bool)
     for picture in pictures.tolist():
         pictured |= centres_inside(boxes, picture)
-    sure = (each.reading.mean_confidence >= _LEGIBLE_IN_PICTURE for each in placed)
+    sure = (
+        reading.mean_confidence >= _LEGIBLE_IN_PICTURE and (len(reading.text) > 1 or reading.text.isdigit())
+        for reading in (each.reading for each in placed)
+    )
     return [each for each, inside, kept in zip(placed, pictured, sure, strict=True) if kept or not inside]
 
 

@@ -16,7 +16,7 @@ from docparse.ocr.typography import measure, steady_sizes, style_flags
 from docparse.scripts import is_ideographic
 from docparse.text.runs import WIDE_GAP
 
-_MOST_TILT = math.radians(8)
+_MOST_TILT = math.radians(25)
 # Lengths are in ems.
 _BEARING, _LEAST_SPACE, _LEAST_IDEOGRAPHIC_SPACE = 0.04, 0.16, 0.45
 _SCRIPT_SIZE, _RAISED, _LOWERED = 0.65, 0.22, 0.1
@@ -53,7 +53,13 @@ def _set_line(placed: Placed, size: float, baseline: float, styles: Floats, colo
     x, y, _ = (line.to_sheet @ [line.width / 2, line.height / 2, 1]).tolist()
     to_sheet = line.to_sheet if slanted else similarity(x, y, square) @ similarity(-line.width / 2, -line.height / 2)
     vertical = line.turn == 1 and is_han(codes_of(text)).mean() > 0.5
-    flags = styles | placed.spaced * Flag.SPACE_BEFORE | Flag.OCR | slanted * Flag.SLANTED | vertical * Flag.VERTICAL
+    flags = (
+        styles
+        | placed.spaced * Flag.SPACE_BEFORE
+        | placed.reading.recognised * Flag.OCR
+        | slanted * Flag.SLANTED
+        | vertical * Flag.VERTICAL
+    )
     return Glyphs.of(
         text,
         transform_boxes(box, to_sheet),

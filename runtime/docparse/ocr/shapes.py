@@ -27,7 +27,7 @@ _SHAPES = {
     "'\"^`": (_ANY, (0.2, 1.0), _ANY),
     "!?#%&": ((0.58, 1.1), (-0.15, 0.1), _ANY),
 }
-_LEAST_HAN_SIDE, _HIGHEST_FLAT = 0.55, 0.45
+_LEAST_HAN_SIDE, _HIGHEST_FLAT = 0.56, 0.45
 _CAPITAL_HEIGHT = 0.7
 _FEWEST_TO_RESCALE = 3
 
@@ -70,7 +70,7 @@ def compare_shapes(code: NDArray[np.uint32], shape: Floats) -> tuple[Mask, Mask]
     if (han := is_han(code)).any():
         height = shape[:, 0] - shape[:, 1]
         flat = (code == ord("一")) | among(code, ".,") | (code == ord("，")) | (code == ord("。")) | (code == ord("、"))
-        small = np.maximum(height, shape[:, 2]) < _LEAST_HAN_SIDE
+        small = np.minimum(height, shape[:, 2]) < _LEAST_HAN_SIDE
         tested, misfit = tested | han | flat, misfit | np.where(flat, height > _HIGHEST_FLAT, han & small)
     return tested, misfit
 

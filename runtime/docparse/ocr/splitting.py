@@ -16,6 +16,7 @@ _LEAST_TEXT_HEIGHT = 0.45
 _BULLET_SIDES, _BULLET_GAP, _SOLID = (0.16, 0.75), 0.22, 0.7
 _DASH_WIDTHS, _DASH_HEIGHT = (0.22, 1.4), 0.2
 _MID_BAND = (0.3, 0.7)
+_EVEN = 0.3
 _DOT_SIDE, _FEWEST_LEADER_DOTS = 0.25, 7
 
 
@@ -84,7 +85,10 @@ def _split_marks(line: Line, blobs: Indexes) -> list[Line]:
         weights = np.add.reduceat((line.darkness > INK).sum(axis=0), blobs[:, 0])
         side = _DOT_SIDE * line.height
         for start, stop in spans((blobs[:, 1] - blobs[:, 0] <= side) & (weights <= side**2 * 0.7)).tolist():
-            if stop - start >= _FEWEST_LEADER_DOTS:
+            pitch = np.diff(blobs[start:stop].mean(axis=1))
+            if len(pitch) >= _FEWEST_LEADER_DOTS - 1 and np.ptp(np.quantile(pitch, [0.15, 0.85])) <= _EVEN * np.median(
+                pitch
+            ):
                 marks[start:stop] = "."
     pieces = []
     for start, stop in _groups(marks[1:] != marks[:-1]):

@@ -15,7 +15,8 @@ from docparse.ocr.shapes import compare_shapes, ink_shapes, is_inkless, is_ligat
 
 _NOT_TEXT = re.compile(
     r"^(CM(MI|SY|EX|BSY)|MS[AB]M|EU[FSRE][MBX]|RSFS|LASY|LMMath|R?[TP]X(B?MI|B?SY|EX)|R?MT2?(MI|SY|EX)|STMARY|WASY|ESINT|XY"
-    r"|LINE\d|LCIRCLE|BBM|DSROM)|TeXCMMath|MathDesign|STIXMath|^Kp--M|dings|dingbat|awesome|icons?\b|barcode",
+    r"|LINE\d|LCIRCLE|BBM|DSROM)|TeXCMMath|MathDesign|STIXMath|^Kp-.*M-|^EUEX|^bbold|New[TP]XB?MI|PazoMath|Fourier-Math"
+    r"|Math(Italic|Symbols|Extension)|dings|dingbat|awesome|icons?\b|barcode",
     re.IGNORECASE,
 )
 """TeX's math fonts are read by the formula stage, and ornaments are not read at all."""
@@ -135,4 +136,4 @@ def _bullets(glyphs: Glyphs, shape: Floats, doubted: Mask) -> Mask:
     opens = np.append(True, (box[1:, 0] < box[:-1, 0]) | (np.abs(np.diff(glyphs.baseline)) > size[1:]))
     alone = np.append((box[1:, 0] - glyphs.ink[:-1, 2] > 0.2 * size[:-1]) & ~doubted[1:], True)
     height = shape[:, 0] - shape[:, 1]
-    return np.logical_and(opens & alone, np.abs(height - shape[:, 2]) < 0.35 * height)
+    return np.logical_and(opens & alone & (shape[:, 2] < _WIDEST_LETTER), np.abs(height - shape[:, 2]) < 0.35 * height)

@@ -22,6 +22,8 @@ ASSUMED_DPI = 200.0
 _CREDIBLE_DPI = (100, 2400)
 """Cameras and screen grabs say 72 or 96 whatever they show."""
 _MOST_FAX_STRETCH = 4
+_SAMPLE, _NEAR_WHITE = (256, 256), 200
+_ORIENTATION = 0x0112
 _NEW_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 _DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, IndexError, struct.error)
 _READERS = {
@@ -30,9 +32,6 @@ _READERS = {
     "WEBP": WebPImagePlugin.WebPImageFile,
     "TIFF": TiffImagePlugin.TiffImageFile,
 }
-
-# The limit above takes the place of Pillow's, which refuses large drawings that fit in memory.
-Image.MAX_IMAGE_PIXELS = None
 
 
 class Frames:
@@ -77,11 +76,15 @@ class Frames:
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
+        # Pillow's limit refuses large drawings that fit in memory. Ours takes its place while we decode.
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
         try:
             with warnings.catch_warnings(action="ignore"):
                 yield
         except _DECODING_ERRORS as error:
             raise DocumentError(Reason.CORRUPT, f"the {self._format} image is damaged: {error}") from error
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
 
 
 def _decode(image: Image.Image) -> ImageCanvas:
@@ -96,8 +99,9 @@ def _decode(image: Image.Image) -> ImageCanvas:
     if isinstance(image, TiffImagePlugin.TiffImageFile):  # It turns itself as it loads.
         width, height = image.size
     size = max(1, round(width / shrink)), max(1, round(height * stretch / shrink))
-    plain = _flattened(image) if size == image.size else _resized(image, size)
-    plain.getexif()[0x0112] = image.getexif().get(0x0112, 1)
+    backdrop = _backdrop(image)
+    plain = _flattened(image, backdrop) if size == image.size else _resized(image, size, backdrop)
+    plain.getexif()[_ORIENTATION] = image.getexif().get(_ORIENTATION, 1)
     ImageOps.exif_transpose(plain, in_place=True)
     return ImageCanvas(plain, dpi / shrink)
 
@@ -110,20 +114,29 @@ def _resolution(image: Image.Image) -> tuple[float, float]:
     return round(across), across / down if across / _MOST_FAX_STRETCH <= down <= across * _MOST_FAX_STRETCH else 1.0
 
 
-def _resized(image: Image.Image, size: tuple[int, int], rows: int = 512) -> Image.Image:
+def _resized(image: Image.Image, size: tuple[int, int], backdrop: str, rows: int = 512) -> Image.Image:
     """Band by band, so that a huge image is never in memory twice."""
-    result = Image.new(_flattened(image.crop((0, 0, 1, 1))).mode, size)
+    result = Image.new(_flattened(image.crop((0, 0, 1, 1)), backdrop).mode, size)
     for top in range(0, size[1], rows):
         bottom = min(top + rows, size[1])
         first, last = (row * image.height / size[1] for row in (top, bottom))
-        band = _flattened(image.crop((0, math.floor(first), image.width, min(math.ceil(last), image.height))))
+        band = _flattened(image.crop((0, math.floor(first), image.width, min(math.ceil(last), image.height))), backdrop)
         area = 0, first % 1, image.width, min(last - math.floor(first), band.height)
         result.paste(band.resize((size[0], bottom - top), Image.Resampling.HAMMING, area), (0, top))
     return result
 
 
-def _flattened(image: Image.Image) -> Image.Image:
-    """A grey or RGB copy, with white behind whatever is transparent."""
+def _backdrop(image: Image.Image) -> str:
+    """White, unless all that is drawn on a transparent ground is white itself."""
+    if not image.has_transparency_data:
+        return "white"
+    sample = np.asarray(image.resize(_SAMPLE, Image.Resampling.NEAREST).convert("RGBA"))
+    drawn = sample[sample[..., 3] > 127]
+    return "black" if 0 < len(drawn) < sample[..., 3].size / 2 and drawn[:, :3].min() > _NEAR_WHITE else "white"
+
+
+def _flattened(image: Image.Image, backdrop: str) -> Image.Image:
+    """A grey or RGB copy, with the backdrop behind whatever is transparent."""
     if image.mode.startswith(("I", "F")):
         values = np.nan_to_num(np.asarray(image, np.float32))
         brightest = float(values.max())
@@ -131,7 +144,7 @@ def _flattened(image: Image.Image) -> Image.Image:
         return Image.fromarray(np.rint(values.clip(0) * (255 / white)).astype(np.uint8))
     if image.has_transparency_data:
         layer = image.convert("RGBA")
-        backdrop = Image.new("RGB", image.size, "white")
-        backdrop.paste(layer, mask=layer)
-        return backdrop
+        opaque = Image.new("RGB", image.size, backdrop)
+        opaque.paste(layer, mask=layer)
+        return opaque
     return image.convert("L" if image.mode in ("1", "L") else "RGB")

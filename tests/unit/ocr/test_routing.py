@@ -1,0 +1,128 @@
+"""Which pages ask for a model, and what they say when they get none."""
+
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from docparse.errors import Reason
+from docparse.glyphs import Flag, Glyphs
+from docparse.ocr.suspicion import find_suspects
+from tests.support.pdfs import CHINESE, report, scanned, write
+from tests.support.scans import (
+    EMBEDDED,
+    LINES,
+    NoModels,
+    body,
+    completed,
+    lines_of,
+    outlined,
+    page,
+    pasted,
+    photo,
+    picture_of,
+    prose,
+    remapped,
+    shifted,
+)
+
+SENTENCE = "公司在本报告期内的营业收入和净利润都比上年同期有了明显的增长，这主要是因为新产品的销量高于预期。"
+
+
+def title(canvas):
+    write(canvas, "Harvest at the eastern orchard", top=40, size=18)
+
+
+def bars(canvas):
+    for number in range(8):
+        canvas.rect(100 + 50 * number, 200, 30, 40 * number + 30, fill=1)
+        write(canvas, str(2010 + number), 100 + 50 * number, 610)
+
+
+def scatter(canvas):
+    dice = random.Random(0)
+    for number in range(400):
+        canvas.circle(80 + number, 400 + dice.gauss(0, 2), 2, fill=1)
+
+
+SOUND = {
+    "report": lambda: report(),
+    "embedded font": lambda: page(body(font=EMBEDDED)),
+    "capitals and figures": lambda: page(body(["TOTAL 1,204.50", "NET 77% (EST.)"], EMBEDDED)),
+    "chinese": lambda: page(body([SENTENCE[:30], SENTENCE[30:], SENTENCE[:30]], CHINESE)),
+    "slide with a large photo": lambda: page(pasted(photo(), 20, 60, 570, 700), title),
+    "slide on a photo": lambda: page(pasted(photo()), title),
+    "picture of a chart": lambda: page(pasted(picture_of(bars, dpi=72), 0, 60, 612, 700), title),
+    "vector chart": lambda: page(title, bars, scatter),
+    "small picture of text": lambda: page(prose, pasted(picture_of(prose, dpi=72), 72, 400, 200, 260)),
+    "blank": lambda: page(),
+}
+UNREAD = {
+    "scan": lambda: scanned(report(), 72),
+    "scan under a digital header": lambda: page(pasted(picture_of(prose, dpi=100), 0, 50, 612, 742), title),
+    "outlines": lambda: page(title, outlined(LINES[:2])),
+    "wrong map": lambda: remapped(page(body(font=EMBEDDED)), shifted),
+    "latin mapped to ideographs": lambda: remapped(page(body(font=EMBEDDED)), lambda c: chr(0x7000 + ord(c))),
+    "private use": lambda: remapped(page(body(font=EMBEDDED)), lambda c: chr(0xE000 + ord(c))),
+}
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_a_sound_page_wants_no_model(name):
+    engine = NoModels()
+    assert (completed(SOUND[name](), engine).problems, engine.calls) == ((), 0)
+
+
+def test_a_sound_page_loads_neither_opencv_nor_onnxruntime():
+    script = (
+        "import sys; from tests.support.scans import *; completed(page(pasted(photo()), body()), NoModels());"
+        "print('cv2' in sys.modules, 'onnxruntime' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "False False\n"
+
+
+@pytest.mark.parametrize("name", UNREAD)
+@pytest.mark.parametrize(("mode", "reason"), [("auto", Reason.MODEL_UNAVAILABLE), ("never", Reason.OCR_DISABLED)])
+def test_text_that_needed_ocr_and_got_none_is_a_problem(name, mode, reason):
+    engine = NoModels()
+    assert [problem.reason for problem in completed(UNREAD[name](), engine, ocr=mode).problems] == [reason]
+    assert bool(engine.calls) == (mode == "auto")
+
+
+def test_sound_text_beside_an_unread_scan_is_kept():
+    assert lines_of(completed(UNREAD["scan under a digital header"](), NoModels())) == [
+        "Harvest at the eastern orchard"
+    ]
+
+
+def test_always_without_a_model_keeps_the_text_layer_and_says_so():
+    content = completed(page(body()), NoModels(), ocr="always")
+    assert (lines_of(content), len(content.problems)) == (list(LINES), 1)
+
+
+@pytest.mark.parametrize(("mode", "problems"), [("never", 0), ("auto", 1)])
+def test_hidden_text_is_kept_when_it_cannot_be_checked(mode, problems):
+    content = completed(page(pasted(picture_of(body(), dpi=50)), body(mode=3)), NoModels(), ocr=mode)
+    assert (lines_of(content), len(content.problems), len(content.pictures)) == (list(LINES), problems, 0)
+
+
+def test_hidden_text_with_no_scan_behind_it_stays_hidden():
+    content = completed(page(title, body(mode=3)), NoModels())
+    assert content.glyphs.has(Flag.INVISIBLE).sum() == len("".join(LINES).replace(" ", ""))
+
+
+def ideographs(text):
+    box = np.array([[10 * n, 0, 10 * n + 10, 10] for n in range(len(text))], np.float32)
+    return Glyphs.of(text, box, ink=box + np.float32([0.5, 0.5, -0.5, -0.5]))
+
+
+def test_ideographs_are_doubted_by_their_frequencies():
+    text = (SENTENCE * 2).replace("，", "").replace("。", "")
+    assert find_suspects(ideographs(text)) is None
+    rare = "".join(chr(ord(character) + 3) for character in text)
+    common = "".join(bytes([0xB0 + ord(c) % 39, 0xA1 + ord(c) % 89]).decode("gb2312") for c in text)
+    for wrong in (rare, common):
+        suspicion = find_suspects(ideographs(wrong))
+        assert suspicion.doubted.all() and not suspicion.condemned.any()
