@@ -23,7 +23,7 @@ class Area:
 
 def find_areas(view: View, proposal: Indexes) -> list[Area]:
     """`proposal` numbers the proposed table that each segment is in, or is negative. Framed areas come first."""
-    frames = find_frames(view, proposal >= 0)
+    frames, parts = find_frames(view, proposal >= 0)
     members = [view.segment_index.inside(frame) for frame in frames]
     frame_of = np.full(len(proposal), -1)
     for number, inside in enumerate(members):
@@ -44,7 +44,7 @@ def find_areas(view: View, proposal: Indexes) -> list[Area]:
             for frame in touched[1:]:
                 members[frame] = own[:0]
         loose.append(Area(own, None, True))
-    pairs = zip(members, frames, strict=True)
+    pairs = [*zip(members, frames, strict=True), *((view.segment_index.inside(part), part) for part in parts)]
     return [Area(inside, frame, _mostly(proposal[inside] >= 0)) for inside, frame in pairs if len(inside)] + loose
 
 

@@ -19,6 +19,7 @@ _SAME_END = 4.0
 # Distances are in ems.
 _NARROWEST_TABLE = 4.0
 _TALLEST_BLANK = 1.3
+_TALLEST_ROW = 1.7
 _TALLEST_LABEL = 3.0
 _OVERHANG = 1.5
 _ROOMY_ROW = 12.0
@@ -35,10 +36,16 @@ class _Band(Enum):
     OTHER = auto()
 
 
-def find_frames(view: View, proposed: Mask) -> list[Box]:
-    """`proposed` says which segments the layout model takes for table text."""
+def find_frames(view: View, proposed: Mask) -> tuple[list[Box], list[Box]]:
+    """Frames that do not overlap, and parts of them to try if the whole is no table.
+
+    `proposed` says which segments the layout model takes for table text.
+    """
     lattices = _lattices(view, view.ruling, proposed)
-    frames = _unite([*lattices, *_stacks(view, view.ruling, proposed, BoxIndex.of(as_boxes(lattices)))])
+    parts = [*lattices, *_stacks(view, view.ruling, proposed, BoxIndex.of(as_boxes(lattices)))]
+    frames = _unite(parts)
+    wholes = {tuple(round(side / TOUCH) for side in box) for box in frames}
+    parts = [box for box in parts if tuple(round(side / TOUCH) for side in box) not in wholes]
     if len(view.fill_index.boxes) >= 4:
         edges = Ruling.around(outermost(view.fill_index.boxes))
         stripes = _stacks(view, replace(edges, plumb=edges.plumb[:0]), proposed, BoxIndex.of(as_boxes([])))
@@ -48,7 +55,8 @@ def find_frames(view: View, proposed: Mask) -> list[Box]:
             for box in _unite([*_lattices(view, edges, proposed), *stripes])
             if not overlap_areas(ruled, box).any() and not proposed[view.segment_index.inside(box)].any()
         ]
-    return [box for box in frames if view.faces(view.segment_index.inside(box))]
+    frames, parts = ([box for box in some if view.faces(view.segment_index.inside(box))] for some in (frames, parts))
+    return frames, parts
 
 
 def _lattices(view: View, ruling: Ruling, proposed: Mask) -> list[Box]:
@@ -91,6 +99,8 @@ def _stacks(view: View, ruling: Ruling, proposed: Mask, lattices: BoxIndex) -> I
             beside_a_box = closed[number - 1] or closed[number + 1]
             if closed[number]:
                 kind = _Band.BOXED
+            elif closed[number - 1] and closed[number + 1] and _is_a_row_without_walls(ruling, box, view.em):
+                kind = _classify(view, box, proposed)
             elif bottom - top > 2 * TOUCH and (beside_a_box or _encloses(box, lattices)):
                 kind = _Band.OTHER
             else:
@@ -109,6 +119,15 @@ def _has_both_sides(plumb: Floats, x0: float, x1: float, heights: Floats) -> lis
     sides = (np.full(len(heights), x, np.float32) for x in (x0, x1))
     left, right = (walls_between(plumb, x - _SAME_END, x + _SAME_END, heights) for x in sides)
     return list((left & right).tolist())
+
+
+def _is_a_row_without_walls(ruling: Ruling, band: Box, em: float) -> bool:
+    """Whether the gap between two boxes is one line high, and their plumb rules carry on across it."""
+    plumb = ruling.within((band[0], band[1] - 3 * TOUCH, band[2], band[3] + 3 * TOUCH), TOUCH).plumb
+    ending, starting = plumb[np.abs(plumb[:, 2] - band[1]) < TOUCH, 0], plumb[np.abs(plumb[:, 1] - band[3]) < TOUCH, 0]
+    return (
+        band[3] - band[1] < _TALLEST_ROW * em and len(ending) == len(starting) and np.allclose(ending, starting, atol=1)
+    )
 
 
 def _encloses(band: Box, lattices: BoxIndex) -> bool:
@@ -137,7 +156,7 @@ def _classify(view: View, band: Box, proposed: Mask) -> _Band:
     if boxes[:, 0].min() < x0 - _OVERHANG * em or boxes[:, 2].max() > x1 + _OVERHANG * em:
         return _Band.OTHER
     texts = [view.segments.text[segment] for segment in inside.tolist()]
-    if cues.is_caption(texts[0]) or cues.is_note(texts[0]):
+    if cues.is_label(texts[0]):
         return _Band.OTHER
     reach = np.maximum.accumulate(boxes[:, 3])
     blanks = np.append(boxes[:, 1], bottom) - np.append(top, reach)

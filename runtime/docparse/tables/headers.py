@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 
-
 from docparse.tables import cues
 from docparse.tables.heights import Board
 from docparse.tables.phrases import Line
@@ -56,8 +55,9 @@ def _runs_on(sheet: Sheet, number: int, figures_follow: bool) -> bool:
 
 
 def _is_data(line: Line) -> bool:
-    values = sum(phrase.value and not cues.is_date(phrase.text) for phrase in line[1:])
-    return values > 0 and 2 * values >= len(line) - 1
+    cells = [phrase for phrase in line if phrase.first > 0]
+    values = sum(phrase.value and not cues.is_date(phrase.text) for phrase in cells)
+    return values > 0 and 2 * values >= len(cells)
 
 
 def header_rows(sheet: Sheet, count: int) -> list[Row]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-
+from docparse.tables import cues
 from docparse.tables.phrases import Phrase
 from docparse.tables.rows import Row
 from docparse.tables.sheet import Sheet
@@ -130,7 +130,8 @@ def _spans(board: Board, run: range, patches: list[Patch]) -> list[tuple[range, 
         )
         several_values = len(patches) > 1 and all(patch.value for patch in patches)
         return [] if several_values or apart or (len(patches) > 1 and not walled) else [(run, patches)]
-    if len(patches) == len(run) or first < last:
+    marks = any(patch.value and not cues.is_number(patch.phrases[0].text) for patch in patches)
+    if len(patches) == len(run) or first < last or marks:
         return []
     return _label_spans(board, run, patches, walled)
 

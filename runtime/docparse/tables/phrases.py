@@ -13,6 +13,9 @@ from docparse.tables.ruling import walls_between
 from docparse.text.runs import starts_of
 
 # Distances are in ems.
+AXIS = 0.3
+"""How far above its baseline the middle of a line is."""
+_HANGING_TOP, _HANGING_BOTTOM = 0.2, 0.6
 _WORD_GAP = 0.14
 _USUAL_SPACE = 0.28
 _WIDEST_SPACE = 0.65
@@ -27,14 +30,14 @@ _OPERATORS = frozenset(_SIGNS + "+")
 
 @dataclass(slots=True, eq=False)
 class Phrase:
+    text: str
+    glyphs: tuple[int, ...]
     x0: float
     y0: float
     x1: float
     y1: float
     baseline: float
     size: float
-    text: str
-    glyphs: tuple[int, ...]
     style: int
     """Its bold and italic flags."""
     upright: bool
@@ -74,14 +77,14 @@ def join(parts: list[Phrase]) -> Phrase:
     main = max(parts, key=lambda part: part.size)
     text = " ".join(part.text for part in parts)
     return Phrase(
-        parts[0].x0,
+        text,
+        tuple(glyph for part in parts for glyph in part.glyphs),
+        min(part.x0 for part in parts),
         min(part.y0 for part in parts),
         max(part.x1 for part in parts),
         max(part.y1 for part in parts),
         main.baseline,
         main.size,
-        text,
-        tuple(glyph for part in parts for glyph in part.glyphs),
         parts[0].style & parts[-1].style,
         main.upright,
         tuple(word for part in parts for word in part.words or [part]),
@@ -93,26 +96,28 @@ def join(parts: list[Phrase]) -> Phrase:
 
 
 def read_words(glyphs: Glyphs, rows: Indexes, main: Indexes, turn: int, plumb: Floats) -> list[Phrase]:
-    """Glyphs in the order of their segments, cut at spaces and plumb rules. `main` is each one's segment's main glyph."""
+    """Glyphs in segment order, cut at spaces and plumb rules. `main` is the main glyph of each one's segment."""
     box, ink = turn_boxes(glyphs.box[rows], turn), turn_boxes(glyphs.ink[rows], turn)
     size, upright = glyphs.size[main], glyphs.turn[main] == turn
+    baseline = turn_boxes(glyphs.box[main], turn)[:, 3] - DESCENT * size
+    # Radicals, large operators and tall brackets hang from their baseline, which is then no guide to their line.
+    own = box[:, 3] - DESCENT * glyphs.size[rows]
+    hanging = upright & (ink[:, 1] > own - _HANGING_TOP * size) & (ink[:, 3] > own + _HANGING_BOTTOM * size)
+    box[hanging, 1::2] = ink[hanging, 1::2]
+    baseline[hanging] = ink[hanging, 1::2].mean(axis=1) + AXIS * size[hanging]
     gap = (box[1:, 0] - box[:-1, 2]) / size[1:]
-    cuts = (gap > _WORD_GAP) | _walled(box, ink, glyphs.has(Flag.OCR)[rows], plumb)
+    size[hanging] *= _SCRIPT_SIZE**2  # Like scripts, they then join the nearest line and make none of their own.
+    cuts = (gap > _WORD_GAP) | hanging[1:] | hanging[:-1] | _walled(box, ink, glyphs.has(Flag.OCR)[rows], plumb)
     starts = starts_of((cuts & upright[1:]) | (main[1:] != main[:-1]))
     bounds = run_bounds(box, starts)
-    on_line = turn_boxes(glyphs.box[main[starts]], turn)[:, 3] - DESCENT * size[starts]
-    baseline = np.where(upright[starts], on_line, bounds[:, 3])
-    # Radicals and tall brackets hang from their baseline.
-    _, top, _, bottom = run_bounds(ink, starts).T
-    hanging = upright[starts] & (top > baseline - 0.2 * size[starts]) & (bottom > baseline + 0.6 * size[starts])
-    baseline[hanging] = ((top + bottom) / 2 + 0.3 * size[starts])[hanging]
-    bounds[hanging, 1], bounds[hanging, 3] = top[hanging], bottom[hanging]
+    baseline = np.where(upright[starts], baseline[starts], bounds[:, 3])
+    style = glyphs.flags[rows[starts]] & (Flag.BOLD | Flag.ITALIC)
+    columns = (column.tolist() for column in (*bounds.T, baseline, size[starts], style, upright[starts]))
     text, order = glyphs.code[rows].tobytes().decode("utf-32-le", "replace"), tuple(rows.tolist())
-    columns = (bounds, baseline, size[starts], glyphs.flags[rows[starts]] & (Flag.BOLD | Flag.ITALIC), upright[starts])
     extents = pairwise([*starts.tolist(), len(rows)])
     return [
-        Phrase(*corners, base, em, text[start:stop], order[start:stop], style, level)  # type: ignore[call-arg]
-        for (start, stop), corners, base, em, style, level in zip(extents, *(c.tolist() for c in columns), strict=True)
+        Phrase(text[start:stop], order[start:stop], *rest)
+        for (start, stop), *rest in zip(extents, *columns, strict=True)
     ]
 
 

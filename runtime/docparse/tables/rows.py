@@ -14,7 +14,10 @@ WIDER_PITCH = 1.13
 _INTERLEAVED = 0.8
 _OVERLAPPING = 0.72
 _PROSE_WORDS = 3
+# Distances are in ems.
 _OUTDENT = 0.4
+_TIGHTEST_PADDED_ROW = 1.3
+_LOOSEST_LEADING = 1.7
 
 # Evidence that a line begins a row: above zero it does. Where rules or gaps mark the rows, it must be `_CERTAIN`.
 LIKELY, _CERTAIN = 1.2, 2.0
@@ -45,26 +48,34 @@ def body_rows(sheet: Sheet, start: int) -> tuple[list[Row], bool]:
     units = _interleave(sheet, start)
     steps = list(pairwise(units))
     scores = _running_scores(units, sheet)
+    pitches = [_pitch(upper, lower, sheet) for upper, lower in steps]
     ruled = [upper.band != lower.band for upper, lower in steps]
     boxed = bool(sheet.walls[:, 1:-1].any())
     if _marks_rows(ruled, scores, _CERTAIN if boxed and sum(ruled) > 1 else LIKELY) or (
         boxed and _is_one_row(steps, scores)
     ):
-        return _gather(units, ruled, sheet, _CERTAIN), True
+        return _gather(units, _with_faded_rules(ruled, pitches, scores, sheet.em), sheet, _CERTAIN), True
     shaded = [sheet.shades[a.lines[-1]] != sheet.shades[b.lines[0]] for a, b in steps]
     marked = list(map(or_, ruled, shaded))
     if any(shaded) and _marks_rows(marked, scores, _CERTAIN if sum(shaded) > 1 else LIKELY):
         return _gather(units, marked, sheet, _CERTAIN), False
-    pitches = [_pitch(upper, lower, sheet) for upper, lower in steps]
     leading = min((pitch for pitch in pitches if pitch > 0.9 * sheet.em), default=0)
     spaced = [
         rule or (pitch > WIDER_PITCH * leading and not _is_next_paragraph(unit, score))
         for rule, pitch, unit, score in zip(ruled, pitches, units[1:], scores, strict=True)
     ]
-    if not _marks_rows(spaced, scores, LIKELY):
+    if leading > _LOOSEST_LEADING * sheet.em or not _marks_rows(spaced, scores, LIKELY):
         return _gather(units, spaced, sheet, 0), False
     headed = [0 in unit.opening and score > LIKELY for unit, score in zip(units[1:], scores, strict=True)]
     return _gather(units, list(map(or_, spaced, headed)), sheet, _CERTAIN), False
+
+
+def _with_faded_rules(ruled: list[bool], pitches: list[float], scores: list[float], em: float) -> list[bool]:
+    """A scan loses rules. One was there if a whole row follows at the distance that ruled rows keep."""
+    usual = median([pitch for pitch, rule in zip(pitches, ruled, strict=True) if rule] or [0])
+    padded = usual > _TIGHTEST_PADDED_ROW * em
+    steps = zip(ruled, pitches, scores, strict=True)
+    return [rule or (padded and score > LIKELY and 0.93 < pitch / usual < 1.15) for rule, pitch, score in steps]
 
 
 def _running_scores(units: list[Row], sheet: Sheet) -> list[float]:
@@ -80,7 +91,8 @@ def _running_scores(units: list[Row], sheet: Sheet) -> list[float]:
 
 
 def _is_one_row(steps: list[tuple[Row, Row]], scores: list[float]) -> bool:
-    return len(steps) < _MOST_LINES_IN_A_ROW and all(score <= LIKELY for score in scores)
+    ragged = not steps or any(upper.opening.keys() != lower.opening.keys() for upper, lower in steps)
+    return ragged and len(steps) < _MOST_LINES_IN_A_ROW and all(score <= LIKELY for score in scores)
 
 
 def _pitch(upper: Row, lower: Row, sheet: Sheet) -> float:

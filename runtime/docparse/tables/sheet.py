@@ -7,7 +7,8 @@ import numpy as np
 
 from docparse.geometry import Floats, Mask
 from docparse.tables.columns import Columns, find_columns
-from docparse.tables.phrases import Line, Phrase, group_lines, group_phrases
+from docparse.tables.fractions import join_fractions
+from docparse.tables.phrases import AXIS, Line, Phrase, group_lines, group_phrases
 from docparse.tables.ruling import TOUCH, Ruling, mend, ranges
 
 MOST_POSITIONS = 1_000_000
@@ -44,8 +45,8 @@ class Sheet:
 
 def measure(words: list[Phrase], ruling: Ruling, fills: Floats) -> Sheet | None:
     em = median(word.size for word in words)
-    lines = group_lines(words)
-    level = _without_underlines(ruling.level, lines, em)
+    lines, level = join_fractions(group_lines(words), ruling.level)
+    level = _without_underlines(level, lines, em)
     plumb = mend(_without_strays(ruling.plumb, level, em), _BREAK_IN_A_RULE * em)
     lines = group_phrases(lines, plumb)
     middles = np.maximum.accumulate([median(_anchor(phrase) for phrase in line) for line in lines])
@@ -74,7 +75,7 @@ def _seams(fills: Floats) -> list[float]:
 
 
 def _anchor(phrase: Phrase) -> float:
-    return phrase.baseline - 0.3 * phrase.size
+    return phrase.baseline - AXIS * phrase.size
 
 
 def _without_underlines(level: Floats, lines: list[Line], em: float) -> Floats:

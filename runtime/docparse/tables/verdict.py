@@ -64,7 +64,7 @@ def is_table(board: Board, content: PageContent, box: Box, evidence: Evidence) -
         return census.boxed and proposed and census.divided == 1
     if census.divided < (1 if census.blank_form or (proposed and census.floors >= 2) else 2):
         return False
-    if _has_axis(rows) or (_holds_bars(board) and census.filled < 0.8):
+    if _has_axis(board) or (_holds_bars(board) and census.filled < 0.8):
         return False
     if _holds_art(content, box, board.sheet.em):
         if proposed:
@@ -84,14 +84,16 @@ def _convinces(board: Board, census: _Census, evidence: Evidence) -> bool:
         return dense and census.floors > 2
     if census.boxed:
         return census.blank_form or (census.filled > _SPARSE and 3 * census.divided > sum(map(bool, census.rows)))
+    if 4 * sum(patch.first < patch.last or patch.top < patch.bottom for patch in census.cells) > len(census.cells):
+        return dense and census.floors > 2
     return (
         census.filled > _HALF_FULL and 2 * census.divided >= len(census.rows) and max(census.floors, census.divided) > 2
     )
 
 
-def _has_axis(rows: list[list[Patch]]) -> bool:
+def _has_axis(board: Board) -> bool:
     """Falling numbers with nothing beside them are the ticks of a chart."""
-    lone = [_text(patches[0]).strip("%$").replace(",", "") for patches in rows if len(patches) == 1]
+    lone = [line[0].text.strip("%$").replace(",", "") for line in board.sheet.lines if len(line) == 1]
     ticks = [float(text) for text in lone if text.replace(".", "", 1).isdecimal()]
     return len(ticks) >= _FEWEST_TICKS and all(a > b for a, b in pairwise(ticks))
 

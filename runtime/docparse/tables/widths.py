@@ -122,7 +122,7 @@ def _share_columns(sheet: Sheet, number: int, phrases: list[Phrase], columns: ra
     first = columns.start
     for index, phrase in enumerate(phrases, 1):
         ends = range(first, columns.stop - (len(phrases) - index))
-        last = ends[-1] if index == len(phrases) else min(ends, key=lambda end: _offset(phrase, first, end, sheet))  # noqa: B023
+        last = ends[-1] if index == len(phrases) else min(ends, key=lambda end: _offset(phrase, first, end, sheet))
         phrase.first, phrase.last, first = first, last, last + 1
 
 

@@ -180,6 +180,20 @@ def test_underlines_are_not_row_rules():
     assert tables_in(sketch(picture), underline) == [["Site|Tons", "North|12.5", "South|11.0", "West|10.5"]]
 
 
+def test_a_built_up_fraction_is_one_cell():
+    def fraction(canvas):
+        write(canvas, "1", x=112.8, top=120, size=10)
+        write(canvas, "12", x=110, top=134, size=10)
+        canvas.line(109, HEIGHT - 124.5, 122, HEIGHT - 124.5)
+
+    picture = "Site     Share   Tons\n\nNorth            12\n\nSouth    0.5     11"
+    assert tables_in(sketch(picture), fraction) == [["Site|Share|Tons", "North|1 12|12", "South|0.5|11"]]
+
+
+def test_a_lone_tick_is_not_a_label_for_its_neighbours():
+    assert table("Net   Spray   Tons\n              10\nx             11\n      x       12")[1:3] == ["||10", "x||11"]
+
+
 def test_turned_headings_are_read_in_their_columns():
     def headings(canvas):
         canvas.rotate(90)
