@@ -148,7 +148,7 @@ def _true_sizes(runs: _Runs, run: Indexes, ink: Floats) -> Floats:
         if not font.name or font.name == "Type3":
             rows = np.flatnonzero(runs.font[run] == number)
             tall = float(np.quantile((ink[rows, 2:] - ink[rows, :2]).max(axis=1) / size[rows], 0.8))
-            if tall > 0 and not 0.3 < tall < 3.5:
+            if tall > 0 and not 0.08 < tall < 3.5:
                 size[rows] *= tall / 0.7
     return size
 

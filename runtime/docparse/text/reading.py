@@ -106,6 +106,7 @@ def _fold_formulas(glyphs: Glyphs, formulas: Sequence[InlineFormula]) -> tuple[G
         kept[first], formula[first], code[first], size[first] = True, number, _FORMULA, em
         box[first] = bounds(glyphs.box[inline.glyphs])
         if glyphs.turn[first] == 0:
+            box[first, 2] = max(box[first, 2], glyphs.ink[inline.glyphs, 2].max())
             box[first, 1::2] = inline.baseline - ASCENT * em, inline.baseline + DESCENT * em
     return replace(glyphs, code=code, box=box, size=size), formula, kept
 
