@@ -1,5 +1,7 @@
 """Reading order: the order of the content stream, wherever the geometry allows it."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from docparse.geometry import Floats, Indexes, Mask
@@ -18,7 +20,7 @@ def reading_order(boxes: Floats, ranks: Indexes) -> list[int]:
         return list(np.lexsort((boxes[:, 0], boxes[:, 1], ranks)).tolist())
     precedes, overtakes = _precedence(boxes)
     by_rank = [block for block in np.argsort(ranks, kind="stable").tolist() if ranks[block] != UNRANKED]
-    successor = dict(zip(by_rank, by_rank[1:], strict=False))
+    successor = dict(pairwise(by_rank))
     waiting = precedes.sum(axis=0)
     order: list[int] = []
     block = None

@@ -1,0 +1,34 @@
+"""One call of the model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from docparse.geometry import Floats
+from docparse.inference.engine import Engine
+from docparse.layout.graph import PageGraph
+from docparse.layout.labels import Label
+from docparse.layout.models import FEATURES, LAYOUT, PADDED_SIZES, SLOTS
+
+_IMPOSSIBLE = -30.0
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    labels: Floats
+    """(nodes, labels): probabilities."""
+    links: Floats
+    """(nodes, slots): log odds that the neighbour is in the node's block."""
+
+
+def predict(graph: PageGraph, engine: Engine) -> Prediction:
+    count, step = len(graph.box), PADDED_SIZES[-1]
+    padded = next((size for size in PADDED_SIZES if size >= count), -(-count // step) * step)
+    features, neighbours = np.zeros((1, padded, FEATURES), np.float32), np.zeros((1, padded, SLOTS), np.int32)
+    features[0, :count], neighbours[0, :count] = graph.features, graph.neighbours
+    (outputs,) = engine.run(LAYOUT.name, [{"features": features, "neighbours": neighbours}])
+    logits, text = outputs["labels"][0, :count].copy(), count - len(graph.art)
+    logits[:text, Label.DECORATION] = _IMPOSSIBLE
+    logits[text:, : Label.FIGURE] = logits[text:, Label.FIGURE + 1 : Label.DECORATION] = _IMPOSSIBLE
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return Prediction(odds / odds.sum(axis=1, keepdims=True), outputs["links"][0, :count])

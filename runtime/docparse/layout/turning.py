@@ -1,0 +1,69 @@
+"""Pages whose text runs more than one way. Each way that holds much of it is laid out as a page of its own."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from docparse.document import BlockType
+from docparse.geometry import Floats, Indexes, Mask, as_boxes, bounds, centres_inside, turn_boxes
+from docparse.inference.engine import Engine
+from docparse.layout.regions import upright_regions
+from docparse.page import PageContent, Region
+from docparse.text.segments import Segments, find_segments
+
+_LEAST_GLYPHS, _LEAST_LINES, _LEAST_SHARE = 150, 4, 0.15
+"""Less sideways text than this is axis labels, column heads or a stamp, which the model places among the rest."""
+_ART_MARGIN = 12.0
+_SHAPES = ("rules", "fills", "drawings", "pictures")
+
+
+def find_regions(content: PageContent, segments: Segments, engine: Engine) -> list[Region]:
+    """The page's regions in reading order. Every glyph is in exactly one."""
+    glyphs = content.glyphs
+    counts, lines = np.bincount(glyphs.turn, minlength=4), np.bincount(segments.turn, minlength=4)
+    least = max(_LEAST_GLYPHS, _LEAST_SHARE * len(glyphs))
+    turns = [turn for turn in (1, 2, 3) if counts[turn] >= least and lines[turn] >= _LEAST_LINES]
+    if not turns:
+        return upright_regions(content, segments, engine)
+    sideways: list[Region] = []
+    for turn in turns:
+        rows = np.flatnonzero(glyphs.turn == turn)
+        area = bounds(glyphs.box[rows])
+        within = {name: centres_inside(getattr(content, name), area, _ART_MARGIN) for name in _SHAPES}
+        sideways += _turned_regions(_with_shapes(content, within), rows, turn, engine)
+        content = _with_shapes(content, {name: ~mask for name, mask in within.items()})
+    upright = _turned_regions(content, np.flatnonzero(~np.isin(glyphs.turn, turns)), 0, engine)
+    # Sideways text is read where it begins on the page.
+    top = min(region.box[1] for region in sideways)
+    later = (n for n, r in enumerate(upright) if r.type is not BlockType.HEADER and r.box[1] > top)
+    place = next(later, len(upright))
+    return upright[:place] + sideways + upright[place:]
+
+
+def _with_shapes(content: PageContent, kept: dict[str, Mask]) -> PageContent:
+    return replace(content, **{name: getattr(content, name)[mask] for name, mask in kept.items()})
+
+
+def _turned_regions(content: PageContent, rows: Indexes, turn: int, engine: Engine) -> list[Region]:
+    x0, y0, x1, y1 = turn_boxes(as_boxes([0, 0, content.width, content.height]), turn)[0].tolist()
+    origin = np.array([x0, y0, x0, y0], np.float32)
+
+    def turned(boxes: Floats) -> Floats:
+        return np.subtract(turn_boxes(boxes, turn), origin)
+
+    glyphs = content.glyphs[rows].turned(turn)
+    view = replace(
+        content,
+        width=x1 - x0,
+        height=y1 - y0,
+        glyphs=replace(glyphs, box=glyphs.box - origin, ink=glyphs.ink - origin),
+        rules=turned(content.rules),
+        fills=turned(content.fills),
+        drawings=turned(content.drawings),
+        pictures=turned(content.pictures),
+        tagged_headings=() if turn else content.tagged_headings,
+    )
+    return [
+        replace(region, box=bounds(turn_boxes(as_boxes(region.box) + origin, -turn)), glyphs=rows[region.glyphs])
+        for region in upright_regions(view, find_segments(view), engine)
+    ]
