@@ -1,5 +1,7 @@
 """Tables that neither rules nor the layout model point to: short pieces of text in rows and columns."""
 
+from statistics import median
+
 import numpy as np
 
 from docparse.geometry import Floats, Indexes, Mask, bounds
@@ -20,10 +22,14 @@ _ALIGNED = 0.4
 
 def may_be_cells(segments: Segments, free: Mask) -> Mask:
     """The short segments among the free ones, or none if they are too few to be a table. This is cheap."""
-    short = free & ((segments.box[:, 2:] - segments.box[:, :2]).max(axis=1) < _WIDEST_CELL * segments.size)
-    lines = np.sort(segments.box[short & (segments.turn == 0), 3])
+    short: Mask = (
+        free
+        & (segments.turn == 0)
+        & ((segments.box[:, 2:] - segments.box[:, :2]).max(axis=1) < _WIDEST_CELL * segments.size)
+    )
+    lines = np.sort(segments.box[short, 3])
     in_threes = np.count_nonzero(lines[2:] - lines[:-2] < 1)
-    return np.logical_and(short & (segments.turn == 0), in_threes >= _FEWEST_ROWS and len(lines) >= _FEWEST_CELLS)
+    return short if in_threes >= _FEWEST_ROWS and len(lines) >= _FEWEST_CELLS else np.zeros(len(short), bool)
 
 
 def find_aligned(view: View, free: Mask, short: Mask) -> list[Indexes]:
@@ -43,15 +49,22 @@ def find_aligned(view: View, free: Mask, short: Mask) -> list[Indexes]:
     blocks = []
     for number in np.flatnonzero(np.bincount(block[in_row]) >= _FEWEST_CELLS).tolist():
         cells = in_row[block[in_row] == number]
-        labels = np.setdiff1d(left[cells], np.append(cells, NONE))
-        labels = labels[free[labels]]
-        if len(labels) and np.median([cues.word_count(view.segments.text[s]) for s in labels.tolist()]) <= _LABEL_WORDS:
-            cells = np.append(cells, labels)
+        outermost = cells[(left[cells] != NONE) & ~np.isin(left[cells], cells)]
+        if _are_labels(view, left[outermost], outermost, free):
+            cells = np.append(cells, left[outermost])
         inside = view.segment_index.inside(bounds(boxes[cells]))
         blocks.append(inside[free[inside]])
     return blocks
 
 
+def _are_labels(view: View, labels: Indexes, cells: Indexes, free: Mask) -> bool:
+    """Whether the text left of a block labels its rows, and is not the page's other column."""
+    boxes = view.segment_index.boxes
+    if not len(labels) or not free[labels].all() or np.abs(boxes[labels, 3] - boxes[cells, 3]).mean() > view.em / 6:
+        return False
+    return median(cues.word_count(view.segments.text[label]) for label in labels.tolist()) <= _LABEL_WORDS
+
+
 def _in_line(boxes: Floats, others: Floats, em: float) -> Mask:
     left, right = boxes[:, 0] - others[:, 0], boxes[:, 2] - others[:, 2]
-    return np.less(np.abs([left, right, (left + right) / 2]).min(axis=0), _ALIGNED * em)
+    return np.asarray(np.abs([left, right, (left + right) / 2]).min(axis=0) < _ALIGNED * em)

@@ -49,7 +49,7 @@ def find_areas(view: View, proposal: Indexes) -> list[Area]:
 
 
 def _mostly(mask: Mask) -> bool:
-    return 2 * np.count_nonzero(mask) > len(mask)
+    return bool(mask.mean() > 0.5)
 
 
 def _without_prose_beside(view: View, outside: Indexes, frame: Box) -> Indexes:

@@ -11,7 +11,7 @@ _NO_VALUE = re.compile(r"[-–—−―/×✓✔✗✘√●○•xX*.…]{1,3}|
 _AMOUNT = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d\d)?")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?[a-z*]?|\d{1,4}[/.-]\d\d?[/.-]\d{1,4}")
 _DANGLING = re.compile(
-    r"(?:[a-zA-Z][-‐/\u00ad]|[,&、，]|\b(?:and|or|of|the|for|to|in|on|with|by|from|at|per|than|as|an))$",
+    r"(?:[a-zA-Z][-‐/\u00ad]|\d ?[-–~～]|[,&、，]|\b(?:and|or|of|the|for|to|in|on|with|by|from|at|per|than|as|an))$",
 )
 _CAPTION = re.compile(
     r"(?:(?i:table|tab\.|exhibit|figure|fig\.|chart|schedule|tableau|tabelle|tabla|tabela)|[附续]?[表图]|图表|표)"
@@ -45,7 +45,7 @@ def holds_figures(text: str) -> bool:
 
 def is_cut_amount(start: str, rest: str) -> bool:
     """Whether the two together are a long amount with its usual commas and cents, and the first alone is not."""
-    return _AMOUNT.fullmatch(start + rest) is not None and _AMOUNT.fullmatch(start) is None
+    return 2 * len(rest) < len(start) and bool(_AMOUNT.fullmatch(start + rest)) and not _AMOUNT.fullmatch(start)
 
 
 def is_date(text: str) -> bool:

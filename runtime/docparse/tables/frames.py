@@ -8,13 +8,17 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from docparse.document import Box
-from docparse.geometry import Floats, Mask, as_boxes, overlap_areas
+from docparse.geometry import Floats, Mask, as_boxes, bounds, overlap_areas
 from docparse.layout.neighbours import components, group_bounds, renumber
+from docparse.page import PageContent
 from docparse.tables import cues
 from docparse.tables.ruling import TOUCH, Ruling, outermost, ranges, walls_between
 from docparse.tables.view import BoxIndex, View
 
 _MOST_CROSSINGS = 4_000_000
+_FEWEST_FILLS = 3
+_PROSE_WORDS = 6
+_PROPOSED_SHARE, _DIVIDED_SHARE, _FULL_LINE = 0.8, 0.15, 0.85
 _SAME_END = 4.0
 # Distances are in ems.
 _NARROWEST_TABLE = 4.0
@@ -23,7 +27,6 @@ _TALLEST_ROW = 1.7
 _TALLEST_LABEL = 3.0
 _OVERHANG = 1.5
 _ROOMY_ROW = 12.0
-_PROSE_WORDS = 6
 
 
 class _Band(Enum):
@@ -36,6 +39,10 @@ class _Band(Enum):
     OTHER = auto()
 
 
+def may_have_frames(content: PageContent) -> bool:
+    return len(content.rules) > 1 or len(content.fills) >= _FEWEST_FILLS
+
+
 def find_frames(view: View, proposed: Mask) -> tuple[list[Box], list[Box]]:
     """Frames that do not overlap, and parts of them to try if the whole is no table.
 
@@ -46,7 +53,7 @@ def find_frames(view: View, proposed: Mask) -> tuple[list[Box], list[Box]]:
     frames = _unite(parts)
     wholes = {tuple(round(side / TOUCH) for side in box) for box in frames}
     parts = [box for box in parts if tuple(round(side / TOUCH) for side in box) not in wholes]
-    if len(view.fill_index.boxes) >= 4:
+    if len(view.fill_index.boxes) >= _FEWEST_FILLS:
         edges = Ruling.around(outermost(view.fill_index.boxes))
         stripes = _stacks(view, replace(edges, plumb=edges.plumb[:0]), proposed, BoxIndex.of(as_boxes([])))
         ruled = as_boxes(frames)
@@ -91,34 +98,35 @@ def _stacks(view: View, ruling: Ruling, proposed: Mask, lattices: BoxIndex) -> I
     """Level rules of one length, one under another, with cells between them."""
     level = ruling.level[ruling.level[:, 2] - ruling.level[:, 1] >= _NARROWEST_TABLE * view.em]
     for rules in _of_one_length(level):
-        x0, x1, heights = float(rules[:, 1].min()), float(rules[:, 2].max()), rules[:, 0]
-        closed = [False, *_has_both_sides(ruling.plumb, x0, x1, (heights[1:] + heights[:-1]) / 2), False]
-        bands = []
-        for number, (top, bottom) in enumerate(pairwise(heights.tolist()), 1):
-            box = (x0, top, x1, bottom)
-            beside_a_box = closed[number - 1] or closed[number + 1]
-            if closed[number]:
-                kind = _Band.BOXED
-            elif closed[number - 1] and closed[number + 1] and _is_a_row_without_walls(ruling, box, view.em):
-                kind = _classify(view, box, proposed)
-            elif bottom - top > 2 * TOUCH and (beside_a_box or _encloses(box, lattices)):
-                kind = _Band.OTHER
-            else:
-                kind = _classify(view, box, proposed)
-            bands.append((kind, box))
-        if any(closed) and not len(lattices.inside((x0, heights[0], x1, heights[-1]))):
-            bands = [(_classify(view, box, proposed) if kind is _Band.BOXED else kind, box) for kind, box in bands]
-        for is_break, run in groupby(bands, lambda band: band[0] is _Band.OTHER):
-            filled = [band for band in run if band[0] is not _Band.BLANK]
-            whole = (x0, filled[0][1][1], x1, filled[-1][1][3]) if filled and not is_break else None
-            if whole and (any(kind is _Band.CELLS for kind, _ in filled) or len(lattices.inside(whole)) > 1):
-                yield whole
+        x0, x1 = float(rules[:, 1].min()), float(rules[:, 2].max())
+        bands = [(x0, top, x1, bottom) for top, bottom in pairwise(rules[:, 0].tolist())]
+        kinds = _classify_all(view, ruling, bands, proposed, lattices)
+        for is_break, run in groupby(zip(kinds, bands, strict=True), lambda pair: pair[0] is _Band.OTHER):
+            filled = [pair for pair in run if pair[0] is not _Band.BLANK]
+            if filled and not is_break:
+                whole = (x0, filled[0][1][1], x1, filled[-1][1][3])
+                if any(kind is _Band.CELLS for kind, _ in filled) or len(lattices.inside(whole)) > 1:
+                    yield whole
 
 
-def _has_both_sides(plumb: Floats, x0: float, x1: float, heights: Floats) -> list[bool]:
-    sides = (np.full(len(heights), x, np.float32) for x in (x0, x1))
-    left, right = (walls_between(plumb, x - _SAME_END, x + _SAME_END, heights) for x in sides)
-    return list((left & right).tolist())
+def _classify_all(view: View, ruling: Ruling, bands: list[Box], proposed: Mask, lattices: BoxIndex) -> Iterator[_Band]:
+    """A table with borders at its sides ends where they do."""
+    boxes = as_boxes(bands)
+    middles = boxes[:, 1::2].mean(axis=1)
+    left, right = (walls_between(ruling.plumb, x - _SAME_END, x + _SAME_END, middles) for x in boxes[:, ::2].T)
+    closed = [False, *(left & right).tolist(), False]
+    in_lattices = len(lattices.inside(bounds(boxes))) > 0
+    for band, above, own, below in zip(bands, closed, closed[1:], closed[2:], strict=False):
+        if own and in_lattices:
+            yield _Band.BOXED
+        elif (
+            own
+            or band[3] - band[1] <= 2 * TOUCH
+            or (above and below and _is_a_row_without_walls(ruling, band, view.em))
+        ):
+            yield _classify(view, band, proposed)
+        else:
+            yield _Band.OTHER if above or below or _encloses(band, lattices) else _classify(view, band, proposed)
 
 
 def _is_a_row_without_walls(ruling: Ruling, band: Box, em: float) -> bool:
@@ -162,19 +170,19 @@ def _classify(view: View, band: Box, proposed: Mask) -> _Band:
     blanks = np.append(boxes[:, 1], bottom) - np.append(top, reach)
     if len(inside) == 1 and not cues.holds_figures(texts[0]):
         return _Band.LABEL if bottom - top < _TALLEST_LABEL * em else _Band.OTHER
-    if proposed[inside].mean() > 0.8:
+    if proposed[inside].mean() > _PROPOSED_SHARE:
         return _Band.CELLS
-    return _Band.CELLS if blanks.max() < 3 * em and _is_tabular(boxes, texts, x1 - x0) else _Band.OTHER
+    return _Band.CELLS if blanks.max() < _TALLEST_LABEL * em and _is_tabular(boxes, texts, x1 - x0) else _Band.OTHER
 
 
 def _is_tabular(boxes: Floats, texts: list[str], width: float) -> bool:
     long = np.array([cues.word_count(text) >= _PROSE_WORDS and not cues.holds_figures(text) for text in texts])
-    if (long & (boxes[:, 2] - boxes[:, 0] > 0.85 * width)).any():
+    if (long & (boxes[:, 2] - boxes[:, 0] > _FULL_LINE * width)).any():
         return False
     beside = boxes[1:, 1] < boxes[:-1, 3] - 0.3 * (boxes[:-1, 3] - boxes[:-1, 1])
     opens_line = boxes[:, 0] < boxes[:, 0].min() + 0.1 * width
     divided = beside.sum() + sum(map(cues.holds_figures, texts))
-    return bool(divided >= 0.15 * len(texts) and (long[opens_line].mean() < 0.5 or long.mean() < 0.5))
+    return bool(divided >= _DIVIDED_SHARE * len(texts) and (long[opens_line].mean() < 0.5 or long.mean() < 0.5))
 
 
 def _unite(boxes: list[Box]) -> list[Box]:

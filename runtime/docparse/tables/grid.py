@@ -6,7 +6,8 @@ from docparse.page import Grid, GridCell
 from docparse.tables.headers import count_header_lines, count_header_rows, header_rows
 from docparse.tables.heights import Board, lay_out
 from docparse.tables.phrases import as_indexes
-from docparse.tables.rows import Row, body_rows
+from docparse.tables.rows import body_rows
+from docparse.tables.separation import Row
 from docparse.tables.sheet import Sheet
 from docparse.tables.widths import widen_between_walls, widen_headings, widen_sections
 

@@ -24,23 +24,30 @@ _WRAP_STEP = 1.45
 _ALIGNED = 0.6
 
 
-def grow(view: View, sheet: Sheet, outline: Box, free: Mask) -> Indexes:
-    """The segments to add. `free` says which may be taken."""
+def grow(view: View, sheet: Sheet, outline: Box, free: Mask, taken: Mask) -> Indexes:
+    """The segments to add, of those that are `free` and whose glyphs are not `taken`."""
     added: list[int] = []
     for end, direction in ((0, -1), (-1, 1)):
         if len(sheet.columns) > 1 and not (sheet.walls[end, 0] and sheet.walls[end, -1]):
-            added += _grow_from(view, sheet, outline, free, sheet.middles[end], direction)
+            added += _grow_from(view, sheet, outline, free, taken, sheet.middles[end], direction)
     return np.array(added, np.intp)
 
 
-def _grow_from(view: View, sheet: Sheet, outline: Box, free: Mask, last: float, direction: int) -> list[int]:
+def _grow_from(
+    view: View, sheet: Sheet, outline: Box, free: Mask, taken: Mask, last: float, direction: int
+) -> list[int]:
     pitch = median([b - a for a, b in pairwise(sheet.middles)] or [sheet.em])
     widest = max(_WIDEST_STEP * sheet.em, _STEP_GROWTH * pitch)
     added: list[int] = []
     waiting: list[list[int]] = []
     for middle, line in _lines_beyond(view, outline, last + direction * sheet.em / 3, direction, widest):
         texts = [view.segments.text[segment] for segment in line]
-        if not free[line].all() or cues.is_label(texts[0]) or cues.is_label(texts[-1]):
+        if (
+            not free[line].all()
+            or taken[view.segments.main[line]].any()
+            or cues.is_label(texts[0])
+            or cues.is_label(texts[-1])
+        ):
             break
         columns = _columns_met(view, sheet, outline, line)
         if columns is None:

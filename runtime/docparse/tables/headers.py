@@ -5,7 +5,8 @@ from itertools import pairwise
 from docparse.tables import cues
 from docparse.tables.heights import Board
 from docparse.tables.phrases import Line
-from docparse.tables.rows import LIKELY, WIDER_PITCH, Row, row_of, separation
+from docparse.tables.rows import WIDER_PITCH
+from docparse.tables.separation import LIKELY, Row, row_of, separation
 from docparse.tables.sheet import Sheet
 
 _MOST_HEADER_LINES = 12
@@ -24,7 +25,7 @@ def count_header_lines(sheet: Sheet) -> int:
     shaded = [n for n in top if sheet.shades[n - 1] != sheet.shades[n]]
     data = next((n for n in top if _is_data(lines[n])), len(lines))
     for stops in (ruled, shaded):
-        if stops and _may_be_header(lines[: stops[0]]):
+        if stops and _may_be_header(sheet, stops[0]):
             grouped = len(lines[stops[0] - 1]) < len(lines[stops[0]]) and lines[stops[0] - 1][-1].first > 0
             return stops[1] if grouped and len(stops) > 1 and stops[1] <= min(data, stops[0] + 3) else stops[0]
     figures_follow = data <= _MOST_UNRULED_HEADER_LINES and data < len(lines)
@@ -34,10 +35,15 @@ def count_header_lines(sheet: Sheet) -> int:
     return count
 
 
-def _may_be_header(lines: list[Line]) -> bool:
-    """Sub-headings can be figures, but not line after line of them."""
-    allowed = 1 if len(lines) > 1 and lines[0][0].first == 0 and _is_data(lines[0]) else 2
-    return len(lines) <= _MOST_HEADER_LINES and sum(map(_is_data, lines[1:])) < allowed
+def _may_be_header(sheet: Sheet, count: int) -> bool:
+    """Sub-headings can be figures, and a second line can be whole, but not line after line."""
+    lines = sheet.lines[:count]
+    allowed = 1 if lines[0][0].first == 0 and _is_data(lines[0]) else 2
+    if count > _MOST_HEADER_LINES or sum(map(_is_data, lines[1:])) >= allowed:
+        return False
+    rows = [row_of(sheet, number) for number in range(count)]
+    labelled = [(upper, lower) for upper, lower in pairwise(rows) if 0 in upper.opening and 0 in lower.opening]
+    return sheet.walls[0].sum() > 2 or sum(separation(*pair, sheet) > LIKELY for pair in labelled) < 2
 
 
 def _runs_on(sheet: Sheet, number: int, figures_follow: bool) -> bool:

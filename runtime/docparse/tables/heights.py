@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from docparse.tables import cues
 from docparse.tables.phrases import Phrase
-from docparse.tables.rows import Row
+from docparse.tables.separation import Row
 from docparse.tables.sheet import Sheet
 
 _OFF_CENTRE = 0.6

@@ -24,6 +24,7 @@ _TEXT_GAP = 0.55
 _SAME_LINE = 0.3
 _SCRIPT_SIZE = 0.85
 _SCRIPT_SHIFT = 0.65
+_MOST_SCRIPT_LINES = 4
 _SIGNS = "±×→=~∼<>≤≥/"
 _OPERATORS = frozenset(_SIGNS + "+")
 
@@ -141,16 +142,21 @@ def group_lines(words: list[Phrase]) -> list[Line]:
 
 
 def _absorb_scripts(lines: list[Line]) -> list[Line]:
+    """A line of small text joins the nearest line of larger text, if it is close enough to be its scripts."""
     sizes = [max(word.size for word in line) for line in lines]
-    baselines = [line[0].baseline for line in lines]
-    for index, line in enumerate(lines):
+    baselines = [
+        next(word.baseline for word in line if word.size == size) for line, size in zip(lines, sizes, strict=True)
+    ]
+    if min(sizes) >= _SCRIPT_SIZE * max(sizes):
+        return lines
+    for index in sorted(range(len(lines)), key=sizes.__getitem__, reverse=True):
         hosts = [
             (abs(baselines[other] - baselines[index]) / sizes[other], other)
-            for other in (index - 1, index + 1)
-            if 0 <= other < len(lines) and lines[other] and sizes[index] < _SCRIPT_SIZE * sizes[other]
+            for other in range(max(index - _MOST_SCRIPT_LINES, 0), min(index + _MOST_SCRIPT_LINES + 1, len(lines)))
+            if lines[other] and sizes[index] < _SCRIPT_SIZE * sizes[other]
         ]
         if hosts and min(hosts)[0] < _SCRIPT_SHIFT:
-            lines[min(hosts)[1]] += line
+            lines[min(hosts)[1]] += lines[index]
             lines[index] = []
     return [line for line in lines if line]
 

@@ -40,10 +40,10 @@ def place(
             result += _in_order(content, tables + _as_text(content, segments, left))
         elif len(left) == len(region.glyphs):
             result.append(region)
+        elif len(left):
+            result.append(replace(region, glyphs=left, box=bounds(content.glyphs.box[left])))
         else:
-            result += (
-                tables or [replace(region, glyphs=left, box=bounds(content.glyphs.box[left]))] if len(left) else tables
-            )
+            result += tables
     return result + [part for each in hosted.get(-1, []) for part in _parts(content, each)]
 
 

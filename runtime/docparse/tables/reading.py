@@ -53,7 +53,7 @@ def read_area(view: View, area: Area, taken: Mask, free: Mask, in_figure: bool) 
     """`taken` says which glyphs other tables have, and `free` which segments outside the area may be added to it."""
     text = _read_text(view, area.segments, taken)
     measured = _measure(text, area.frame)
-    if measured and len(added := grow(view, measured.sheet, measured.outline, free)):
+    if measured and len(added := grow(view, measured.sheet, measured.outline, free, taken)):
         text = _read_text(view, np.union1d(area.segments, added), taken)
         measured = _measure(text, area.frame)
     middles = turn_boxes(view.content.glyphs.box[text.ornaments], view.turn)[:, 1::2].mean(axis=1)

@@ -19,7 +19,7 @@ def table_runs(sheet: Sheet, frame: Box | None) -> list[range]:
     framed = [frame is not None and frame[1] < middle < frame[3] for middle in sheet.middles]
     foreign = [False] * len(sheet.lines)
     for number, line in enumerate(sheet.lines):
-        if _is_label(sheet, number, framed[number]) or (not framed[number] and _is_prose(sheet, number)):
+        if _is_label(sheet, number, framed[number]) or (not framed[number] and _interrupts(sheet, number)):
             foreign[number] = True
         elif number and foreign[number - 1]:
             foreign[number] = _is_undivided(line) and sheet.bands[number] == sheet.bands[number - 1]
@@ -49,6 +49,15 @@ def _is_label(sheet: Sheet, number: int, framed: bool) -> bool:
         return not framed or sheet.bands[number] == sheet.bands[0]
     marked = len(text.split(" ")[0]) == 1 and not text[0].isupper() and number > 1 and _is_prose(sheet, number)
     return (marked or cues.is_note(text)) and (not framed or sheet.bands[number] == sheet.bands[-1])
+
+
+def _interrupts(sheet: Sheet, number: int) -> bool:
+    """Whether the line is running text. One long line among rows, with no full stop, only heads them."""
+    if not _is_prose(sheet, number):
+        return False
+    neighbours = [n for n in (number - 1, number + 1) if 0 <= n < len(sheet.lines)]
+    among_rows = len(neighbours) == 2 and not any(_is_undivided(sheet.lines[n]) for n in neighbours)
+    return not among_rows or sheet.lines[number][-1].text[-1] in ".。"
 
 
 def _is_prose(sheet: Sheet, number: int) -> bool:

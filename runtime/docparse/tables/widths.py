@@ -20,9 +20,10 @@ def widen_between_walls(sheet: Sheet, header: int) -> None:
     drawn = sheet.columns.drawn
     if not any(drawn[1:-1]):
         return
+    mostly_walled = sheet.walls[:, 1:-1].any(axis=1).mean() > 0.5
     for number, (line, walls) in enumerate(zip(sheet.lines, sheet.walls.tolist(), strict=True)):
         stops = [0, *(edge for edge in range(1, len(walls) - 1) if walls[edge]), len(walls) - 1]
-        if len(stops) == len(walls) or not (any(walls) or len(line) == 1):
+        if len(stops) == len(walls) or not (any(walls[1:-1]) or (mostly_walled and (any(walls) or len(line) == 1))):
             continue
         result: Line = []
         for room, group in groupby(line, lambda phrase: bisect_left(stops, phrase.first + 1)):  # noqa: B023
