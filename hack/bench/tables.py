@@ -13,7 +13,7 @@ from docparse.tables import build_tables
 from docparse.text.segments import find_segments
 
 _COLUMNS, _WIDTH, _HEIGHT, _SIZE = 10, 50, 12, 8
-_REPEATS = 3
+_REPEATS = 5
 
 
 def _page(texts: list[tuple[str, float, float]], rules: Floats) -> PageContent:

@@ -13,7 +13,8 @@ def typeset(document: Document) -> bytes:
     source = f"""
 #set page(paper: "a4", margin: (x: {style.margin}pt, y: 72pt), numbering: "1",
   header: align(right, text(8pt, {_string(document.running_head)})))
-#set text({style.size}pt, font: ("Liberation Serif", "Noto Serif CJK SC"), lang: "zh", top-edge: 0.8em, bottom-edge: -0.2em)
+#set text({style.size}pt, font: ("Liberation Serif", "Noto Serif CJK SC"), lang: "zh",
+  top-edge: 0.8em, bottom-edge: -0.2em)
 #set par(leading: {gap}em, spacing: {gap}em + {style.paragraph_gap}pt)
 {_blocks(document.front, style)}
 #columns({style.columns}, gutter: {GUTTER}pt)[
@@ -33,7 +34,8 @@ def _blocks(blocks: list[Block], style: Style) -> str:
 def _block(block: Block, style: Style) -> str:
     if isinstance(block, Heading):
         text = f'text({style.heading_sizes[block.level]}pt, font: "Noto Sans CJK SC", {_string(block.text)})'
-        return f"#block(sticky: true, width: 100%, above: 1.2em, below: 1em, align({'left' if block.level else 'center'}, {text}))"
+        side = "left" if block.level else "center"
+        return f"#block(sticky: true, width: 100%, above: 1.2em, below: 1em, align({side}, {text}))"
     if isinstance(block, Table):
         return _table(block, style)
     return _paragraph(block, style)

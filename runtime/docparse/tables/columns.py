@@ -43,7 +43,7 @@ class Columns:
 def find_columns(
     lines: list[Line], plumb: Floats, seams: list[float], sides: tuple[float, float], em: float, boxed: bool
 ) -> Columns:
-    """Also sets each phrase's columns, and cuts those that are two cells set close. `boxed` says that rows are ruled."""
+    """Also gives each phrase its columns, cutting any that is two cells set close. `boxed` says rows are ruled."""
     phrases = [phrase for line in lines for phrase in line]
     walls = _walls(plumb, phrases, sides, em)
     edges, drawn = [sides[0]], [bool(len(plumb)) and float(plumb[0, 0]) < min(line[0].x0 for line in lines) + em / 2]
@@ -98,7 +98,7 @@ def _reach(phrase: Phrase, cuts: list[float], em: float) -> tuple[int, int]:
 
 
 def _split(phrases: list[Phrase], em: float, strict: bool) -> list[list[Phrase]]:
-    """Cut at the gutters that fewest phrases cross, then again within each part, where those phrases no longer count."""
+    """Cut at the gutters that fewest phrases cross, then again within each part, without those phrases."""
     stacks, pending = [], [phrases]
     while pending:
         part = pending.pop()

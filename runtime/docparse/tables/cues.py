@@ -18,7 +18,8 @@ _CAPTION = re.compile(
     r" ?(?:[A-Z]{0,2}[-.]? ?\d|[IVX]+\b|[A-Z][.:]|[一二三四五六七八九十]+[ ：:、])|[(（]?续表"
 )
 _NOTE = re.compile(
-    r"(?i:notes?|sources?|abbreviations?|data source)\s?[:.：]|(?:备?注|说明|(?:资料|数据)?来源) ?\d? ?[:：]|[*†‡]+ ?\w{2}"
+    r"(?i:notes?|sources?|abbreviations?|data source)\s?[:.：]"
+    r"|(?:备?注|说明|(?:资料|数据)?来源) ?\d? ?[:：]|[*†‡]+ ?\w{2}"
 )
 _UNIT = re.compile(r"[(（]?(?:金额)?单位 ?[:：为]")
 _PREFIX = re.compile(r"[$€£¥￥±•·▪■◦‣\uf000-\uf0ff]")

@@ -17,7 +17,7 @@ from docparse.tables.view import BoxIndex, View
 
 _MOST_CROSSINGS = 4_000_000
 _FEWEST_FILLS = 3
-_PROSE_WORDS = 6
+_PROSE_WORDS, _MOST_LONG_LINES = 6, 12
 _PROPOSED_SHARE, _DIVIDED_SHARE, _FULL_LINE = 0.8, 0.15, 0.85
 _SAME_END = 4.0
 # Distances are in ems.
@@ -178,6 +178,8 @@ def _classify(view: View, band: Box, proposed: Mask) -> _Band:
 def _is_tabular(boxes: Floats, texts: list[str], width: float) -> bool:
     long = np.array([cues.word_count(text) >= _PROSE_WORDS and not cues.holds_figures(text) for text in texts])
     if (long & (boxes[:, 2] - boxes[:, 0] > _FULL_LINE * width)).any():
+        return False
+    if long.sum() > _MOST_LONG_LINES and np.average(long, weights=[len(text) for text in texts]) > 0.5:
         return False
     beside = boxes[1:, 1] < boxes[:-1, 3] - 0.3 * (boxes[:-1, 3] - boxes[:-1, 1])
     opens_line = boxes[:, 0] < boxes[:, 0].min() + 0.1 * width

@@ -200,7 +200,7 @@ def widen_sections(sheet: Sheet, header: int) -> None:
 
 
 def _offset(phrase: Phrase, first: int, last: int, sheet: Sheet) -> float:
-    """How far a phrase is from the middle of these columns. Unruled columns have no one middle, so the nearest counts."""
+    """How far a phrase is from the middle of these columns. Unruled ones have several, and the nearest counts."""
     columns = sheet.columns
     middles = (
         columns.centre(first, last),
