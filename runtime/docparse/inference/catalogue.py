@@ -14,4 +14,4 @@ _STAGES = ("layout", "ocr", "formulas")
 def catalogue() -> tuple[ModelDefinition, ...]:
     # The files are read as data: importing them would load each whole stage, and numpy with it.
     files = (PACKAGE / stage / "models.py" for stage in _STAGES)
-    return tuple(model for file in files if file.exists() for model in run_path(str(file))["MODELS"])
+    return tuple(model for file in files for model in run_path(str(file))["MODELS"])

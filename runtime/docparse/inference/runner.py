@@ -91,6 +91,8 @@ def _open(graph: bytes, providers: Providers, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.inter_op_num_threads = 1
+    # A plan is kept for each input shape, and together they nearly double the memory that OCR takes.
+    options.enable_mem_pattern = False
     options.log_severity_level = 3 if wanted == CPU else 2
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.add_session_config_entry("session.record_ep_graph_assignment_info", "0" if wanted == CPU else "1")
