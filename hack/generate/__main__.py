@@ -5,7 +5,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from hack.generate import crds, reference, values
+from hack.generate import crds, document_schema, reference, values
+from hack.monitoring import dashboards
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -13,6 +14,8 @@ GENERATORS: tuple[Callable[[], dict[Path, str]], ...] = (
     crds.files,
     values.files,
     reference.files,
+    document_schema.files,
+    dashboards.generate,
 )
 """Each returns the text of its files, by their paths in the repository."""
 

@@ -63,8 +63,8 @@ class Cluster:
         latest = max(events, key=lambda event: event.get("lastTimestamp") or "", default=None)
         return latest.get("message") if latest else None
 
-    async def create(self, kind: Kind, manifest: Manifest) -> None:
-        await self._request("post", kind.path(manifest["metadata"]["namespace"]), manifest)
+    async def create(self, kind: Kind, manifest: Manifest) -> Manifest:
+        return await self._request("post", kind.path(manifest["metadata"]["namespace"]), manifest)
 
     async def replace(self, target: View, manifest: Manifest) -> None:
         body = manifest | {"metadata": manifest["metadata"] | {"uid": target.uid}}

@@ -223,7 +223,10 @@ class Controller:
     async def _perform(self, action: Action) -> None:
         match action:
             case Create(kind, manifest):
-                await self._cluster.create(kind, manifest)
+                created = await self._cluster.create(kind, manifest)
+                # Cached at once, or a reconcile that outran the watch would create it again.
+                if created["metadata"]["uid"] not in self._cache.by_uid:
+                    self.observe(kind, created)
             case Replace(target, manifest):
                 await self._cluster.replace(target, manifest)
             case PatchSpec(target, spec):

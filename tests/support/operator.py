@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import kubernetes
-import psutil
 from kubernetes.dynamic.exceptions import NotFoundError
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -124,6 +123,3 @@ class Operator(Server):
         families = text_string_to_metric_families(http_get(f"http://{LOOPBACK}:{self._metrics_port}/metrics"))
         samples = (sample for family in families for sample in family.samples if sample.name == name)
         return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
-
-    def cpu_seconds(self):
-        return sum(psutil.Process(self.process.pid).cpu_times()[:2])

@@ -16,6 +16,9 @@ from docparse_operator.manifests.pods import secret_variables, variables
 from docparse_operator.manifests.serving import Arrangement, arrange, profile_name
 from docparse_operator.observed import ParseJob
 
+MAX_FAILED_SHARDS = 50
+"""Past this many, the fault is not in the shards, and trying thousands more would only take days."""
+
 # Leaves room in a 63-character host name for the uid, the step and the shard.
 _NAME_LENGTH = 40
 _CA_ANNOTATION = f"{GROUP}/triton-ca"
@@ -46,6 +49,7 @@ def step_job(
             "completions": shards,
             "parallelism": min(spec.workers, shards),
             "backoffLimitPerIndex": spec.retries,
+            "maxFailedIndexes": min(MAX_FAILED_SHARDS, shards),
         }
     job_spec = attempts | {
         "suspend": kinds.QUEUE_LABEL in job.kueue_labels,

@@ -54,7 +54,15 @@ def server(pool: Pool, devices: int) -> Manifest:
 
 def sidecar(pool: Pool, devices: int) -> Manifest:
     """An init container that keeps running. The kubelet stops it after the worker, so the Job completes."""
-    return server(pool, devices) | {"restartPolicy": "Always"}
+    container = server(pool, devices)
+    # Triton asks for no credentials, so only its metrics leave the pod. It serves them once every model has loaded.
+    private = ["--grpc-address=127.0.0.1", "--allow-http=false"]
+    ready = {"httpGet": {"path": "/metrics", "port": inference.TRITON_METRICS_PORT}}
+    return container | {
+        "restartPolicy": "Always",
+        "command": [*container["command"], *private],
+        **{probe: container[probe] | ready for probe in ("startupProbe", "readinessProbe")},
+    }
 
 
 def shared_name(profile: str) -> str:

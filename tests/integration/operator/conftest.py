@@ -29,6 +29,8 @@ def api(control_plane):
     values = yaml.safe_load((CHART.parents[1] / "examples/profiles.yaml").read_text())
     values["profileDefaults"] = {"triton": {"shared": {"idleSeconds": 1}}}
     values["profiles"]["no-account"] = {"serviceAccountName": "absent"}
+    values["profiles"]["idle-device"] = {"resource": "example.com/idle", "serving": "in-process"}
+    api.add_node("idle-device", "example.com/idle")
     install_chart(control_plane, SYSTEM, values | {"image": {"registry": "registry.test/team"}})
     return api
 

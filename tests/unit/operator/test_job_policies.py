@@ -1,0 +1,164 @@
+"""Deadlines, suspension, lost reports and the ways in which a job fails."""
+
+import pytest
+
+from docparse.api.steps import Step
+from docparse_operator import kinds
+from docparse_operator.manifests.metadata import stamp
+from docparse_operator.reconcile.decision import Create, Delete, PatchSpec
+from docparse_operator.reconcile.job import FINISH_SECONDS, KEPT_PODS, LOST_REPORT_SECONDS
+from tests.support.step_reports import gave_up, planned, totalled, worked
+from tests.unit.operator.scenes import START, Story, failed_job, pod, step_job
+
+QUEUE = {kinds.QUEUE_LABEL: "research"}
+
+
+def working(shards=4, labels=None, **spec):
+    story = Story(labels, **spec)
+    story.see()
+    story.see(pods=[pod("plan", planned(shards, listed=100))])
+    return story
+
+
+def created(decision):
+    (action,) = decision.actions
+    assert isinstance(action, Create)
+    return action.manifest
+
+
+def test_the_deadline_spans_the_steps_and_stops_while_suspended():
+    story = Story(activeDeadlineSeconds=100)
+    assert created(story.see())["spec"]["activeDeadlineSeconds"] == 100
+    assert created(story.see(seconds=30, pods=[pod("plan", planned(4, 9))]))["spec"]["activeDeadlineSeconds"] == 70
+    story.edit(suspend=True)
+    story.see(seconds=40, jobs=[step_job("work")])
+    story.edit(suspend=False)
+    work = step_job("work", suspend=True)
+    resumed = story.see(seconds=5000, jobs=[work])
+    assert resumed.actions == [PatchSpec(work, {"suspend": False, "activeDeadlineSeconds": 60})]
+
+
+def test_a_late_job_stops_its_workers_then_totals_its_ledger():
+    story, work, worker = working(activeDeadlineSeconds=10), step_job("work"), pod("work", code=None, shard=0)
+    assert story.see(seconds=10, jobs=[work], pods=[worker]).actions == [Delete(work)]
+    assert story.see(seconds=11, pods=[worker]).actions == []
+    finish = created(story.see(seconds=12))
+    assert (finish["metadata"]["name"], finish["spec"]["activeDeadlineSeconds"]) == (
+        "job-abcdef-finish",
+        FINISH_SECONDS,
+    )
+    story.see(seconds=20, pods=[pod("finish", totalled(parsed=40, failed=60))])
+    assert (story.status.phase, story.reason("Failed"), story.status.done) == ("Failed", "DeadlineExceeded", 100)
+
+
+def test_work_that_ended_while_the_operator_was_down_is_not_late():
+    story = working(activeDeadlineSeconds=10)
+    story.see(seconds=500, jobs=[step_job("work", {"completionTime": stamp(START)})])
+    story.see(seconds=505, pods=[pod("finish", totalled(parsed=100))])
+    assert story.status.phase == "Complete"
+
+
+def test_a_deadline_names_what_held_the_job_up():
+    story = Story(activeDeadlineSeconds=10, accelerator={"profile": "tpu"})
+    assert story.see(seconds=0).again_in == 10
+    story.see(seconds=10)
+    assert story.status.message.startswith("The job ran past its deadline of 10 s. There is no profile named tpu.")
+
+
+def test_time_in_kueues_queue_does_not_count():
+    story, queued = Story(QUEUE, activeDeadlineSeconds=10), step_job("plan", labels=QUEUE, suspend=True)
+    assert created(story.see())["spec"]["suspend"]
+    assert story.see(seconds=1000, jobs=[queued]).actions == []
+    assert story.status.phase == "Queued"
+
+
+def test_under_kueue_the_job_is_never_patched():
+    story, work = working(labels=QUEUE), step_job("work", labels=QUEUE)
+    story.edit(workers=3)
+    assert story.see(jobs=[work]).actions == []
+    assert "applies after the job is suspended and resumed" in story.status.message
+    story.edit(suspend=True)
+    assert story.see(jobs=[work]).actions == [Delete(work)]
+    assert story.see().actions == []
+    story.edit(suspend=False)
+    assert created(story.see())["spec"]["parallelism"] == 3
+
+
+def test_a_step_whose_report_is_lost_runs_again():
+    story, plan = Story(), step_job("plan", {"completionTime": stamp(START)})
+    assert story.see(seconds=1, jobs=[plan]).actions == []
+    assert story.see(seconds=LOST_REPORT_SECONDS, jobs=[plan]).actions == [Delete(plan)]
+    assert created(story.see(seconds=20))["metadata"]["name"].endswith("-plan")
+
+
+@pytest.mark.parametrize("message", ["", "hello", '{"version":2,"step":"plan"}'])
+def test_an_unreadable_report_is_never_taken_for_success(message):
+    story = Story()
+    story.see(pods=[pod("plan", message)])
+    assert story.reason("Failed") == "UnreadableReport"
+
+
+def test_a_missing_bucket_fails_the_job_at_once_in_the_steps_own_words():
+    story = Story()
+    decision = story.see(pods=[pod("plan", gave_up(Step.PLAN, "There is no bucket\n\x1b[2Jdocs."), code=2)])
+    assert (story.status.phase, story.status.message) == ("Failed", "There is no bucket [2Jdocs.")
+    assert decision.actions == []
+
+
+def test_retries_are_explained_and_then_given_up():
+    story, killed = working(retries=1), pod("work", shard=2, code=137, reason="OOMKilled")
+    story.see(jobs=[step_job("work")], pods=[killed])
+    assert (story.reason("Progressing"), "ran out of memory" in story.status.message) == ("Retrying", True)
+    story.see(jobs=[step_job("work")], pods=[killed, pod("work", shard=2, code=None)])
+    assert story.reason("Progressing") == "Running"
+    story.see(jobs=[failed_job("work", "FailedIndexes")], pods=[killed])
+    assert story.status.phase == "Finishing"
+    story.see(jobs=[failed_job("finish", "BackoffLimitExceeded")])
+    assert story.status.message.startswith("The work step was given up after 2 attempts. The docparse container")
+
+
+def test_a_sidecar_that_finds_no_device_is_quoted():
+    story = working(accelerator={"profile": "nvidia"})
+    crashed = {"name": "triton", "lastState": {"terminated": {"exitCode": 1, "message": "no CUDA-capable device"}}}
+    stuck = pod("work", shard=0, phase="Pending", containerStatuses=[], initContainerStatuses=[crashed])
+    story.see(jobs=[step_job("work")], pods=[stuck])
+    assert (story.status.phase, story.status.message.endswith("no CUDA-capable device")) == ("Pending", True)
+
+
+@pytest.mark.parametrize(
+    ("limit", "failed", "phase"), [(None, 100, "Complete"), (5, 5, "Complete"), (5, 6, "Failed"), (0, 1, "Failed")]
+)
+def test_max_failed_percent(limit, failed, phase):
+    story = Story(maxFailedPercent=limit)
+    story.see(pods=[pod("plan", totalled(Step.PLAN, parsed=100 - failed, failed=failed))])
+    assert (story.status.phase, story.reason("DocumentsFailed")) == (phase, "SomeFailed")
+
+
+def test_an_empty_input_says_so():
+    story = Story(maxFailedPercent=0)
+    story.see(pods=[pod("plan", totalled(Step.PLAN))])
+    assert (story.reason("Complete"), story.status.message.split(".")[0]) == ("NoInput", "Found no documents")
+
+
+def test_a_spec_that_slipped_past_the_schema_fails_with_its_field():
+    story = Story(parse={"pages": "9-3"})
+    story.see()
+    assert story.status.message == "spec.parse.pages: the range 9-3 ends before it starts"
+
+
+def test_only_pods_that_both_sides_have_counted_are_cleared_away():
+    story = working(shards=100)
+    pods = [pod("work", worked(shard, parsed=1), shard=shard) for shard in range(KEPT_PODS + 10)]
+    work = step_job("work", {"completedIndexes": f"0-{KEPT_PODS + 2}"})
+    assert story.see(jobs=[work], pods=pods).actions == [Delete(each) for each in pods[:3]]
+    assert story.status.done == len(pods)
+
+
+def test_the_estimate_starts_afresh_when_workers_change():
+    story, work = working(shards=10), [step_job("work")]
+    story.see(seconds=100, jobs=work, pods=[pod("work", worked(0, pages=100), shard=0)])
+    assert (story.status.pages_per_second, story.status.seconds_left) == (1, 900)
+    story.edit(workers=4)
+    story.see(seconds=100, jobs=work)
+    story.see(seconds=200, jobs=work, pods=[pod("work", worked(n, pages=100), shard=n) for n in (1, 2, 3, 4)])
+    assert (story.status.pages_per_second, story.status.seconds_left) == (4, 125)
