@@ -8,6 +8,7 @@ import numpy as np
 from docparse.geometry import Floats, Mask, areas, as_boxes, centres_inside, overlap_areas
 from docparse.ocr.sheet import Grey, as_grey
 
+_INWARDS = np.array([1, 1, -1, -1], np.float32)
 _EM = 12
 """The sheet is shrunk until its body text is about this many pixels high."""
 _EDGE, _TINT, _TONE, _MARK_CONTRAST = 12, 7, 20, 50
@@ -51,10 +52,10 @@ def find_artwork(grey: Grey, text: Floats, em: float, paper: int) -> Artwork:
     low = sides[:, 1] < _SMALLEST_ART * em
     strong = np.array([gradient[_window(box)].max() > _MARK_CONTRAST for box in groups], bool)
     art = groups[~low]
-    solid = np.array([_is_picture(box, toned, text, em) for box in art], bool)
+    solid = np.array([_is_picture(box, toned, text, em) and _has_detail(box, edges, em) for box in art], bool)
     pictures = _merged(art[solid])
     drawings = art[~solid & ~_is_border(art, width, height) & strong[~low]]
-    marks = groups[low & strong & (sides.max(axis=1) > _SMALLEST_MARK * em + 2)] + np.float32([1, 1, -1, -1])
+    marks = groups[low & strong & (sides.max(axis=1) > _SMALLEST_MARK * em + 2)] + _INWARDS
     fills = fills[[not _is_erased_line(fill, text) for fill in fills]]
     drawings = drawings[[_has_detail(box, edges, em) for box in drawings]]
     fills, drawings, marks = (outside(boxes, pictures) * np.float32(step) for boxes in (fills, drawings, marks))
@@ -110,8 +111,8 @@ def _is_erased_line(fill: Floats, text: Floats) -> bool:
 
 def _has_detail(box: Floats, edges: Grey, em: float) -> bool:
     """A frame around text or a table, with nothing else in it, is no drawing."""
-    inside = edges[_window(box + np.float32([1, 1, -1, -1]) * _FRAME * em)]
-    return inside.size < (_SMALLEST_PICTURE * em) ** 2 or np.count_nonzero(inside) > _LEAST_DETAIL * inside.size
+    inside = edges[_window(box + _INWARDS * np.float32(_FRAME * em))]
+    return inside.size < (_SMALLEST_PICTURE * em) ** 2 or bool(inside.mean() > _LEAST_DETAIL)
 
 
 def _is_border(boxes: Floats, width: int, height: int) -> Mask:

@@ -48,7 +48,7 @@ def _unstacked(line: Line, em: float) -> list[Core]:
 def _is_speck(line: Line, em: float) -> bool:
     """A bullet or a dash means little until it is seen in the band of its neighbour, as a mark."""
     inked = line.darkness > INK
-    rows = np.count_nonzero(inked.any(axis=1))
+    rows = int(inked.any(axis=1).sum())
     return (
         len(line.blobs) == 1 and rows < _LOWEST_CHARACTER * em and bool(inked.sum() > _SOLID * rows * (line.width - 2))
     )

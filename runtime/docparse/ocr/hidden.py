@@ -11,6 +11,7 @@ from docparse.ocr.letters import plain
 from docparse.ocr.lines import Line
 from docparse.ocr.reading import read_strips
 from docparse.ocr.recognition import Reading, Recognizer
+from docparse.ocr.sheet import inverse
 from docparse.scripts import is_ideographic
 from docparse.text.runs import starts_of
 
@@ -26,14 +27,14 @@ def borrow_readings(
     """The hidden text of each line that it fills, by the line's number; none at all if the check fails."""
     if not len(hidden) or not lines:
         return {}
-    boxes = transform_boxes(hidden.box, np.linalg.inv(to_page))
+    boxes = transform_boxes(hidden.box, inverse(to_page))
     starts = _word_starts(hidden, boxes)
     owner = np.repeat(_owners(run_bounds(boxes, starts), lines), np.diff(starts, append=len(hidden)))
     spaced = np.isin(np.arange(len(hidden)), starts) & ~is_ideographic(hidden.code)
     readings = {}
     for number in np.unique(owner[owner >= 0]).tolist():
         line, rows = lines[number], np.flatnonzero(owner == number)
-        own = transform_boxes(boxes[rows], np.linalg.inv(line.to_sheet))
+        own = transform_boxes(boxes[rows], inverse(line.to_sheet))
         order = np.argsort(own[:, 0] + own[:, 2], kind="stable")
         rows, own = rows[order], own[order]
         if not line.mark and abs(own[-1, 2] - own[0, 0] - line.width) < (1 - _LEAST_FILLED) * line.width + line.height:

@@ -17,14 +17,9 @@ SITTING = ASCENDING + SHORT + CAPITALS + "it"
 
 WIDENED = str.maketrans(",;:?!()", "，；：？！（）")
 
-_WIDTHS = {0.27: "ijl.,:;'|!‘’·", 0.34: 'Ifrt()[]-/"', 0.44: "Jcsz“”", 0.67: CAPITALS, 0.8: "mw%&", 0.92: "MW@—…"}
+_WIDTHS = {0.67: CAPITALS, 0.27: "ijl.,:;'|!‘’·", 0.34: 'Ifrt()[]-/"', 0.44: "Jcsz“”", 0.8: "mw%&", 0.92: "MW@—…"}
 _USUAL_WIDTH = 0.52
-_WIDTH_OF = {character: width for width, group in reversed(_WIDTHS.items()) for character in group} | {
-    "M": 0.9,
-    "W": 0.92,
-}
-
-
+_WIDTH_OF = {character: width for width, group in _WIDTHS.items() for character in group}
 _LOOK_ALIKES = str.maketrans("‘’“”–—−‐·", "''\"\"----•")
 
 

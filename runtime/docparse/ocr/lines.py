@@ -20,7 +20,7 @@ _LEAST_CONTRAST = 16
 _LEAST_DRIFT = 0.25
 _LINE_GAP = 0.2
 _STRIP_MARGIN, _STRIP_END = 0.1, 0.3
-_END_GAP = 0.55
+_END_GAP, _SPECK = 0.55, 0.06
 
 
 def spans(mask: Mask) -> Indexes:
@@ -111,7 +111,9 @@ def find_line(grey: Grey, core: Core, paper: int) -> Line | None:
     rows = ink[:, own : patch.width - own].sum(axis=1)
     middle = patch.height // 2
     top, bottom = middle - _reach(rows[:middle][::-1], core.thickness), middle + _reach(rows[middle:], core.thickness)
-    blobs = spans(ink[top:bottom].any(axis=0))
+    columns = ink[top:bottom].sum(axis=0)
+    blobs = spans(columns > 0)
+    blobs = blobs[np.add.reduceat(columns, blobs[:, 0]) > (_SPECK * (bottom - top)) ** 2]
     inner = np.flatnonzero((blobs[:, 1] > own) & (blobs[:, 0] < patch.width - own))
     if not len(inner):
         return None

@@ -9,7 +9,7 @@ from docparse.document import Box
 from docparse.geometry import Affine, Floats, as_boxes, centres_inside, run_bounds, transform_boxes
 from docparse.glyphs import Flag, Glyphs
 from docparse.ocr.scan import Scan
-from docparse.ocr.sheet import TurnedCanvas, similarity
+from docparse.ocr.sheet import TurnedCanvas, inverse, similarity
 from docparse.page import PageContent
 from docparse.text.runs import find_runs, own_frames
 
@@ -52,7 +52,7 @@ def _reframed(content: PageContent, scan: Scan) -> tuple[PageContent, Affine]:
         return content, np.eye(3)
     width, height = (side * scale for side in (content.width, content.height)[:: -1 if turn % 2 else 1])
     to_new = similarity(width / 2, height / 2, -angle, scale) @ similarity(-content.width / 2, -content.height / 2)
-    to_old = np.linalg.inv(to_new)
+    to_old = inverse(to_new)
 
     def moved_box(box: Box) -> Box:
         x0, y0, x1, y1 = _moved(as_boxes(box), to_new)[0].tolist()
@@ -68,7 +68,10 @@ def _reframed(content: PageContent, scan: Scan) -> tuple[PageContent, Affine]:
         tagged_headings=tuple((moved_box(box), level) for box, level in content.tagged_headings),
         to_display=content.to_display @ to_old,
         picture_dpi=content.picture_dpi / scale,
-        **{name: _moved(getattr(content, name), to_new) for name in ("rules", "fills", "drawings", "pictures")},
+        rules=_moved(content.rules, to_new),
+        fills=_moved(content.fills, to_new),
+        drawings=_moved(content.drawings, to_new),
+        pictures=_moved(content.pictures, to_new),
     )
     return turned, to_new
 

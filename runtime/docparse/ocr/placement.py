@@ -73,14 +73,14 @@ def _each_in_its_blob(x: Floats, blobs: Indexes, height: int) -> bool:
 def _cut_word(blobs: Indexes, widths: Floats, x: Floats, height: int) -> Floats:
     between = (x[1:] + x[:-1]) / 2
     if not len(blobs):
-        return between
+        return np.asarray(between, np.float32)
     middles = ((blobs[1:, 0] + blobs[:-1, 1]) / 2).astype(np.float32)
     if len(blobs) == len(widths) and _each_in_its_blob(x, blobs, height):
-        return middles
+        return np.asarray(middles)
     by_width = blobs[0, 0] + (blobs[-1, 1] - blobs[0, 0]) * widths.cumsum()[:-1] / widths.sum()
     expected = np.clip(by_width, x[:-1] - _SLACK * height, x[1:] + _SLACK * height).astype(np.float32)
     if not len(middles):
-        return expected
+        return np.asarray(expected)
     nearest = middles[np.abs(middles[:, None] - expected).argmin(axis=0)]
     snaps = np.abs(nearest - expected) < _SNAP * height
     snaps[1:] &= nearest[1:] != nearest[:-1]

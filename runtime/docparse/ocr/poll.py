@@ -10,7 +10,7 @@ import numpy as np
 from docparse.geometry import Floats, Indexes, Mask, bounds, turn_boxes
 from docparse.glyphs import Flag, Glyphs
 from docparse.ocr.alignment import align
-from docparse.ocr.letters import WIDENED, codes_of
+from docparse.ocr.letters import WIDENED, codes_of, is_han
 from docparse.ocr.models import LINE_HEIGHT
 from docparse.ocr.recognition import Reading, Recognizer
 from docparse.ocr.shapes import ink_shapes, is_inkless
@@ -91,6 +91,9 @@ class Poll:
             row, own = int(rows[position]), np.flatnonzero((owners == position) & ~between)
             if len(own):
                 text = self._in_style("".join(reading.text[at] for at in own), row)
+                text = (
+                    "—" if text == "一" and is_han(codes_of(reading.text)).sum() == reading.text.count("一") else text
+                )
                 self.votes[int(self.kind[row])].append((text, float(reading.confidence[own].min())))
             self.holes[int(self._glyphs.font[row])] += int(((owners == position) & between).sum())
 

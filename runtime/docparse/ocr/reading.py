@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from docparse.ocr.letters import WIDENED
-from docparse.ocr.lines import Line
+from docparse.ocr.lines import INK, Line
 from docparse.ocr.recognition import Reading, Recognizer
 
 _CROWDED, _STRETCH = 2.9, 1.3
@@ -18,6 +18,7 @@ _NARROW_ROUND = 0.82
 _CAPITALS_WITH_L = re.compile(r"\b((?!Il\b)(?=l*[IVX])[IVXl]{2,}|l[A-Z]{2,}|[A-Z]+[BD-SU-Z]l[A-Z]*)\b")
 """Roman numerals and acronyms, but not Al, HCl or Tl."""
 _NARROW_AFTER_HAN = re.compile(r"(?<=[一-鿿])[,;:?!](?![0-9])|\([^()（）]*）|（[^()（）]*\)")
+_SLASH_LEAN = 0.25
 _SHAKY = 0.6
 
 
@@ -62,11 +63,21 @@ def _is_short_and_unsure(line: Line, reading: Reading) -> bool:
     return line.width < _SHORT_LINE * line.height and reading.mean_confidence < _SURE
 
 
+def _leans(line: Line) -> bool:
+    """A thin stroke that leans further than an italic one."""
+    down, across = np.nonzero(line.darkness > INK)
+    if len(down) < 3 or not np.ptp(down) or not np.ptp(across):
+        return False
+    return bool(np.polyfit(down, across, 1)[0] < -_SLASH_LEAN and np.corrcoef(down, across)[0, 1] < -0.85)
+
+
 def _disambiguated(line: Line, reading: Reading) -> Reading:
     """Characters that look alike: a lone zero and O, l and I among capitals, narrow and wide punctuation."""
     if reading.text in ("0", "O", "o"):
         ink = line.tightened(0)
         return replace(reading, text="0" if ink.width - 2 < _NARROW_ROUND * (ink.height - 2) else "O")
+    if reading.text in ("1", "l", "I") and _leans(line):
+        return replace(reading, text="/")
     if not reading.text.isascii():
         return replace(reading, text=_NARROW_AFTER_HAN.sub(lambda found: found[0].translate(WIDENED), reading.text))
     words = np.split(np.array(list(reading.text)), np.flatnonzero(reading.spaced)) if "l" in reading.text else []

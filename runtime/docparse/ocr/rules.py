@@ -7,11 +7,11 @@ import numpy as np
 
 from docparse.geometry import Floats, as_boxes
 from docparse.ocr.detection import Core, core_boxes
-from docparse.ocr.sheet import Grey
+from docparse.ocr.sheet import Grey, as_grey
 
 _LEAST_CONTRAST = 16
 # Lengths are in ems of the page's body text.
-_THICKEST, _SHORTEST_PIECE, _SHORTEST_LEVEL, _SHORTEST_PLUMB = 0.3, 1.2, 2.0, 1.5
+_THICKEST, _SHORTEST_PIECE, _SHORTEST_RULES = 0.3, 1.2, (2.0, 1.5)
 _PALE, _MOST_PALE = 0.6, 0.025
 _LONGEST_WORD = 20
 _LINE_MARGIN = 1.2
@@ -20,34 +20,42 @@ _LINE_MARGIN = 1.2
 
 def take_rules(grey: Grey, cores: Sequence[Core], em: float) -> Floats:
     """The rules' boxes. They are painted out of `grey`, so that they join no letters and frame no pictures."""
-    boxes = core_boxes(cores)
-    found = [_find(grey, boxes, em, plumb) for plumb in (False, True)]
-    for rules, behind, mask in found:
+    boxes, across = core_boxes(cores), max(5, int(_THICKEST * em) | 1)
+    behind = as_grey(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((across, across), np.uint8)))
+    found = []
+    for along in (0, 1):
+        mask = _long_strokes(grey, behind, em, across, along)
+        outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+        rules = as_boxes([(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines)])
+        rules = rules[rules[:, 2 + along] - rules[:, along] >= _SHORTEST_RULES[along] * em]
+        found.append((rules[[not _is_lettering(grey, rule, boxes, along) for rule in rules]], mask))
+    for rules, mask in found:
         for x0, y0, x1, y1 in rules.astype(int).tolist():
             near = np.s_[max(y0 - 2, 0) : y1 + 2, max(x0 - 2, 0) : x1 + 2]
             fringe = cv2.dilate(mask[near], np.ones((3, 3), np.uint8))
             np.copyto(grey[near], np.maximum(behind[near], grey[near]), where=fringe > 0)
-    rules = np.vstack([rules for rules, _, _ in found])
-    return _thinned(rules, _THICKEST * em / 2)
+    return _thinned(np.vstack([rules for rules, _ in found]), _THICKEST * em / 2)
 
 
-def _find(grey: Grey, cores: Floats, em: float, plumb: bool) -> tuple[Floats, Grey, Grey]:
-    def kernel(along: int, across: int) -> Grey:
-        return np.ones((along, across) if plumb else (across, along), np.uint8)
+def _long_strokes(grey: Grey, behind: Grey, em: float, across: int, axis: int) -> Grey:
+    """A mask of what is thin, long and darker than both its sides. Axis 0 is level and 1 is plumb."""
 
-    across = max(5, int(_THICKEST * em) | 1)
-    smooth = cv2.blur(grey, kernel(3, 1).shape[::-1])
-    behind = cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, kernel(1, across))
-    thin = cv2.threshold(cv2.subtract(behind, smooth), _LEAST_CONTRAST, 1, cv2.THRESH_BINARY)[1]
-    pieces = cv2.morphologyEx(thin, cv2.MORPH_OPEN, kernel(int(_SHORTEST_PIECE * em) | 1, 1))
-    # A rule is broken wherever another crosses it.
-    mask = cv2.morphologyEx(pieces, cv2.MORPH_CLOSE, kernel(across + 4, 1))
-    outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-    rules = as_boxes([(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines)])
-    along = int(plumb)
-    rules = rules[rules[:, 2 + along] - rules[:, along] >= (_SHORTEST_PLUMB if plumb else _SHORTEST_LEVEL) * em]
-    lettering = np.array([_is_lettering(grey, rule, cores, along) for rule in rules], bool)
-    return rules[~lettering], np.asarray(behind, np.uint8), np.asarray(mask, np.uint8)
+    def kernel(length: int, width: int) -> Grey:
+        return np.ones((length, width) if axis else (width, length), np.uint8)
+
+    def darker(than: Grey) -> Grey:
+        return as_grey(cv2.threshold(cv2.subtract(than, smooth), _LEAST_CONTRAST, 1, cv2.THRESH_BINARY)[1])
+
+    def closed(mask: Grey, shape: Grey) -> Grey:
+        return as_grey(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, shape))
+
+    smooth = as_grey(cv2.blur(grey, kernel(3, 1).shape[::-1]))
+    thin = darker(closed(smooth, kernel(1, across)))
+    # A rule is not thin where another crosses it, and a table's rows are too low for the parts between to count.
+    crossing = kernel(across + 4, 1)
+    if axis:
+        thin |= closed(thin, crossing) & (cv2.subtract(behind, smooth) > 3 * _LEAST_CONTRAST)
+    return closed(as_grey(cv2.morphologyEx(thin, cv2.MORPH_OPEN, kernel(int(_SHORTEST_PIECE * em) | 1, 1))), crossing)
 
 
 def _is_lettering(grey: Grey, rule: Floats, cores: Floats, along: int) -> bool:

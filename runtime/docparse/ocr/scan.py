@@ -49,10 +49,8 @@ class Scan:
     @property
     def is_blank(self) -> bool:
         art = self.artwork
-        return (
-            not any(map(len, (self.glyphs, self.rules, art.fills, art.drawings, art.pictures)))
-            and art.coverage < _BLANK
-        )
+        boxes = (self.glyphs.box, self.rules, art.fills, art.drawings, art.pictures)
+        return art.coverage < _BLANK and not any(map(len, boxes))
 
 
 def read_area(content: PageContent, area: Box, known: Floats, hidden: Glyphs, engine: Engine) -> Scan:

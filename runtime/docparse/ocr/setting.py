@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from docparse.geometry import Floats, as_boxes, transform_boxes
+from docparse.geometry import Floats, Indexes, as_boxes, transform_boxes
 from docparse.glyphs import ASCENT, DESCENT, Flag, Glyphs
 from docparse.ocr import letters
 from docparse.ocr.letters import among, codes_of, is_han
@@ -35,14 +36,10 @@ def set_lines(lines: Sequence[Placed], sheet: Sheet) -> Glyphs:
         for line, size, own, styles in zip(lines, sizes.tolist(), metrics, style_flags(lines, sizes), strict=True)
     ]
     glyphs = Glyphs.concatenate(parts)
-    return type(glyphs).of(
-        glyphs.text,
-        glyphs.box,
-        **{name: getattr(glyphs, name) for name in ("ink", "size", "color", "turn", "flags", "confidence")},
-    )
+    return replace(glyphs, font=np.zeros_like(glyphs.font), fonts=glyphs.fonts[:1])
 
 
-def _set_line(placed: Placed, size: float, baseline: float, styles: Floats, colour: int) -> Glyphs:
+def _set_line(placed: Placed, size: float, baseline: float, styles: Indexes, colour: int) -> Glyphs:
     line, text = placed.line, placed.reading.text
     left, right = _advances(placed, size)
     sizes, baselines = _scripts(placed, size, baseline)

@@ -41,17 +41,18 @@ def ink_shapes(glyphs: Glyphs) -> Floats:
             rows = glyphs.turn == turn
             box[rows], ink[rows] = turn_boxes(box[rows], turn), turn_boxes(ink[rows], turn)
     baseline = box[:, 3] - np.float32(DESCENT) * glyphs.size
-    return np.stack([baseline - ink[:, 1], baseline - ink[:, 3], ink[:, 2] - ink[:, 0]], axis=1) / glyphs.size[:, None]
+    lengths = np.stack([baseline - ink[:, 1], baseline - ink[:, 3], ink[:, 2] - ink[:, 0]], axis=1)
+    return np.asarray(lengths / glyphs.size[:, None], np.float32)
 
 
 def is_inkless(glyphs: Glyphs) -> Mask:
-    return np.logical_and(glyphs.ink[:, 1] == glyphs.box[:, 1], glyphs.ink[:, 3] == glyphs.box[:, 3])
+    return np.asarray((glyphs.ink[:, 1] == glyphs.box[:, 1]) & (glyphs.ink[:, 3] == glyphs.box[:, 3]))
 
 
 def is_ligated(glyphs: Glyphs) -> Mask:
     """The characters of a ligature share its ink."""
     same = (glyphs.ink[1:, 0] == glyphs.ink[:-1, 0]) & (glyphs.ink[1:, 1] == glyphs.ink[:-1, 1])
-    return np.logical_or(np.append(same, False), np.append(False, same))
+    return np.asarray(np.append(same, False) | np.append(False, same))
 
 
 @cache

@@ -26,6 +26,10 @@ def similarity(x: float = 0.0, y: float = 0.0, angle: float = 0.0, scale: float 
     return np.array([[cos, -sin, x], [sin, cos, y], [0, 0, 1]])
 
 
+def inverse(matrix: Affine) -> Affine:
+    return np.asarray(np.linalg.inv(matrix), np.float64)
+
+
 def resample(pixels: Grey, to_source: Affine, width: int, height: int, paper: int) -> Grey:
     """The pixels in another frame. Coordinates name pixels' corners here, and their centres in OpenCV."""
     centred = (similarity(-0.5, -0.5) @ to_source @ similarity(0.5, 0.5))[:2]
@@ -81,5 +85,5 @@ class TurnedCanvas:
         left, top, right, bottom = transform_boxes(as_boxes(box), self.to_source)[0].tolist()
         pixels = self.source.render((left, top, right, bottom), source_dpi)
         from_pixels = similarity(left, top, scale=72 / source_dpi)
-        to_pixels = np.linalg.inv(from_pixels) @ self.to_source @ similarity(box[0], box[1], scale=72 / dpi)
+        to_pixels = inverse(from_pixels) @ self.to_source @ similarity(box[0], box[1], scale=72 / dpi)
         return resample(pixels, to_pixels, width, height, 255)

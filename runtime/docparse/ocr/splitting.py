@@ -52,12 +52,12 @@ def _ruled(line: Line, blobs: Indexes, plumb: Floats) -> Mask:
     left, top, _, bottom = line.box
     crossing = plumb[(plumb[:, 1] < (top + bottom) / 2) & (plumb[:, 3] > (top + bottom) / 2)]
     cell = np.searchsorted(np.sort(crossing[:, 0] + crossing[:, 2]) / 2, left + blobs.mean(axis=1))
-    return np.not_equal(cell[1:], cell[:-1])
+    return np.asarray(np.diff(cell) > 0)
 
 
 def _in_gutter(line: Line, blobs: Indexes, phrases: Floats) -> Mask:
     """A gutter is a gap that no line nearby runs through, and that several start or end at."""
-    cuts = np.greater(blobs[1:, 0] - blobs[:-1, 1], _NARROW_GUTTER * line.height)
+    cuts: Mask = np.greater(blobs[1:, 0] - blobs[:-1, 1], _NARROW_GUTTER * line.height)
     if not cuts.any():
         return cuts
     left, top, _, bottom = line.box

@@ -11,7 +11,7 @@ from docparse.ocr.detection import CORE_HEIGHT, Core, detect, one_tile_scale, ty
 from docparse.ocr.orientation import find_skew, find_turn
 from docparse.ocr.recognition import Recognizer
 from docparse.ocr.seals import lift_seals
-from docparse.ocr.sheet import Sheet
+from docparse.ocr.sheet import Sheet, inverse
 from docparse.page import PageContent
 
 READING_DPI = 200.0
@@ -45,6 +45,7 @@ def survey(
         zoom = min(finest / dpi, _GOOD_EM * CORE_HEIGHT / thin) if thin < _LEAST_EM * CORE_HEIGHT else 1.0
         redrawn, closer = zoom > 1.2, thin * scale < _LEAST_CORE and scale < 0.8
         if redrawn:
+            del sheet  # Two large sheets would not fit in a worker's memory.
             sheet, scale, thin = _draw(content, area, known, dpi * zoom), scale / zoom, thin * zoom
         if redrawn or closer:
             scale = min(1.0, max(scale, _GOOD_CORE / thin))
@@ -54,7 +55,7 @@ def survey(
         cores = detect(engine, sheet.grey, scale)
     if skew := find_skew(sheet, cores):
         level = sheet.levelled(skew)
-        to_level = np.linalg.inv(level.to_page) @ sheet.to_page
+        to_level = inverse(level.to_page) @ sheet.to_page
         sheet, cores = level, [core.moved(to_level) for core in cores]
     return sheet, cores
 
@@ -63,7 +64,7 @@ def _draw(content: PageContent, area: Box, known: Floats, dpi: float) -> Sheet:
     sheet = Sheet.draw(content.canvas, area, dpi)
     lift_seals(sheet)
     paper = sheet.paper
-    boxes = np.rint(transform_boxes(known, np.linalg.inv(sheet.to_page)) + np.array([-1, -1, 1, 1]))
+    boxes = np.rint(transform_boxes(known, inverse(sheet.to_page)) + np.array([-1, -1, 1, 1]))
     for x0, y0, x1, y1 in boxes.clip(0).astype(int).tolist():
         sheet.grey[y0:y1, x0:x1] = paper
     return sheet

@@ -136,4 +136,4 @@ def _bullets(glyphs: Glyphs, shape: Floats, doubted: Mask) -> Mask:
     opens = np.append(True, (box[1:, 0] < box[:-1, 0]) | (np.abs(np.diff(glyphs.baseline)) > size[1:]))
     alone = np.append((box[1:, 0] - glyphs.ink[:-1, 2] > 0.2 * size[:-1]) & ~doubted[1:], True)
     height = shape[:, 0] - shape[:, 1]
-    return np.logical_and(opens & alone & (shape[:, 2] < _WIDEST_LETTER), np.abs(height - shape[:, 2]) < 0.35 * height)
+    return np.asarray(opens & alone & (shape[:, 2] < _WIDEST_LETTER) & (np.abs(height - shape[:, 2]) < 0.35 * height))

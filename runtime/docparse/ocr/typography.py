@@ -126,7 +126,7 @@ def _regular_strokes(stroke: Floats, size: Floats, weight: Floats) -> Floats:
         return float(np.quantile(values, 0.4, weights=weight, method="inverted_cdf"))
 
     blur = min(_BLUR_SHARE * usual(stroke), _MOST_BLUR)
-    return np.hypot(blur, usual(np.sqrt(np.maximum(stroke**2 - blur**2, 0.01)) / size) * size, dtype=np.float32)
+    return np.asarray(np.hypot(blur, usual(np.sqrt(np.maximum(stroke**2 - blur**2, 0.01)) / size) * size), np.float32)
 
 
 def _measure_words(placed: Placed) -> _Words:
@@ -141,12 +141,19 @@ def _measure_words(placed: Placed) -> _Words:
 
     # A stroke's area over half its outline is its width.
     mass = total(np.where(placed.line.darkness > INK / 3, placed.line.darkness, 0))
-    stroke = 4 * mass / np.maximum(total(np.hypot(across, down)), 1e-3)
+    stroke = 4 * mass / total(np.hypot(across, down)).clip(1e-3)
     upright = np.abs(across) > 1.5 * np.abs(down)
-    slant = total(across * down * upright) / np.maximum(total(across * across * upright), 1e-3)
+    slant = total(across * down * upright) / total(across * across * upright).clip(1e-3)
     count = np.add.reduceat(among(code, letters.LATIN + letters.DIGITS) + 2 * han, starts).astype(np.float32)
     slantable = np.add.reduceat(among(code, letters.LATIN), starts, dtype=np.float32)
-    return _Words(np.diff(starts, append=len(code)).tolist(), count, slantable, han[starts], stroke, slant)
+    return _Words(
+        np.diff(starts, append=len(code)).tolist(),
+        count,
+        slantable,
+        han[starts],
+        stroke.astype(np.float32),
+        slant.astype(np.float32),
+    )
 
 
 def _steady_choice(evidence: Floats) -> Mask:

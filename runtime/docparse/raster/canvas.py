@@ -28,4 +28,4 @@ class ImageCanvas:
                 padded = Image.new(self.image.mode, (right - left, bottom - top), "white")
                 padded.paste(self.image, (-left, -top))
                 part = padded.resize((width, height), Image.Resampling.BICUBIC)
-            return np.array(part.convert("RGB"))
+            return np.array(part) if part.mode == "RGB" else np.repeat(np.asarray(part)[..., None], 3, axis=2)

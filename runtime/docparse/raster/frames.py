@@ -3,7 +3,7 @@
 import math
 import struct
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from itertools import count
@@ -26,7 +26,7 @@ _SAMPLE, _NEAR_WHITE = (256, 256), 200
 _ORIENTATION = 0x0112
 _NEW_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 _DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, IndexError, struct.error)
-_READERS = {
+_READERS: dict[str, Callable[[BytesIO], Image.Image]] = {
     "PNG": PngImagePlugin.PngImageFile,
     "JPEG": JpegImagePlugin.JpegImageFile,
     "WEBP": WebPImagePlugin.WebPImageFile,
@@ -54,7 +54,10 @@ class Frames:
                 image = self._image
             else:  # Drafting changes a reader for good.
                 image = _READERS[self._format](BytesIO(self._data))
-            return _decode(image)
+            canvas = _decode(image)
+            if image is self._image and image.width * image.height > MOST_PIXELS_KEPT:  # Let go of the full size.
+                self._image = _READERS[self._format](BytesIO(self._data))
+            return canvas
 
     def _tiff_pages(self) -> list[int]:
         pages = []
