@@ -23,6 +23,7 @@ CONDA_PACKAGES = {
     "minio": ["minio-server"],
     "kubernetes": ["etcd", "kubernetes-server=1.34", "kubernetes-client=1.34", "kubernetes-helm"],
     "node": ["kubernetes-node=1.34", "coredns"],
+    "prometheus-server": ["prometheus"],
 }
 TRITON_WHEEL = "nvidia-pytriton==0.7.0"
 OCR_WHEEL = "rapidocr==3.10.0"
@@ -47,18 +48,23 @@ def node(program: str) -> Path:
     return _conda("node") / program
 
 
-def prometheus(program: str = "prometheus") -> Path:
-    """prometheus or promtool: the one on PATH, or else Debian's, as conda-forge's package has no promtool."""
-    if found := shutil.which(program):
+def prometheus() -> Path:
+    """From conda-forge, as Debian's build cannot discover pods."""
+    return _conda("prometheus-server") / "prometheus"
+
+
+def promtool() -> Path:
+    """The one on PATH, or else Debian's, as conda-forge's Prometheus comes without it."""
+    if found := shutil.which("promtool"):
         return Path(found)
-    on_path("apt-get", "or put Prometheus and promtool on PATH")
+    on_path("apt-get", "or put promtool on PATH")
 
     def install(folder: Path) -> None:
         with tempfile.TemporaryDirectory() as downloads:
             _run("apt-get", "download", "prometheus", cwd=downloads)
             _run("dpkg-deb", "--extract", next(Path(downloads).glob("*.deb")), folder)
 
-    return _installed(CACHE / "tools/prometheus", "prometheus", install) / "usr/bin" / program
+    return _installed(CACHE / "tools/prometheus", "prometheus", install) / "usr/bin/promtool"
 
 
 def triton_server() -> Path:
@@ -160,7 +166,7 @@ def main() -> int:
     installers: dict[str, Callable[[], Path]] = {
         "MinIO": minio,
         "Kubernetes": lambda: kubernetes("kubectl"),
-        "Prometheus": prometheus,
+        "promtool": promtool,
         "Triton": triton_server,
         "Triton's Python": triton_venv,
         "OCR models": ocr_models,

@@ -102,7 +102,7 @@ def ocr_models():
 
 @pytest.fixture(scope="session")
 def promtool():
-    return tools.prometheus("promtool")
+    return tools.promtool()
 
 
 @pytest.fixture(scope="session")
