@@ -34,7 +34,7 @@ def build_tables(content: PageContent, segments: Segments, regions: list[Region]
     if has_proposals or may_have_frames(content):
         for turn in np.flatnonzero(np.bincount(segments.turn) > 1).tolist():
             view = View.of(content, segments, turn)
-            found += _read(view, find_areas(view, proposal), taken, free, in_figure)
+            found += _read(view, find_areas(view, proposal, regions), taken, free, in_figure)
     if (short := may_be_cells(segments, free)).any():
         view = View.of(content, segments, 0)
         blocks = [Area(block, None, proposed=False) for block in find_aligned(view, free, short)]

@@ -1,17 +1,25 @@
 """Where to look for tables: the layout model's proposals, reconciled with the frames that rules draw."""
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
 from docparse.document import Box
-from docparse.geometry import Indexes, Mask, as_boxes, bounds
+from docparse.geometry import Indexes, as_boxes, bounds
+from docparse.page import Region
 from docparse.tables import cues
 from docparse.tables.frames import find_frames
+from docparse.tables.ruling import mend
 from docparse.tables.view import View
 
-_FRAMED_SHARE = 0.6
-_PROSE_WORDS = 5
+_TRUSTED = 0.65
+"""With less confidence, a proposal only says where to look."""
+_FEWEST_ALONE = 10
+_IN_LINE_SHARE = 0.6
+_PROSE_WORDS = 6
+_SAME_LINE = 0.25
+"""In ems."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +29,11 @@ class Area:
     proposed: bool
 
 
-def find_areas(view: View, proposal: Indexes) -> list[Area]:
-    """`proposal` numbers the proposed table that each segment is in, or is negative. Framed areas come first."""
+def find_areas(view: View, proposal: Indexes, regions: list[Region]) -> list[Area]:
+    """`proposal` is the region of each segment that is in a proposed table, and otherwise negative.
+
+    Areas overlap. The likeliest come first, and each later one gets what is left.
+    """
     frames, parts = find_frames(view, proposal >= 0)
     members = [view.segment_index.inside(frame) for frame in frames]
     frame_of = np.full(len(proposal), -1)
@@ -31,33 +42,49 @@ def find_areas(view: View, proposal: Indexes) -> list[Area]:
     loose = []
     for number in np.unique(proposal[proposal >= 0]).tolist():
         own = np.flatnonzero(proposal == number)
-        if not view.faces(own):
-            continue
-        framed = frame_of[own] >= 0
-        touched = np.unique(frame_of[own[framed]]).tolist()
-        if len(touched) == 1:
-            outside = _without_prose_beside(view, own[~framed], frames[touched[0]])
-            members[touched[0]] = np.union1d(members[touched[0]], outside)
-        elif touched and framed.mean() < _FRAMED_SHARE:
-            members[touched[0]] = np.unique(np.concatenate([own, *(members[frame] for frame in touched)]))
-            frames[touched[0]] = bounds(as_boxes([frames[frame] for frame in touched]))
-            for frame in touched[1:]:
-                members[frame] = own[:0]
-        loose.append(Area(own, None, True))
-    pairs = [*zip(members, frames, strict=True), *((view.segment_index.inside(part), part) for part in parts)]
-    return [Area(inside, frame, _mostly(proposal[inside] >= 0)) for inside, frame in pairs if len(inside)] + loose
+        if view.faces(own):
+            touched = np.unique(frame_of[own[frame_of[own] >= 0]]).tolist()
+            _extend(view, own[frame_of[own] < 0], touched, frames, members)
+            loose.append(Area(own, None, proposed=regions[number].confidence >= _TRUSTED))
+    sizes = np.bincount(proposal + 1)
+    pairs = zip(members, frames, strict=True)
+    framed = [Area(inside, frame, _is_proposed(proposal[inside], sizes)) for inside, frame in pairs if len(inside)]
+    return framed + [Area(view.segment_index.inside(part), part, proposed=False) for part in parts] + loose
 
 
-def _mostly(mask: Mask) -> bool:
-    return bool(mask.mean() > 0.5)
+def _is_proposed(proposals: Indexes, sizes: Indexes) -> bool:
+    """A box with a few labels, in a proposal that holds much else, is part of a diagram."""
+    commonest = int(np.sort(proposals)[len(proposals) // 2])
+    return commonest >= 0 and len(proposals) >= min(_FEWEST_ALONE, sizes[commonest + 1] / 2)
 
 
-def _without_prose_beside(view: View, outside: Indexes, frame: Box) -> Indexes:
-    """Row labels may stand outside a frame; a column of running text is no part of it."""
-    boxes = view.segment_index.boxes[outside]
-    keep = np.ones(len(outside), bool)
-    for side in (boxes[:, 2] < frame[0], boxes[:, 0] > frame[2]):
-        words = [cues.word_count(view.segments.text[segment]) for segment in outside[side].tolist()]
-        if words and np.median(words) >= _PROSE_WORDS:
-            keep &= ~side
-    return outside[keep]
+def _extend(view: View, outside: Indexes, touched: list[int], frames: list[Box], members: list[Indexes]) -> None:
+    """Give the frames in a proposal its other segments, where they plainly belong.
+
+    Text above or below one frame is not beside another: that is two tables side by side.
+    """
+    spans = mend(np.array([(0, *frames[frame][::2]) for frame in touched], np.float32).reshape(-1, 3))
+    centres = view.segment_index.boxes[outside, ::2].mean(axis=1)
+    astray = outside[np.searchsorted(np.sort(spans[:, 1:], axis=None), centres) % 2 == 0]
+    partial = [frame for frame in touched if _has_cells_beside(view, astray, frames[frame], members[frame])]
+    if partial:
+        whole = np.unique(np.concatenate([outside, *(members[frame] for frame in partial)]))
+        for frame in partial:
+            members[frame] = outside[:0]
+        members[partial[0]], frames[partial[0]] = whole, bounds(as_boxes([frames[frame] for frame in partial]))
+    elif len(touched) == 1:
+        boxes, (x0, _, x1, _) = view.segment_index.boxes[outside], frames[touched[0]]
+        members[touched[0]] = np.union1d(members[touched[0]], outside[(boxes[:, 2] > x0) & (boxes[:, 0] < x1)])
+
+
+def _has_cells_beside(view: View, outside: Indexes, frame: Box, inside: Indexes) -> bool:
+    """Whether a frame holds only some columns, as the rules over totals do. Prose or another table is out of line."""
+    boxes = view.segment_index.boxes
+    x0, y0, x1, y1 = boxes[outside].T
+    beside = outside[((x1 < frame[0] + view.em) | (x0 > frame[2] - view.em)) & (y1 > frame[1]) & (y0 < frame[3])]
+    if not len(beside) or not len(inside):
+        return False
+    lines, own, slack = np.sort(boxes[inside, 3]), boxes[beside, 3], _SAME_LINE * view.em
+    in_line = np.searchsorted(lines, own - slack) < np.searchsorted(lines, own + slack)
+    words = median(cues.word_count(view.segments.text[segment]) for segment in beside.tolist())
+    return bool(in_line.mean() > _IN_LINE_SHARE) and words < _PROSE_WORDS

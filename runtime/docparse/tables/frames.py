@@ -170,13 +170,15 @@ def _classify(view: View, band: Box, proposed: Mask) -> _Band:
     blanks = np.append(boxes[:, 1], bottom) - np.append(top, reach)
     if len(inside) == 1 and not cues.holds_figures(texts[0]):
         return _Band.LABEL if bottom - top < _TALLEST_LABEL * em else _Band.OTHER
-    if proposed[inside].mean() > _PROPOSED_SHARE:
-        return _Band.CELLS
-    return _Band.CELLS if blanks.max() < _TALLEST_LABEL * em and _is_tabular(boxes, texts, x1 - x0) else _Band.OTHER
-
-
-def _is_tabular(boxes: Floats, texts: list[str], width: float) -> bool:
     long = np.array([cues.word_count(text) >= _PROSE_WORDS and not cues.holds_figures(text) for text in texts])
+    if proposed[inside].mean() > _PROPOSED_SHARE and proposed[inside[long]].all():
+        return _Band.CELLS
+    return (
+        _Band.CELLS if blanks.max() < _TALLEST_LABEL * em and _is_tabular(boxes, texts, long, x1 - x0) else _Band.OTHER
+    )
+
+
+def _is_tabular(boxes: Floats, texts: list[str], long: Mask, width: float) -> bool:
     if (long & (boxes[:, 2] - boxes[:, 0] > _FULL_LINE * width)).any():
         return False
     if long.sum() > _MOST_LONG_LINES and np.average(long, weights=[len(text) for text in texts]) > 0.5:

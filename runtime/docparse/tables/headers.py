@@ -20,7 +20,8 @@ def count_header_lines(sheet: Sheet) -> int:
     """Up to the first rule across the table, the first edge of shading, or else the first row of data."""
     lines, bands = sheet.lines, sheet.bands
     top = range(1, min(len(lines), 2 * _MOST_HEADER_LINES))
-    full = sheet.floors[:, 0] & (sheet.floors.mean(axis=1) >= _FULL_RULE)
+    first_ruled = int(sheet.floors.any(axis=0).argmax()) if sheet.walls.any() else 0
+    full = sheet.floors[:, first_ruled] & (sheet.floors.mean(axis=1) >= _FULL_RULE)
     ruled = [n for n in top if full[bands[n - 1] : bands[n]].any()]
     shaded = [n for n in top if sheet.shades[n - 1] != sheet.shades[n]]
     data = next((n for n in top if _is_data(lines[n])), len(lines))
@@ -93,12 +94,17 @@ def count_header_rows(board: Board) -> int:
     if len(board.rows) == 1 or (board.header == 1 and _opens_with_data(board)):
         return 0
     count = board.header
-    while count < len(board.rows) - 1 and not _is_data([patch.phrases[0] for patch in board.patches(count)]):
+    while count < len(board.rows) - 1 and not _holds_figures(board, count):
         above, finer = board.patches(count - 1), len(board.patches(count)) > len(board.patches(count - 1))
         if not any(patch.bottom >= count or (finer and patch.first < patch.last) for patch in above):
             break
         count += 1
     return count
+
+
+def _holds_figures(board: Board, row: int) -> bool:
+    line = [patch.phrases[0] for patch in board.patches(row)]
+    return _is_data(line) and any(cues.is_number(phrase.text) for phrase in line)
 
 
 def _opens_with_data(board: Board) -> bool:

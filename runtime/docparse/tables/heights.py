@@ -124,7 +124,7 @@ def _spans(board: Board, run: range, patches: list[Patch]) -> list[tuple[range, 
     line = patches[0].phrases[0].line
     walled = bool(board.sheet.walls[line, first] or board.sheet.walls[line, last + 1])
     if board.ruled and all(board.rows[a].band != board.rows[b].band for a, b in pairwise(run)):
-        one_per_row = len(patches) == len(run) and (len(run) > 2 or not walled)
+        one_per_row = len(patches) > max(2, len(run) / 2) or (len(patches) == len(run) and not walled)
         apart = one_per_row and all(
             abs(p.middle - board.middle(p.top)) < _OFF_THE_ROW * board.sheet.em for p in patches
         )

@@ -29,7 +29,7 @@ def body_rows(sheet: Sheet, start: int) -> tuple[list[Row], bool]:
     ruled = [upper.band != lower.band for upper, lower in steps]
     boxed = bool(sheet.walls[:, 1:-1].any())
     if _marks_rows(ruled, scores, CERTAIN if boxed and sum(ruled) > 1 else LIKELY) or (
-        boxed and _is_one_row(steps, scores)
+        boxed and _is_one_row(units, scores, sheet)
     ):
         return _gather(units, _with_faded_rules(ruled, pitches, scores, sheet.em), sheet, CERTAIN), True
     shaded = [sheet.shades[a.lines[-1]] != sheet.shades[b.lines[0]] for a, b in steps]
@@ -70,9 +70,11 @@ def _running_scores(units: list[Row], sheet: Sheet) -> list[float]:
     return scores
 
 
-def _is_one_row(steps: list[tuple[Row, Row]], scores: list[float]) -> bool:
-    ragged = not steps or any(upper.opening.keys() != lower.opening.keys() for upper, lower in steps)
-    return ragged and len(steps) < _MOST_LINES_IN_A_ROW and all(score <= LIKELY for score in scores)
+def _is_one_row(units: list[Row], scores: list[float], sheet: Sheet) -> bool:
+    """Whether a box's lines are the cells of one row, some longer than others."""
+    whole = sum(len(unit.opening) == len(sheet.columns) for unit in units)
+    ragged = len(sheet.floor_heights) > 1 and 2 * whole <= len(units) + 1
+    return ragged and len(units) < _MOST_LINES_IN_A_ROW and all(score <= LIKELY for score in scores)
 
 
 def _pitch(upper: Row, lower: Row, sheet: Sheet) -> float:

@@ -10,8 +10,12 @@ from docparse.tables.sheet import Sheet
 
 _PROSE_WORDS = 7
 _PROSE_WIDTH = 0.6
+_WIDE_ROW_GAP = 1.5
+"""In usual gaps."""
+# Distances are in ems.
+_WRAP_STEP = 1.3
 _WIDEST_ROW_GAP = 3.5
-"""In ems."""
+_GAP_BETWEEN_TABLES = 5.0
 
 
 def table_runs(sheet: Sheet, frame: Box | None) -> list[range]:
@@ -74,14 +78,13 @@ def _fresh_starts(sheet: Sheet, framed: list[bool]) -> set[int]:
     usual, header = median(gaps), [phrase.text for phrase in sheet.lines[0]]
     starts = set()
     for number in range(3, len(gaps) - 1):
-        if gaps[number] > 1.5 * usual and not sheet.walls[number - 1 : number + 1].all(axis=0).any():
+        if gaps[number] > _WIDE_ROW_GAP * usual and not sheet.walls[number - 1 : number + 1].all(axis=0).any():
             texts = [phrase.text for phrase in sheet.lines[number]]
             rules = sheet.bands[number] - sheet.bands[number - 1]
-            if not (framed[number] and framed[number - 1] and rules < 2) and (
-                texts == header
-                or (rules > 1 and gaps[number] > 2 * usual)
-                or gaps[number] > max(3.5 * usual, 5 * sheet.em)
-            ):
+            in_frame = framed[number] and framed[number - 1]
+            far = gaps[number] > max(_WIDEST_ROW_GAP * usual, _GAP_BETWEEN_TABLES * sheet.em)
+            closed_and_opened = rules > 1 and (texts == header or gaps[number] > 2 * usual)
+            if closed_and_opened or (far and (rules > 0 or not in_frame)) or (texts == header and not in_frame):
                 starts.add(number)
     return starts
 
@@ -96,7 +99,7 @@ def _strip(sheet: Sheet, start: int, stop: int, framed: list[bool]) -> range:
         lone = len(lines[start]) == 1 and (phrase.first == 0 or ruled_off)
         if not (lone or middles[start + 1] - middles[start] > widest):
             break
-        if lone and phrase.last == 0 and not ruled_off and middles[start + 1] - middles[start] < 1.3 * sheet.em:
+        if lone and phrase.last == 0 and not ruled_off and middles[start + 1] - middles[start] < _WRAP_STEP * sheet.em:
             break
         start += 1
     while start < stop - 1 and not framed[stop - 1]:

@@ -14,9 +14,11 @@ from docparse.tables.heights import Board, Patch
 
 _PROSE_WORDS = 4.5
 _MOST_ART = 0.25
+_FEWEST_SPARSE_ROWS = 5
+_MOST_LINES_IN_TWO_CELLS = 12
 _FEWEST_BARS = _FEWEST_TICKS = 4
 # Shares of the cells that hold text.
-_SPARSE, _HALF_FULL, _DENSE = 0.3, 0.5, 0.7
+_SPARSE, _HALF_FULL, _DENSE = 0.3, 0.55, 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +69,23 @@ def is_table(board: Board, content: PageContent, box: Box, evidence: Evidence) -
     if _has_axis(board) or (_holds_bars(board) and census.filled < 0.8):
         return False
     if _holds_art(content, box, board.sheet.em):
-        if proposed:
+        if proposed and census.floors > 2:
             return census.filled > _SPARSE or census.blank_form
         if not (census.boxed and census.filled > _HALF_FULL and census.divided > 2):
             return False
-    return proposed or (_convinces(board, census, evidence) and not _is_page_layout(rows, content, box))
+    if proposed and (census.boxed or census.floors > 2):
+        return census.filled > _SPARSE or all(board.at[board.header - 1][1:])
+    if proposed:
+        return _is_regular(board, census)
+    return _convinces(board, census, evidence) and not _is_framed_text(census.cells)
+
+
+def _is_regular(board: Board, census: _Census) -> bool:
+    """With next to no rules, a table needs its text to be in order. Legends, equations and quiz answers are not."""
+    spanning = sum(patch.first < patch.last for patch in census.cells if patch.top >= board.header)
+    if 5 * spanning > len(census.cells) or (census.filled < _HALF_FULL and census.divided < _FEWEST_SPARSE_ROWS):
+        return False
+    return len(census.rows) > 2 or len(board.sheet.columns) > 2 or census.floors > 0
 
 
 def _convinces(board: Board, census: _Census, evidence: Evidence) -> bool:
@@ -134,7 +148,14 @@ def _is_prose(board: Board) -> bool:
             words.setdefault(phrase.first, []).append(0 if phrase.value else cues.word_count(phrase.text))
     longest = max(map(len, words.values()))
     columns = [counts for counts in words.values() if 5 * len(counts) > longest]
-    return len(set(board.sheet.bands)) < 3 and all(fmean(counts) >= _PROSE_WORDS for counts in columns)
+    top, under = board.sheet.lines[0], board.sheet.lines[1:2]
+    headed = len(top) > 1 and all(phrase.bold for phrase in top) and not any(line[0].bold for line in under)
+    ragged = bool(board.sheet.floor_heights) and any(len(counts) < _DENSE * longest for counts in columns)
+    return (
+        not (headed or ragged)
+        and len(set(board.sheet.bands)) < 3
+        and all(fmean(counts) >= _PROSE_WORDS for counts in columns)
+    )
 
 
 def _stands_unruled(board: Board, cells: set[Patch]) -> bool:
@@ -170,8 +191,7 @@ def _holds_bars(board: Board) -> bool:
     return False
 
 
-def _is_page_layout(rows: list[list[Patch]], content: PageContent, box: Box) -> bool:
-    """Borders round a page's columns, header and footer: most of the text is in one or two cells."""
-    lengths = sorted(len(patch.phrases) for patch in {patch for patches in rows for patch in patches})
-    large = (box[2] - box[0]) * (box[3] - box[1]) > 0.4 * content.width * content.height
-    return large and sum(lengths[-2:]) > max(0.7 * sum(lengths), 20)
+def _is_framed_text(cells: set[Patch]) -> bool:
+    """Borders round a page's columns or a worksheet's title: most of the text is in one or two cells."""
+    lengths = sorted(len(patch.phrases) for patch in cells)
+    return sum(lengths[-2:]) > max(_DENSE * sum(lengths), _MOST_LINES_IN_TWO_CELLS)

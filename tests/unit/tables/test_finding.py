@@ -63,8 +63,14 @@ def test_a_heading_between_two_grids_does_not_join_them():
     assert tables_in(*drawings, kind=BlockType.PARAGRAPH) == [ROWS, ROWS]
 
 
-def test_grids_side_by_side_are_split():
-    assert tables_in(sketch(GRID), sketch(GRID, left=260)) == [ROWS, ROWS]
+@pytest.mark.parametrize("picture", [GRID, THREE_RULES, HEADER_RULES_ONLY])
+def test_tables_side_by_side_are_split(picture):
+    assert tables_in(sketch(picture), sketch(picture, left=260)) == [ROWS, ROWS]
+
+
+def test_row_labels_outside_the_box_are_the_first_column():
+    picture = "\n".join(" " * 12 + line[13:] if "=" in line else line.replace("|", " ", 1) for line in GRID.split("\n"))
+    assert tables_in(sketch(picture.replace("            =", "             +"))) == [ROWS]
 
 
 @pytest.mark.parametrize("picture", [GRID, THREE_RULES])
