@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from docparse.document import FURNITURE, BlockType
-from docparse.geometry import Indexes, as_boxes, bounds, overlap_areas, turn_boxes
+from docparse.geometry import Floats, Indexes, areas, as_boxes, bounds, overlap_areas, turn_boxes
+from docparse.layout.order import reading_order
 from docparse.page import PageContent, Region
 from docparse.tables import cues
 from docparse.tables.reading import Found
 from docparse.text.segments import Segments
 
-_PARAGRAPH_GAP = 0.8
+_PROSE_WORDS = 4
+_PARAGRAPH_GAP, _SHORT_LINE = 0.8, 8.0
 """In ems."""
 _COVERED = 0.6
 _CONFIDENCE_DEMOTED = 0.5
@@ -30,21 +32,35 @@ def place(
     result = []
     for number, region in enumerate(regions):
         left = region.glyphs[~taken[region.glyphs]]
-        tables = [part for each in hosted.get(number, []) for part in _parts(content, each)]
-        if region.type is BlockType.FIGURE:
-            area = (region.box[2] - region.box[0]) * (region.box[3] - region.box[1])
-            if overlap_areas(boxes, region.box).sum() <= _COVERED * area:
-                result += [replace(region, glyphs=left), *tables]
-                continue
-        if region.type in (BlockType.TABLE, BlockType.FIGURE) or (tables and len(left)):
-            result += _in_order(content, tables + _as_text(content, segments, left))
-        elif len(left) == len(region.glyphs):
-            result.append(region)
-        elif len(left):
-            result.append(replace(region, glyphs=left, box=bounds(content.glyphs.box[left])))
-        else:
-            result += tables
-    return result + [part for each in hosted.get(-1, []) for part in _parts(content, each)]
+        tables = [each.table for each in hosted.get(number, [])]
+        result += _replace(content, segments, region, left, tables, boxes)
+    result += [each.table for each in hosted.get(-1, [])]
+    ornaments = {id(each.table): each.ornaments for each in found if len(each.ornaments)}
+    placed = []
+    for region in result:
+        placed.append(region)
+        if id(region) in ornaments:
+            placed.append(Region(BlockType.HIDDEN, region.box, ornaments[id(region)]))
+    return placed
+
+
+def _replace(
+    content: PageContent, segments: Segments, region: Region, left: Indexes, tables: list[Region], boxes: Floats
+) -> list[Region]:
+    """What stands in a region's place. It has the glyphs `left`, and `boxes` are all the page's tables."""
+    if region.type is BlockType.FIGURE:
+        if overlap_areas(boxes, region.box).sum() <= _COVERED * areas(as_boxes(region.box))[0]:
+            return [replace(region, glyphs=left), *tables]
+    elif region.type is not BlockType.TABLE and not tables:
+        if len(left) == len(region.glyphs):
+            return [region]
+        return [replace(region, glyphs=left, box=bounds(content.glyphs.box[left]))] if len(left) else []
+    parts = tables + _as_text(content, segments, left)
+    if len(parts) < 2:
+        return parts
+    turn = int(np.bincount(content.glyphs.turn[parts[0].glyphs]).argmax())
+    upright = turn_boxes(as_boxes([part.box for part in parts]), turn)
+    return [parts[number] for number in reading_order(upright, np.array([part.glyphs[0] for part in parts]))]
 
 
 def _host(regions: list[Region], donors: Indexes) -> int:
@@ -58,28 +74,6 @@ def _host(regions: list[Region], donors: Indexes) -> int:
     return next((n for n, count in body if count == len(regions[n].glyphs)), largest)
 
 
-def _parts(content: PageContent, found: Found) -> list[Region]:
-    if not len(found.ornaments):
-        return [found.table]
-    return [found.table, Region(BlockType.HIDDEN, found.table.box, found.ornaments)]
-
-
-def _in_order(content: PageContent, regions: list[Region]) -> list[Region]:
-    """Text keeps the order that it was drawn in, and comes before the first table that it is not below or right of."""
-    tables = [region for region in regions if region.type in (BlockType.TABLE, BlockType.HIDDEN)]
-    if not tables:
-        return regions
-    turn = int(np.bincount(content.glyphs.turn[tables[0].glyphs]).argmax())
-    boxes = turn_boxes(as_boxes([region.box for region in regions]), turn)
-    tops = np.sort(boxes[: len(tables), 1])
-    places = []
-    for number, (_, top, _, bottom) in enumerate(boxes.tolist()):
-        is_table = number < len(tables)
-        above = int(np.searchsorted(tops, top if is_table else (top + bottom) / 2))
-        places.append((above, is_table, number))
-    return [regions[number] for _, _, number in sorted(places)]
-
-
 def _as_text(content: PageContent, segments: Segments, glyphs: Indexes) -> list[Region]:
     """Paragraphs, captions and notes, from glyphs that no table wants."""
     if not len(glyphs):
@@ -88,7 +82,7 @@ def _as_text(content: PageContent, segments: Segments, glyphs: Indexes) -> list[
     wanted[glyphs] = True
     groups: list[list[int]] = []
     for segment in np.flatnonzero(segments.share(wanted) > 0).tolist():
-        if not groups or not _continues(segments, groups[-1], segment):
+        if not groups or not _continues(segments, groups[-1][-1], segment):
             groups.append([])
         groups[-1].append(segment)
     regions = []
@@ -100,18 +94,13 @@ def _as_text(content: PageContent, segments: Segments, glyphs: Indexes) -> list[
     return regions
 
 
-def _continues(segments: Segments, group: list[int], segment: int) -> bool:
-    previous, em = group[-1], float(segments.size[segment])
+def _continues(segments: Segments, previous: int, segment: int) -> bool:
+    em, text, before = float(segments.size[segment]), segments.text[segment], segments.text[previous]
     last, this = turn_boxes(segments.box[[previous, segment]], int(segments.turn[segment])).tolist()
-    if abs(this[3] - last[3]) < 0.5 * em:
-        return this[0] > last[0] and min(cues.word_count(segments.text[s]) for s in (previous, segment)) < 4
-    text, before = segments.text[segment], segments.text[previous]
-    if cues.is_caption(text) or cues.is_note(text) or cues.is_list_marker(text.split(" ")[0]):
+    if abs(this[3] - last[3]) < em / 2:
+        return bool(this[0] > last[0]) and min(map(cues.word_count, (before, text))) < _PROSE_WORDS
+    if cues.is_label(text) or cues.is_list_marker(text.split(" ")[0]):
         return False
     ends_entry = cues.is_page_reference(before) or "..." in before
-    return (
-        not ends_entry
-        and -0.5 * em < this[1] - last[3] < _PARAGRAPH_GAP * em
-        and this[0] < last[2]
-        and last[2] > this[2] - 8 * em
-    )
+    wraps = this[0] < last[2] and last[2] > this[2] - _SHORT_LINE * em
+    return not ends_entry and wraps and -em / 2 < this[1] - last[3] < _PARAGRAPH_GAP * em

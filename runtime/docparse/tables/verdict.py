@@ -66,10 +66,10 @@ def is_table(board: Board, content: PageContent, box: Box, evidence: Evidence) -
         return census.boxed and proposed and census.divided == 1
     if census.divided < (1 if census.blank_form or (proposed and census.floors >= 2) else 2):
         return False
-    if _has_axis(board) or (_holds_bars(board) and census.filled < 0.8):
+    if _has_axis(board) or (_holds_bars(board) and census.filled < _DENSE):
         return False
     if _holds_art(content, box, board.sheet.em):
-        if proposed and census.floors > 2:
+        if proposed and (census.floors > 2 or (census.filled > _DENSE and census.divided >= _FEWEST_SPARSE_ROWS)):
             return census.filled > _SPARSE or census.blank_form
         if not (census.boxed and census.filled > _HALF_FULL and census.divided > 2):
             return False
@@ -147,7 +147,7 @@ def _is_prose(board: Board) -> bool:
         for phrase in line:
             words.setdefault(phrase.first, []).append(0 if phrase.value else cues.word_count(phrase.text))
     longest = max(map(len, words.values()))
-    columns = [counts for counts in words.values() if 5 * len(counts) > longest]
+    columns = [counts for counts in words.values() if len(counts) > min(2, longest / 5)]
     top, under = board.sheet.lines[0], board.sheet.lines[1:2]
     headed = len(top) > 1 and all(phrase.bold for phrase in top) and not any(line[0].bold for line in under)
     ragged = bool(board.sheet.floor_heights) and any(len(counts) < _DENSE * longest for counts in columns)
