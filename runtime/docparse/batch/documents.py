@@ -1,7 +1,9 @@
 """One input, from its store to its ledger entry."""
 
+import os
 import shutil
 from collections.abc import Callable
+from pathlib import Path
 from threading import Lock
 from weakref import WeakValueDictionary
 
@@ -19,6 +21,7 @@ from docparse.batch.pool.pool import WorkerPool
 from docparse.batch.publish import ResultFolder, folder_stamp, names_in, sha256_of
 from docparse.batch.results import KnownResult, look_up, remember
 from docparse.batch.storage.base import MEGABYTE
+from docparse.batch.storage.local import to_path
 from docparse.batch.verdict import Verdict
 from docparse.errors import DocumentError, Reason
 
@@ -56,12 +59,16 @@ class DocumentHandler:
                 source = self._job.input(task.root).download(task.key, scratch.source, limit)
             task = replace(task, size=source.size, version=source.version)
             sha256 = sha256_of(scratch.source)
+            if _belongs_to_another(task, sha256):
+                fix = "give this input an output of its own, or delete that folder"
+                raise DocumentError(Reason.OUTPUT_CONFLICT, f"{task.folder}/ holds the result of {task.holder}; {fix}")
             entry = self._deliver(task, digest(sha256, self._job.settings), scratch, whole_pages)
             if entry.routes:
                 self._pool.meter.add_lag(source.modified)
         except DocumentError as error:
             entry = LedgerEntry.failed(task, *_in_light_of_name(task.key, error))
-            if error.reason not in (Reason.SOURCE_MISSING, Reason.SOURCE_UNREADABLE):
+            was_read = error.reason not in (Reason.SOURCE_MISSING, Reason.SOURCE_UNREADABLE)
+            if was_read and not _belongs_to_another(task, sha256):
                 ResultFolder(self._job.output, task.folder).withdraw(task.size, sha256)
         entry.sha256 = sha256
         return entry
@@ -107,6 +114,16 @@ class DocumentHandler:
     def _publish(self, task: Task, scratch: Scratch) -> int:
         with self._pool.meter.timed(Stage.UPLOAD):
             return ResultFolder(self._job.output, task.folder).publish(scratch.result)
+
+
+def _belongs_to_another(task: Task, sha256: str | None) -> bool:
+    """A local source that is gone has most likely moved, and may be this one."""
+    if task.holder is None or task.holder_sha256 == sha256:
+        return False
+    if task.holder.startswith("s3://"):
+        return True
+    holder = Path(to_path(task.holder))
+    return os.access(holder, os.F_OK) and holder.resolve() != Path(to_path(task.source)).resolve()
 
 
 def _in_light_of_name(key: str, error: DocumentError) -> tuple[Reason, str]:

@@ -15,9 +15,11 @@ PRAGMA journal_mode = OFF;
 PRAGMA temp_store = FILE;
 PRAGMA cache_size = -32768;
 CREATE TABLE inputs (folder TEXT PRIMARY KEY, root, key, size, version, stamp DEFAULT 0) WITHOUT ROWID;
-CREATE TABLE earlier (folder TEXT PRIMARY KEY, entry);
+CREATE TABLE earlier (folder TEXT PRIMARY KEY, entry, source, sha256);
 CREATE TABLE dealt (shard, task);
-CREATE VIEW pending AS SELECT inputs.* FROM inputs LEFT JOIN earlier USING (folder) WHERE entry IS NULL;
+CREATE VIEW pending AS
+    SELECT inputs.*, nullif(source, root || key) AS holder, CASE WHEN source != root || key THEN sha256 END AS sha256
+    FROM inputs LEFT JOIN earlier USING (folder) WHERE entry IS NULL;
 """
 _TASK = "root, key, folder, size, version"
 
@@ -71,13 +73,15 @@ class Inventory:
                 entry.size,
                 entry.version,
                 msgspec.msgpack.encode(entry) if entry.settings == settings and not entry.retry else None,
+                entry.source if entry.folder else None,
+                entry.sha256,
                 entry.folder or self.folder_for(entry.key),
                 entry.stamp,
             )
             for entry in entries
         )
         self._db.executemany(
-            "INSERT OR IGNORE INTO earlier SELECT folder, CASE WHEN size = ? AND version = ? THEN ? END"
+            "INSERT OR IGNORE INTO earlier SELECT folder, CASE WHEN size = ? AND version = ? THEN ? END, ?, ?"
             " FROM inputs WHERE folder = ? AND stamp = ?",
             rows,
         )
@@ -103,7 +107,8 @@ class Inventory:
 
     def pending(self) -> Iterator[Task]:
         """Largest first."""
-        return (Task(*row) for row in self._db.execute(f"SELECT {_TASK} FROM pending ORDER BY size DESC, folder"))
+        rows = self._db.execute(f"SELECT {_TASK}, holder, sha256 FROM pending ORDER BY size DESC, folder")
+        return (Task(*row) for row in rows)
 
     def regroup(self, dealt: Iterable[tuple[int, Task]]) -> Iterator[tuple[int, Task]]:
         """The same pairs, shard by shard."""

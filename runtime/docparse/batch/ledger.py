@@ -10,14 +10,19 @@ from docparse.errors import Reason
 LEDGER_VERSION = 1
 
 
-class Task(Struct, gc=False):
-    """An input to parse. An empty `version` means that the plan did not find it."""
+class Task(Struct, gc=False, omit_defaults=True):
+    """An input to parse. An empty `version` means that the plan did not find it.
+
+    If its folder holds the result of another source, `holder` names that, and `holder_sha256` its content.
+    """
 
     root: str
     key: str
     folder: str
     size: int
     version: str
+    holder: str | None = None
+    holder_sha256: str | None = None
 
     @property
     def source(self) -> str:

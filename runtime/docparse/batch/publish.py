@@ -15,6 +15,8 @@ from docparse.batch.threads import concurrent_map
 from docparse.document import Source
 from docparse.errors import DocumentError
 
+_IMAGES = "images"
+
 
 class _Marker(Struct):
     """The parts of document.json that matter here."""
@@ -32,8 +34,11 @@ def sha256_of(path: Path) -> str:
 
 
 def names_in(staged: Path) -> set[str]:
-    start = len(str(staged)) + 1
-    return {f"{folder}/{name}"[start:] for folder, _, names in os.walk(staged) for name in names}
+    names = set(os.listdir(staged))  # noqa: PTH208
+    if _IMAGES in names:
+        names.remove(_IMAGES)
+        names.update(f"{_IMAGES}/{image.name}" for image in (staged / _IMAGES).iterdir())
+    return names
 
 
 def folder_stamp(files: dict[str, Entry]) -> int:
@@ -53,8 +58,8 @@ class ResultFolder:
         """Replace the result with the files of a local folder, and return its stamp."""
 
         def write(name: str) -> int:
-            size = (staged / name).stat().st_size
-            return stamp(name, size, self._store.write(self._key(name), staged / name))
+            file = staged / name
+            return stamp(name, file.stat().st_size, self._store.write(self._key(name), file))
 
         siblings = names_in(staged) - {MARKER}
         self._remove(self.files().keys() - siblings)

@@ -15,7 +15,6 @@ from docparse.errors import SetupError
 
 _Record = TypeVar("_Record", bound=Struct)
 _INDEX = f"{STATE_FOLDER}index/"
-_PARTS_AT_ONCE = 8
 _encoder = msgspec.json.Encoder()
 
 
@@ -73,7 +72,7 @@ class RunFolder:
 
     def read_parts(self, plan: Plan) -> Iterator[list[LedgerEntry]]:
         parts = plan.shards + plan.settled_parts
-        return concurrent_map(self.read_part, range(parts), min(self.store.concurrency, _PARTS_AT_ONCE, parts))
+        return concurrent_map(self.read_part, range(parts), min(self.store.concurrency, parts))
 
     def closed_parts(self) -> set[int]:
         return {

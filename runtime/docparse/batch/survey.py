@@ -16,13 +16,14 @@ from docparse.batch.runs import DamagedRunError, RunFolder, run_names
 from docparse.batch.storage import STATE_FOLDER, Entry, Store, absolute
 from docparse.batch.storage.local import to_path
 from docparse.batch.threads import concurrent_map
-from docparse.errors import DocumentError, SetupError
+from docparse.errors import DocumentError, Reason, SetupError
 
 log = logging.getLogger(__name__)
 
 # A listing is cheaper than a request for each key only while it is not far longer than the list of keys.
 _FREE_LISTING = 999
 _LISTED_PER_KEY = 20
+_FOLDER_NOT_KNOWN = (Reason.OUTPUT_CONFLICT, Reason.NOT_REACHED)
 
 
 @contextmanager
@@ -129,10 +130,12 @@ def _match_ledgers(job: Job, inventory: Inventory) -> None:
         try:
             if (plan := run.read_plan()) is None:
                 continue
+            tells_all = bool(plan.scope) and plan.scope == scope(job)
             for entries in run.read_parts(plan):
                 inventory.match(entries, job.settings)
+                tells_all = tells_all and not any(entry.reason in _FOLDER_NOT_KNOWN for entry in entries)
         except DamagedRunError as error:
             log.warning("%s; its documents will be checked by their content", error)
             continue
-        if plan.scope and plan.scope == scope(job) and run.read_summary() is not None:
+        if tells_all and run.read_summary() is not None:
             return

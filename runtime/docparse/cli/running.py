@@ -1,5 +1,7 @@
 """What `parse` and `run` share: plan, work and finish on this machine, then say how it went."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -39,6 +41,7 @@ def run_here(config: StepConfig, engine: EngineSettings, arguments: Namespace, s
     from docparse.batch.steps import Terminated, open_pool, stopping_on_sigterm
 
     configure_logging()
+    atexit.register(gc.freeze)  # The interpreter's last collection frees nothing that matters, slowly.
     job = Job(config, engine, sources, COMMAND_PATIENCE_SECONDS)
     try:
         with stopping_on_sigterm(), open_pool(job, arguments.workers, arguments.password) as pool:

@@ -63,6 +63,21 @@ def test_sources_with_one_name_both_get_a_result():
     assert sorted(titles) == ["first", "second"]
 
 
+def test_a_later_run_does_not_replace_the_result_of_another_source():
+    put({"a/report.pdf": faulty("first"), "b/report.pdf": faulty("second"), "copy/report.pdf": faulty("first")})
+    parse(source="in/a")
+    first = results()
+    for _ in range(2):
+        assert parse(source="in/b") == 1
+        assert statuses() == {"report.pdf": "failed output_conflict"}
+    assert parse(source="in/copy") == 0
+    assert results() == first
+
+    Path("in/copy").rename("in/moved")
+    put({"moved/report.pdf": faulty("edited")})
+    assert parse(source="in/moved") == 0
+
+
 def test_patterns_ignore_case_and_cross_folders():
     put({"a.PDF": faulty("a"), "x/b.pdf": faulty("b"), "drafts/c.pdf": faulty("c"), "d.bin": faulty("d")})
     parse("--include", "*.pdf", "--exclude", "drafts/*")

@@ -1,5 +1,7 @@
-"""What a worker is asked and what it answers. Bulk data goes through the document's scratch folder instead."""
+"""What a worker is asked and what it answers. Bulk data goes through the document's scratch files instead."""
 
+import os
+import shutil
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,12 +12,12 @@ from docparse.errors import Reason
 
 
 class Scratch:
-    """A document's folder in the pool's temporary one."""
+    """A document's temporary files. `folder` itself is made only for one that is parsed page by page."""
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.source = Path(folder, "source")
-        self.result = Path(folder, "result")
+        self.source = Path(folder + ".source")
+        self.result = Path(folder + ".result")
 
     @property
     def info(self) -> Path:
@@ -23,6 +25,16 @@ class Scratch:
 
     def page(self, number: int) -> Path:
         return Path(self.folder, str(number))
+
+    def remove(self) -> None:
+        self.source.unlink(missing_ok=True)
+        for folder in (self.result, self.folder):
+            try:
+                os.rmdir(folder)  # noqa: PTH106
+            except FileNotFoundError:
+                pass
+            except OSError:
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 class Begin(Struct, tag=True):

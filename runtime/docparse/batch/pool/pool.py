@@ -1,6 +1,5 @@
 """Hands requests to worker processes, and watches their memory."""
 
-import os
 import shutil
 import signal
 import tempfile
@@ -82,15 +81,14 @@ class WorkerPool:
 
     @contextmanager
     def scratch(self) -> Iterator[Scratch]:
-        folder = f"{self._folder}/{next(self._numbers)}"
+        scratch = Scratch(f"{self._folder}/{next(self._numbers)}")
         try:
-            os.mkdir(folder)  # noqa: PTH102
-            yield Scratch(folder)
+            yield scratch
         except OSError as error:
             fix = "set TMPDIR to a disk with more room"
             raise SetupError(f"cannot write scratch files in {self._folder}: {error.strerror}; {fix}") from error
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
+            scratch.remove()
 
     def ask(self, request: Request, *, is_urgent: bool = False) -> Outcome:
         [(_, outcome)] = self.ask_all([request], 1, is_urgent=is_urgent)

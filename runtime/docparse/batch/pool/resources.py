@@ -1,5 +1,6 @@
 """How many processors and how much memory this process may use."""
 
+import io
 import math
 import os
 import resource
@@ -30,12 +31,17 @@ def memory_limit(cgroup: Path = CGROUP) -> int:
 
 def resident_bytes(pid: int) -> int:
     """0 where it cannot be known: the process is gone, or the system has no /proc."""
-    numbers = _numbers(Path(f"/proc/{pid}/statm"))
-    return numbers[1] * _PAGE_BYTES if numbers else 0
+    with suppress(OSError), io.FileIO(f"/proc/{pid}/statm") as file:
+        return int(file.read(64).split()[1]) * _PAGE_BYTES
+    return 0
 
 
 def peak_bytes() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # On Linux that figure starts at the size of whichever program started this one.
+    with io.FileIO("/proc/self/status") as file:
+        return 1024 * int(file.readall().partition(b"VmHWM:")[2].split(None, 1)[0])
 
 
 def _stated(variable: str) -> int:

@@ -21,7 +21,9 @@ def memory_budget() -> int:
 
 
 def default_processes(engine: EngineSettings) -> int:
-    return max(1, min(cpu_limit() // engine.threads, memory_budget() // _LEAST_PER_PROCESS))
+    # A worker that waits for a model server leaves its processor to another.
+    wanted = 2 * cpu_limit() if engine.triton_url else cpu_limit() // engine.threads
+    return max(1, min(wanted, memory_budget() // _LEAST_PER_PROCESS))
 
 
 @dataclass(frozen=True)

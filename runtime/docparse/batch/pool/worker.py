@@ -132,6 +132,7 @@ class _Worker:
             fix = "raise limits.documentPages (--document-pages)"
             raise DocumentError(Reason.TOO_LARGE, f"it has {count:,} pages, over the limit of {limit:,}; {fix}")
         if count > whole_pages:
+            scratch.info.parent.mkdir(exist_ok=True)
             scratch.info.write_bytes(msgspec.msgpack.encode(info))
             return messages.Opened(info.page_numbers)
         # Encoded like those of a long document, so that the result cannot depend on the way taken.

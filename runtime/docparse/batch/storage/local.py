@@ -53,6 +53,7 @@ class LocalStore:
     def __init__(self, root: str) -> None:
         self.uri = root.rstrip("/") + "/"
         self._root = to_path(self.uri)
+        self._staging = f"{self._root}{STATE_FOLDER}tmp/"
         self.address = to_key(os.path.realpath(self._root)).rstrip("/") + "/"
         self.max_key_bytes = os.pathconf("/", "PC_PATH_MAX") - 1 - len(self.uri.encode())
 
@@ -117,7 +118,7 @@ class LocalStore:
                 with open(target, "wb") as copy:
                     shutil.copyfileobj(source, copy)
         except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EMFILE) or error.filename == str(target):
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE) or error.filename == str(target):
                 raise
             if isinstance(error, _ABSENT):
                 raise missing_source() from error
@@ -146,28 +147,30 @@ class LocalStore:
 
     def _stage(self, data: bytes | Path, path: str) -> None:
         """Write beside the results, never among them, so that a killed process leaves nothing in a result's folder."""
-        folder = Path(self._root, STATE_FOLDER, "tmp")
-        folder.mkdir(parents=True, exist_ok=True)
-        staged = folder / os.urandom(8).hex()
+        if not os.access(self._staging, os.F_OK):
+            os.makedirs(self._staging, exist_ok=True)
+        staged = self._staging + os.urandom(8).hex()
         try:
             if isinstance(data, bytes):
-                staged.write_bytes(data)
+                with open(staged, "wb") as file:
+                    file.write(data)
             else:
                 shutil.copyfile(data, staged)
             if not self._move(staged, path):
                 raise OSError(errno.EXDEV, "the output folder spans two file systems")
         except OSError:
-            staged.unlink(missing_ok=True)
+            with suppress(OSError):
+                os.unlink(staged)
             raise
 
     @staticmethod
-    def _move(source: Path, path: str) -> bool:
+    def _move(source: Path | str, path: str) -> bool:
         """False if they are on different file systems."""
         while True:
             try:
                 os.replace(source, path)
             except FileNotFoundError:
-                source.stat()
+                os.stat(source)
                 # Another writer may prune an empty parent at any moment.
                 with suppress(FileNotFoundError):
                     os.makedirs(os.path.dirname(path), exist_ok=True)

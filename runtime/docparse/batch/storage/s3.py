@@ -70,7 +70,7 @@ class _RefusedError(SetupError):
 
 
 class S3Store:
-    concurrency = 16
+    concurrency = 8
 
     def __init__(self, uri: str, spec: StorageSpec, side: Side, first_patience: float) -> None:
         self.uri = uri if uri.endswith("/") else uri + "/"

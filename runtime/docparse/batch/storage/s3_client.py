@@ -3,8 +3,10 @@
 import os
 import tempfile
 import weakref
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -85,4 +87,6 @@ def _client(spec: StorageSpec, secrets: _Secrets, _environment: tuple[tuple[str,
 
 def _parse_time(text: str) -> datetime:
     """botocore's general parser takes most of the time of a listing."""
-    return datetime.fromisoformat(text) if str(text)[4:5] == "-" else parse_timestamp(text)
+    with suppress(ValueError, TypeError):
+        return datetime.fromisoformat(text) if text[4:5] == "-" else parsedate_to_datetime(text)
+    return parse_timestamp(text)
