@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from docparse.geometry import Floats, Mask, areas, as_boxes, centres_inside, overlap_areas
+from docparse.ocr.rules import find_faint_rules
 from docparse.ocr.sheet import Grey, as_grey
 
 _INWARDS = np.array([1, 1, -1, -1], np.float32)
@@ -22,6 +23,7 @@ _SMALLEST_MARK, _FRAME = 0.2, 0.6
 
 @dataclass(frozen=True, slots=True)
 class Artwork:
+    faint_rules: Floats
     fills: Floats
     drawings: Floats
     pictures: Floats
@@ -59,7 +61,14 @@ def find_artwork(grey: Grey, text: Floats, em: float, paper: int) -> Artwork:
     fills = fills[[not _is_erased_line(fill, text) for fill in fills]]
     drawings = drawings[[_has_detail(box, edges, em) for box in drawings]]
     fills, drawings, marks = (outside(boxes, pictures) * np.float32(step) for boxes in (fills, drawings, marks))
-    return Artwork(fills, drawings, pictures * np.float32(step), marks, float(toned.mean()))
+    return Artwork(
+        find_faint_rules(small, text, em) * np.float32(step),
+        fills,
+        drawings,
+        pictures * np.float32(step),
+        marks,
+        float(toned.mean()),
+    )
 
 
 def outside(boxes: Floats, pictures: Floats) -> Floats:

@@ -35,7 +35,7 @@ def _unstacked(line: Line, em: float) -> list[Core]:
     heights = blobs[:, 1] - blobs[:, 0]
     if (
         not len(blobs)
-        or heights.min() < max(_STACKED_SIDES[0] * em, 0.6 * line.height)
+        or heights.min() < max(_STACKED_SIDES[0] * em, 0.6 * line.height * (len(blobs) > 1))
         or heights.max() > _STACKED_SIDES[1] * em
     ):
         return []

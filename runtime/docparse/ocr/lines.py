@@ -14,7 +14,8 @@ from docparse.ocr.sheet import Grey, resample, similarity
 
 INK = 0.45
 """The darkness from which a pixel is ink."""
-_REACH_ACROSS, _REACH_ALONG, _OWN_REACH = 1.7, 2.2, 0.7
+FRACTION = "/"
+_REACH_ACROSS, _REACH_ALONG, _OWN_REACH = 2.1, 2.2, 0.7
 """How far a line can pass its core, in core thicknesses."""
 _LEAST_CONTRAST = 16
 _LEAST_DRIFT = 0.25
@@ -38,7 +39,7 @@ class Line:
     paper: int
     to_sheet: Affine
     mark: str = ""
-    """What each of its blobs is, where the shape says so."""
+    """What each of its blobs is, where the shape says so; or FRACTION."""
 
     @property
     def height(self) -> int:

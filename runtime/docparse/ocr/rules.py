@@ -1,20 +1,22 @@
 """Level and plumb lines, found in the pixels and taken out of them."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import cv2
 import numpy as np
 
-from docparse.geometry import Floats, as_boxes
+from docparse.geometry import Floats, as_boxes, overlap_areas
 from docparse.ocr.detection import Core, core_boxes
-from docparse.ocr.sheet import Grey, as_grey
+from docparse.ocr.sheet import Grey, as_grey, blob_boxes
 
-_LEAST_CONTRAST = 16
+_LEAST_CONTRAST, _FAINT_CONTRAST = 16, 7
 # Lengths are in ems of the page's body text.
 _THICKEST, _SHORTEST_PIECE, _SHORTEST_RULES = 0.3, 1.2, (2.0, 1.5)
+_SHORTEST_FAINT = 5.0
 _PALE, _MOST_PALE = 0.6, 0.025
 _LONGEST_WORD = 20
-_LINE_MARGIN = 1.2
+_LINE_MARGIN, _HEADLINE_MARGIN = 1.2, 1.8
 """How far letters pass their core, in its thicknesses."""
 
 
@@ -25,16 +27,35 @@ def take_rules(grey: Grey, cores: Sequence[Core], em: float) -> Floats:
     found = []
     for along in (0, 1):
         mask = _long_strokes(grey, behind, em, across, along)
-        outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-        rules = as_boxes([(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines)])
+        rules = blob_boxes(mask)
         rules = rules[rules[:, 2 + along] - rules[:, along] >= _SHORTEST_RULES[along] * em]
-        found.append((rules[[not _is_lettering(grey, rule, boxes, along) for rule in rules]], mask))
+        found.append((rules[[not _is_lettering(grey, rule, boxes, em, along) for rule in rules]], mask))
     for rules, mask in found:
         for x0, y0, x1, y1 in rules.astype(int).tolist():
             near = np.s_[max(y0 - 2, 0) : y1 + 2, max(x0 - 2, 0) : x1 + 2]
             fringe = cv2.dilate(mask[near], np.ones((3, 3), np.uint8))
             np.copyto(grey[near], np.maximum(behind[near], grey[near]), where=fringe > 0)
     return _thinned(np.vstack([rules for rules, _ in found]), _THICKEST * em / 2)
+
+
+def find_faint_rules(small: Grey, text: Floats, em: float) -> Floats:
+    """Dotted, pale and white rules. They show once the text is gone and the sheet is shrunk and smoothed."""
+    found = [as_boxes([])]
+    for along, operation in product((0, 1), (cv2.MORPH_BLACKHAT, cv2.MORPH_TOPHAT)):
+        length, width = int(_SHORTEST_FAINT * em) | 1, max(5, int(_THICKEST * em) | 1)
+        smooth = cv2.blur(small, (1, width + 2) if along else (width + 2, 1))
+        ridges = cv2.morphologyEx(smooth, operation, np.ones((1, width) if along else (width, 1), np.uint8))
+        run = np.ones((length, 1) if along else (1, length), np.uint8)
+        rules = blob_boxes(as_grey(cv2.morphologyEx((ridges > _FAINT_CONTRAST).astype(np.uint8), cv2.MORPH_OPEN, run)))
+        rules = rules[rules[:, 2 + along] - rules[:, along] >= length]  # The sheet's edge lets shorter ones through.
+        found.append(rules[[_is_between_lines(rule, text, em, along) for rule in rules]])
+    return _thinned(np.vstack(found), _THICKEST * em / 2)
+
+
+def _is_between_lines(rule: Floats, text: Floats, em: float, along: int) -> bool:
+    """Not a dot leader, nor the trace of an erased line."""
+    x0, y0, x1, y1 = rule.tolist()
+    return not overlap_areas(text, (x0 - 1, y0, x1 + 1, y1) if along else (x0 - 2 * em, y0, x1 + 2 * em, y1)).any()
 
 
 def _long_strokes(grey: Grey, behind: Grey, em: float, across: int, axis: int) -> Grey:
@@ -58,14 +79,14 @@ def _long_strokes(grey: Grey, behind: Grey, em: float, across: int, axis: int) -
     return closed(as_grey(cv2.morphologyEx(thin, cv2.MORPH_OPEN, kernel(int(_SHORTEST_PIECE * em) | 1, 1))), crossing)
 
 
-def _is_lettering(grey: Grey, rule: Floats, cores: Floats, along: int) -> bool:
+def _is_lettering(grey: Grey, rule: Floats, cores: Floats, em: float, along: int) -> bool:
     """A stroke of a large character, a dash, or the serifs of a word that have run together."""
     thickness = (cores[:, 2:] - cores[:, :2]).min(axis=1, keepdims=True)
-    margin = _LINE_MARGIN * thickness
+    margin = np.where(thickness > em, _HEADLINE_MARGIN, _LINE_MARGIN) * thickness
     inside = ((cores[:, :2] - margin <= rule[:2]) & (cores[:, 2:] + margin >= rule[2:])).all(axis=1)
     middle = (rule[1 - along] + rule[3 - along]) / 2
     on_core = (cores[:, 1 - along] - 1 <= middle) & (middle <= cores[:, 3 - along] + 1)
-    one_character = rule[2 + along] - rule[along] < 3.4 * thickness[:, 0]
+    one_character = rule[2 + along] - rule[along] < (thickness + 2 * margin)[:, 0]
     if (inside & (on_core | one_character)).any():
         return True
     touching = ((cores[:, :2] - margin <= rule[2:]) & (cores[:, 2:] + margin >= rule[:2])).all(axis=1)

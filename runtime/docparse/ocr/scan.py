@@ -12,6 +12,7 @@ from docparse.glyphs import Glyphs
 from docparse.inference.engine import Engine
 from docparse.ocr.artwork import Artwork, find_artwork, outside
 from docparse.ocr.detection import CORE_HEIGHT, typical_thickness
+from docparse.ocr.fractions import take_fractions
 from docparse.ocr.gathering import take_lines, take_marks
 from docparse.ocr.hidden import borrow_readings
 from docparse.ocr.lines import Line, erase
@@ -31,6 +32,7 @@ _LEGIBLE, _LEGIBLE_UNDETECTED, _LEGIBLE_IN_PICTURE = 0.6, 0.9, 0.85
 _LONE_CHARACTER_DOUBT = 0.25
 """With no word around it, a character shares its probability with those that look like it."""
 _GIANT, _LEGIBLE_GIANT = 3.0, 0.98
+_RULE_TRACE = 6
 _BLANK = 0.002
 _LONG_LINE, _LEAST_DENSITY = 5, 0.4
 
@@ -59,11 +61,12 @@ def read_area(content: PageContent, area: Box, known: Floats, hidden: Glyphs, en
     sheet, cores = survey(content, area, known, engine, recognizer)
     em = typical_thickness(cores) / CORE_HEIGHT if cores else _EM_WITHOUT_TEXT
     remains, paper = sheet.grey.copy(), sheet.paper
+    fractions = take_fractions(remains, em, paper, recognizer)
     rules = take_rules(remains, cores, em)
     lines = split_lines(take_lines(remains, cores, em, paper), rules)
     read = read_lines(lines, recognizer, borrow_readings(lines, hidden, sheet.to_page, recognizer))
     legible = [_is_legible(reading, _least_confidence(line, reading, em)) for line, reading in read]
-    placed = [place(*each) for each in compress(read, legible)]
+    placed = [place(*each) for each in compress(read, legible)] + fractions
 
     _put_back(remains, sheet.grey, [line for (line, _), kept in zip(read, legible, strict=True) if not kept], placed)
     artwork = find_artwork(remains, _boxes(placed), em, paper)
@@ -75,7 +78,18 @@ def read_area(content: PageContent, area: Box, known: Floats, hidden: Glyphs, en
     level, plumb = ([each for each in placed if (each.line.turn == 0) == is_level] for is_level in (True, False))
     glyphs = set_lines([group[number] for group in (level, plumb) for number in content_order(_boxes(group))], sheet)
     illegible = _illegible_share(lines, placed, artwork.pictures)
-    return Scan(sheet.to_page, glyphs, outside(rules, artwork.pictures), artwork, illegible)
+    return Scan(
+        sheet.to_page,
+        glyphs,
+        outside(np.vstack([rules, _fresh(artwork.faint_rules, rules)]), artwork.pictures),
+        artwork,
+        illegible,
+    )
+
+
+def _fresh(faint: Floats, rules: Floats) -> Floats:
+    """A rule that was painted out can leave a faint one beside it."""
+    return outside(faint, rules + np.array([-1, -1, 1, 1], np.float32) * _RULE_TRACE)
 
 
 def _boxes(placed: Sequence[Placed]) -> Floats:

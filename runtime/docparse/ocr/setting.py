@@ -98,6 +98,7 @@ def _scripts(placed: Placed, size: float, baseline: float) -> tuple[Floats, Floa
     # Old-style digits descend too, but they are taller.
     lowered = sized & digit & (bottom < -_LOWERED) & (top < 0.38) & ~placed.spaced
     raised[1:-1] |= raised[:-2] & raised[2:] & among(code[1:-1], ",-")
+    raised, lowered = raised & (not placed.line.mark), lowered & (not placed.line.mark)
     script = raised | lowered
     shift = np.where(raised, 0.35, np.where(lowered, -0.15, 0))
     return (np.where(script, _SCRIPT_SIZE, 1) * size).astype(np.float32), (baseline - shift * size).astype(np.float32)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from docparse.document import Box
-from docparse.geometry import Affine, as_boxes, transform_boxes
+from docparse.geometry import Affine, Floats, as_boxes, transform_boxes
 from docparse.page import Canvas, Pixels
 
 Grey = NDArray[np.uint8]
@@ -18,6 +18,12 @@ Grey = NDArray[np.uint8]
 def as_grey(pixels: ArrayLike) -> Grey:
     """Gives OpenCV's results their type."""
     return np.asarray(pixels, np.uint8)
+
+
+def blob_boxes(mask: Grey) -> Floats:
+    """The bounds of each patch of the mask, and of each hole in one."""
+    outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return as_boxes([(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines)])
 
 
 def similarity(x: float = 0.0, y: float = 0.0, angle: float = 0.0, scale: float = 1.0) -> Affine:
@@ -39,8 +45,10 @@ def resample(pixels: Grey, to_source: Affine, width: int, height: int, paper: in
 
 
 def resize(pixels: Grey, width: int, height: int) -> Grey:
-    shrinks = height < 0.75 * pixels.shape[0]
-    return as_grey(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC))
+    """A cubic's ringing reads as strokes when tiny print is enlarged."""
+    zoom = height / pixels.shape[0]
+    method = cv2.INTER_AREA if zoom < 0.75 else cv2.INTER_CUBIC if zoom < 2.7 else cv2.INTER_LINEAR
+    return as_grey(cv2.resize(pixels, (width, height), interpolation=method))
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ import numpy as np
 from docparse.document import Box
 from docparse.geometry import Floats, transform_boxes
 from docparse.inference.engine import Engine
+from docparse.ocr.areas import whole_page
 from docparse.ocr.detection import CORE_HEIGHT, Core, detect, one_tile_scale, typical_thickness
 from docparse.ocr.orientation import find_skew, find_turn
 from docparse.ocr.recognition import Recognizer
@@ -21,6 +22,8 @@ _LEAST_EM, _GOOD_EM = 16.0, 24.0
 """In the sheet's pixels."""
 _LEAST_CORE, _GOOD_CORE = 3.6, 5.0
 """In the detector's pixels. With thinner cores, lines run together or go unseen."""
+_PART_DPI = 96.0
+"""Part of a page is searched about as closely as the whole would be."""
 _LARGE_SHEET, _LARGE_SHEET_DPI = 1800.0, 48.0
 
 
@@ -38,6 +41,8 @@ def survey(
     if max(area[2] - area[0], area[3] - area[1]) > _LARGE_SHEET:
         # On a drawing or a poster, the small print would not show at all in one tile.
         scale = min(1.0, max(scale, _LARGE_SHEET_DPI / dpi))
+    elif area != whole_page(content):
+        scale = min(scale, _PART_DPI / dpi)
     cores = detect(engine, sheet.grey, scale)
     if cores:
         thin = typical_thickness(cores, 0.25)

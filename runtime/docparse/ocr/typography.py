@@ -10,7 +10,7 @@ from docparse.geometry import Floats, Mask
 from docparse.glyphs import Flag
 from docparse.ocr import letters
 from docparse.ocr.letters import among, codes_of, is_han
-from docparse.ocr.lines import INK
+from docparse.ocr.lines import FRACTION, INK
 from docparse.ocr.placement import Placed
 
 # Heights are in ems.
@@ -18,6 +18,7 @@ _LATIN_HEIGHTS = ((letters.ASCENDING, 0.725, 2), (letters.CAPITALS, 0.69, 2), (l
 _SCANT_HEIGHTS = ((letters.ASCENDING + letters.CAPITALS + letters.DIGITS, 0.7, 1), (letters.SHORT, 0.49, 1))
 _FEWEST_SHORT, _SAME_X_HEIGHT, _TALL_LETTER_SPREAD = 3, 0.035, 0.13
 _OFF_BASELINE = 0.15
+_FRACTION_HEIGHT, _MATH_AXIS = 1.8, 0.28
 _HAN_HEIGHT, _HAN_MIDDLE = 0.93, 0.38
 _SIZE_NOISE, _FEW_LETTERS_NOISE, _PIXEL_NOISE = 0.025, 0.07, 0.45
 _BOLD_RATIO = 1.16
@@ -39,6 +40,9 @@ class Metrics:
 
 def measure(placed: Placed) -> Metrics:
     code, top, bottom = codes_of(placed.reading.text), placed.ink[:, 1], placed.ink[:, 3]
+    if placed.line.mark == FRACTION:
+        size = placed.line.height / _FRACTION_HEIGHT
+        return Metrics(size, placed.line.height / 2 + _MATH_AXIS * size, 0)
     han = is_han(code)
     square = han & (bottom - top > 0.6 * placed.line.height)
     if square.any() and 6 * han.sum() >= len(code):

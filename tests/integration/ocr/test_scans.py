@@ -180,3 +180,27 @@ def test_a_blank_sheet_is_empty_and_whole(engine, size):
 def test_a_photograph_stays_a_picture(engine):
     content = read(photo(), engine)
     assert (len(content.glyphs), len(content.pictures), content.problems) == (0, 1, ())
+
+
+def test_a_stacked_fraction_is_written_on_its_line(engine):
+    def sum_(canvas):
+        body(LINES[:1], top=40)(canvas)
+        write(canvas, "She used", top=80, size=12)
+        write(canvas, "3", 127, 73, size=10)
+        canvas.line(125, HEIGHT - 76, 135, HEIGHT - 76)
+        write(canvas, "8", 127, 86, size=10)
+        write(canvas, "of her stamps", 139, 80, size=12)
+
+    assert read(picture_of(sum_, rows=120), engine).glyphs.text.endswith("Sheused3/8ofherstamps")
+
+
+def test_dotted_rules_are_found_and_dot_leaders_are_text(engine):
+    def contents(canvas):
+        write(canvas, "Methods " + "." * 60 + " 12", top=40)
+        write(canvas, "The survey of the orchard", top=80)
+        canvas.setDash(0.7, 1.2)
+        canvas.line(72, HEIGHT - 56, 300, HEIGHT - 56)
+
+    content = read(worn(picture_of(contents, rows=120)), engine)
+    assert bounds(content.rules)[1::2] == pytest.approx((56, 56), abs=2) and bounds(content.rules)[2] > 250
+    assert content.glyphs.text.replace(".", "") == "Methods12Thesurveyoftheorchard"

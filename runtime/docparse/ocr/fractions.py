@@ -1,0 +1,68 @@
+"""Small stacked fractions, which the recogniser takes for ideographs. They are written on the line, as 3/4."""
+
+import math
+
+import numpy as np
+
+from docparse.geometry import Floats, bounds
+from docparse.ocr.lines import FRACTION, Line, erase
+from docparse.ocr.placement import Placed, place
+from docparse.ocr.reading import read_strips
+from docparse.ocr.recognition import Reading, Recognizer
+from docparse.ocr.sheet import Grey, blob_boxes, similarity
+
+# Lengths are in ems of the page's body text.
+_BAR_WIDTHS, _THICKEST_BAR = (0.3, 2.0), 0.17
+_TERM_HEIGHTS, _TERM_GAP, _OVERHANG, _CLEARANCE = (0.33, 1.0), 0.35, 0.12, 0.2
+_SMALLEST_EM = 14
+"""In pixels. Below this, a bar touches its digits."""
+_SURE, _LONGEST_TERM = 0.7, 4
+
+
+def take_fractions(grey: Grey, em: float, paper: int, recognizer: Recognizer) -> list[Placed]:
+    """Only those whose terms read as a few digits or letters are taken off the sheet."""
+    if em < _SMALLEST_EM:
+        return []
+    ink = (grey < 0.6 * paper).astype(np.uint8)
+    blobs = blob_boxes(ink)
+    width, height = (blobs[:, 2:] - blobs[:, :2]).T / em
+    bars = blobs[(width > _BAR_WIDTHS[0]) & (width < _BAR_WIDTHS[1]) & (height < np.minimum(_THICKEST_BAR, width / 3))]
+    letters = blobs[(height > _TERM_HEIGHTS[0]) & (height < _TERM_HEIGHTS[1])]
+    fractions = []
+    for bar in bars:
+        terms = [_term(bar, letters, gaps, em) for gaps in (bar[1] - letters[:, 3], letters[:, 1] - bar[3])]
+        if not all(map(len, terms)):
+            continue
+        readings = read_strips([_cut(grey, term, paper) for term in terms], recognizer)
+        if all(_is_term(reading) for reading in readings):
+            text, line = (
+                "/".join(reading.text for reading in readings),
+                _cut(grey, np.vstack([bar, *terms]), paper, FRACTION),
+            )
+            x = (np.arange(len(text), dtype=np.float32) + 0.5) * line.width / len(text)
+            confidence = np.full(len(text), min(reading.mean_confidence for reading in readings), np.float32)
+            fractions.append(place(line, Reading(text, x, confidence, np.zeros(len(text), bool))))
+            erase(grey, line)
+    return fractions
+
+
+def _term(bar: Floats, letters: Floats, gaps: Floats, em: float) -> Floats:
+    """The letters on one side of a bar; none if they run on past its ends, as a line of text would."""
+    near = (gaps >= 0) & (gaps < _TERM_GAP * em)
+    near &= (letters[:, 2] > bar[0] - _CLEARANCE * em) & (letters[:, 0] < bar[2] + _CLEARANCE * em)
+    term = letters[near]
+    within = (term[:, 0] > bar[0] - _OVERHANG * em) & (term[:, 2] < bar[2] + _OVERHANG * em)
+    return term if within.all() else term[:0]
+
+
+def _is_term(reading: Reading) -> bool:
+    text = reading.text
+    return len(text) <= _LONGEST_TERM and text.isascii() and text.isalnum() and reading.mean_confidence >= _SURE
+
+
+def _cut(grey: Grey, blobs: Floats, paper: int, mark: str = "") -> Line:
+    x0, y0, x1, y1 = map(math.floor, bounds(blobs))
+    left, top = max(x0 - 1, 0), max(y0 - 1, 0)
+    pixels = grey[top : y1 + 1, left : x1 + 1].copy()
+    darkness = ((paper - pixels.astype(np.float32)) / max(paper - int(pixels.min()), 1)).clip(0, 1)
+    return Line(pixels, darkness, paper, similarity(left, top), mark)
