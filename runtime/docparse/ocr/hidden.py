@@ -40,7 +40,7 @@ def borrow_readings(
         if not line.mark and abs(own[-1, 2] - own[0, 0] - line.width) < (1 - _LEAST_FILLED) * line.width + line.height:
             x = np.interp((own[:, 0] + own[:, 2]) / 2, [own[0, 0], own[-1, 2]], [0, line.width]).astype(np.float32)
             readings[number] = Reading(
-                hidden[rows].text, x, hidden.confidence[rows], np.append(False, spaced[rows][1:]), recognised=False
+                hidden[rows].text, x, hidden.confidence[rows], np.append(False, spaced[rows][1:])
             )
     return readings if _agrees(lines, readings, recognizer) else {}
 

@@ -18,6 +18,7 @@ _NARROW_ROUND = 0.82
 _CAPITALS_WITH_L = re.compile(r"\b((?!Il\b)(?=l*[IVX])[IVXl]{2,}|l[A-Z]{2,}|[A-Z]+[BD-SU-Z]l[A-Z]*)\b")
 """Roman numerals and acronyms, but not Al, HCl or Tl."""
 _NARROW_AFTER_HAN = re.compile(r"(?<=[一-鿿])[,;:?!](?![0-9])|\([^()（）]*）|（[^()（）]*\)")
+_ODD_YEAR_BRACKET = re.compile(r"〔(\d{4})[）)\]]|[（(\[](\d{4})〕")
 _SLASH_LEAN = 0.25
 _SHAKY = 0.6
 
@@ -79,7 +80,8 @@ def _disambiguated(line: Line, reading: Reading) -> Reading:
     if reading.text in ("1", "l", "I") and _leans(line):
         return replace(reading, text="/")
     if not reading.text.isascii():
-        return replace(reading, text=_NARROW_AFTER_HAN.sub(lambda found: found[0].translate(WIDENED), reading.text))
+        text = _NARROW_AFTER_HAN.sub(lambda found: found[0].translate(WIDENED), reading.text)
+        return replace(reading, text=_ODD_YEAR_BRACKET.sub(r"〔\1\2〕", text))
     words = np.split(np.array(list(reading.text)), np.flatnonzero(reading.spaced)) if "l" in reading.text else []
     text = "".join(_CAPITALS_WITH_L.sub(lambda found: found[0].replace("l", "I"), "".join(word)) for word in words)
     return replace(reading, text=text) if text else reading

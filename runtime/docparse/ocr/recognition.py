@@ -31,8 +31,6 @@ class Reading:
     confidence: Floats
     spaced: Mask
     """Which characters follow a space."""
-    recognised: bool = True
-    """False for a scanner's hidden text."""
 
     @property
     def mean_confidence(self) -> float:
@@ -48,7 +46,7 @@ class Reading:
         return cls(text, np.asarray(x, np.float32), np.ones(len(text), np.float32), np.zeros(len(text), bool))
 
     def shifted(self, by: float) -> Self:
-        return type(self)(self.text, self.x + np.float32(by), self.confidence, self.spaced, self.recognised)
+        return type(self)(self.text, self.x + np.float32(by), self.confidence, self.spaced)
 
 
 @dataclass(frozen=True, slots=True)

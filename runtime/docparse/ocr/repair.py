@@ -19,6 +19,8 @@ from docparse.page import PageContent
 _READINGS_PER_GLYPH, _SAMPLES_PER_FONT = 3, 3
 _FEWEST_FOR_VERDICT, _ACQUITTING = 8, 0.6
 _SURE_OF_NAMELESS, _SURE_OF_LIE = 0.4, 0.6
+_REPAIRED = 0.999
+"""A confidence below 1 is all that marks a repaired glyph: its place and style are the file's, not OCR's."""
 _FEWEST_HOLES, _MOST_GLYPHS_PER_CODE, _FEWEST_FOR_REREADING = 3, 3, 30
 
 
@@ -104,8 +106,8 @@ def _rewrite(glyphs: Glyphs, poll: Poll, doubted: Mask, wrong: Mask, removed: Ma
             texts[row] = ""
             flags[row + 1 : row + 2] |= Flag.SPACE_BEFORE
         elif sure >= _SURE_OF_NAMELESS if wrong[row] else _exposes(text, sure, texts[row], poll.shapes[row]):
-            texts[row], confidence[row] = text, sure
-            flags[row] = flags[row] & ~np.uint16(Flag.UNMAPPED) | Flag.OCR
+            texts[row], confidence[row] = text, min(sure, _REPAIRED)
+            flags[row] = flags[row] & ~np.uint16(Flag.UNMAPPED)
         elif wrong[row]:
             flags[row] |= Flag.UNMAPPED
             lost += 1

@@ -55,7 +55,9 @@ def find_faint_rules(small: Grey, text: Floats, em: float) -> Floats:
 def _is_between_lines(rule: Floats, text: Floats, em: float, along: int) -> bool:
     """Not a dot leader, nor the trace of an erased line."""
     x0, y0, x1, y1 = rule.tolist()
-    return not overlap_areas(text, (x0 - 1, y0, x1 + 1, y1) if along else (x0 - 2 * em, y0, x1 + 2 * em, y1)).any()
+    return not overlap_areas(
+        text, (x0 - 1, y0, x1 + 1, y1) if along else (x0 - 2 * em, y0 - 1, x1 + 2 * em, y1 + 1)
+    ).any()
 
 
 def _long_strokes(grey: Grey, behind: Grey, em: float, across: int, axis: int) -> Grey:

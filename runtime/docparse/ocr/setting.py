@@ -50,13 +50,7 @@ def _set_line(placed: Placed, size: float, baseline: float, styles: Indexes, col
     x, y, _ = (line.to_sheet @ [line.width / 2, line.height / 2, 1]).tolist()
     to_sheet = line.to_sheet if slanted else similarity(x, y, square) @ similarity(-line.width / 2, -line.height / 2)
     vertical = line.turn == 1 and is_han(codes_of(text)).mean() > 0.5
-    flags = (
-        styles
-        | placed.spaced * Flag.SPACE_BEFORE
-        | placed.reading.recognised * Flag.OCR
-        | slanted * Flag.SLANTED
-        | vertical * Flag.VERTICAL
-    )
+    flags = styles | placed.spaced * Flag.SPACE_BEFORE | Flag.OCR | slanted * Flag.SLANTED | vertical * Flag.VERTICAL
     return Glyphs.of(
         text,
         transform_boxes(box, to_sheet),
@@ -97,6 +91,8 @@ def _scripts(placed: Placed, size: float, baseline: float) -> tuple[Floats, Floa
     raised = sized & (bottom > _RAISED) & (top > 0.6) & (digit | among(code, letters.SITTING))
     # Old-style digits descend too, but they are taller.
     lowered = sized & digit & (bottom < -_LOWERED) & (top < 0.38) & ~placed.spaced
+    bracket = among(code, "()[]") & (bottom > _RAISED / 2) & (top - bottom < 0.75)
+    raised |= bracket & (np.roll(raised, 1) | np.roll(raised, -1))
     raised[1:-1] |= raised[:-2] & raised[2:] & among(code[1:-1], ",-")
     raised, lowered = raised & (not placed.line.mark), lowered & (not placed.line.mark)
     script = raised | lowered

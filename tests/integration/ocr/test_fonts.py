@@ -39,7 +39,7 @@ def test_only_the_lying_font_is_touched(engine):
 
     content = completed(remapped(page(equation), lambda c: {"=": "Z", "+": "þ"}.get(c, c), "Bold"), engine)
     assert lines_of(content) == ["The mean flow was P=0 in the years 1+2 of the study"]
-    assert content.glyphs[content.glyphs.has(Flag.OCR)].text == "=+"
+    assert content.glyphs[content.glyphs.confidence < 1].text == "=+"
 
 
 def test_a_chinese_font_that_yields_other_ideographs_is_repaired(engine):

@@ -123,10 +123,8 @@ def test_a_digital_header_over_a_scanned_body_gets_both_once(engine):
 
 
 def test_hidden_text_that_agrees_is_kept_and_what_it_lacks_is_read(engine):
-    content = completed(page(pasted(picture_of(body())), body(LINES[:3], mode=3)), engine)
-    assert lines_of(content) == list(LINES)
-    kept = len("".join(LINES[:3]).replace(" ", ""))
-    assert content.glyphs.has(Flag.OCR).tolist() == [False] * kept + [True] * (len(content.glyphs) - kept)
+    hidden = [LINES[0].replace("orchard", "orchart"), *LINES[1:3]]
+    assert lines_of(completed(page(pasted(picture_of(body())), body(hidden, mode=3)), engine)) == [*hidden, LINES[3]]
 
 
 def test_hidden_text_that_disagrees_is_replaced(engine):
