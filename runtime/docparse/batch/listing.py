@@ -1,5 +1,6 @@
 """Which objects are a job's input."""
 
+import csv
 import fnmatch
 import json
 import re
@@ -44,13 +45,27 @@ def read_key_list(path: Path, name: str, root: str) -> Iterator[str]:
     try:
         with path.open(encoding=encoding) as lines:
             if name.lower().endswith(".json"):
-                yield from _json_keys(json.load(lines), name)
+                keys = iter(_json_keys(json.load(lines), name))
             else:
-                yield from filter(None, (line.strip().removeprefix(root).removeprefix("./") for line in lines))
+                cells = _key_column(csv.reader(lines)) if name.lower().endswith(".csv") else lines
+                keys = filter(None, (cell.strip().removeprefix(root).removeprefix("./") for cell in cells))
+            if (first := next(keys, None)) is None:
+                raise SetupError(f"the key list {name} names no key")
+            yield first
+            yield from keys
     except UnicodeError as error:
         raise SetupError(f"the key list {name} is not Unicode text; save it as UTF-8 ({error})") from error
-    except json.JSONDecodeError as error:
-        raise SetupError(f"the key list {name} is not valid JSON: {error}") from error
+    except (json.JSONDecodeError, csv.Error) as error:
+        raise SetupError(f"the key list {name} is not valid {name.rpartition('.')[2].upper()}: {error}") from error
+
+
+def _key_column(rows: Iterator[list[str]]) -> Iterator[str]:
+    """The column headed `key`, or with no such heading, the first."""
+    first = next(rows, [])
+    headings = [cell.strip().lower() for cell in first]
+    column = headings.index("key") if "key" in headings else 0
+    yield from () if "key" in headings else first[:1]
+    yield from (row[column] for row in rows if len(row) > column)
 
 
 def _json_keys(keys: object, name: str) -> list[str]:

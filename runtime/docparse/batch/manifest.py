@@ -18,9 +18,11 @@ def load_job(path: str) -> DocParseJob:
         raise SetupError(f"cannot read {path}: {error.strerror}") from error
     except yaml.YAMLError as error:
         raise SetupError(f"{path} is not valid YAML: {_describe(error)}") from error
-    jobs = [document for document in documents if isinstance(document, dict) and document.get("kind") == "DocParseJob"]
+    resources = [document for document in documents if isinstance(document, dict)]
+    jobs = [resource for resource in resources if resource.get("kind") == "DocParseJob"]
     if len(jobs) != 1:
-        raise SetupError(f"{path} must hold one resource with `kind: DocParseJob`, and holds {len(jobs)}")
+        kinds = ", ".join(repr(resource.get("kind")) for resource in resources) or "nothing"
+        raise SetupError(f"{path} must hold one resource of kind 'DocParseJob', and holds {kinds}")
     try:
         return DocParseJob.model_validate(jobs[0], by_name=False)
     except ValidationError as error:

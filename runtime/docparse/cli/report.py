@@ -1,21 +1,19 @@
 """`docparse report`: what a run's ledger says."""
 
-import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 
 import msgspec
 
 from docparse.api.storage import StorageSpec
 from docparse.api.tally import DocumentStatus
-from docparse.batch.outputs import open_output
+from docparse.batch.outputs import Output, open_output
 from docparse.batch.runs import run_names
 from docparse.batch.summary import Summary
 from docparse.cli.flags import add_storage_flags, model_from_flags
-from docparse.cli.summaries import describe
-from docparse.logs import configure_logging, printable
+from docparse.cli.summaries import describe, print_lines
+from docparse.logs import configure_logging
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,24 +35,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     configure_logging()
     output = open_output(arguments.output, model_from_flags(StorageSpec, arguments))
-    lines: Iterable[str]
-    if arguments.runs:
-        lines = map(printable, run_names(output.store))
-    elif arguments.documents is not None:
-        wanted = set(arguments.documents or DocumentStatus)
-        entries = (entry for entry in output.entries(arguments.run_name) if entry.status in wanted)
-        lines = (msgspec.json.encode(entry).decode() for entry in entries)
-    elif arguments.json:
-        lines = [json.dumps(_as_json(output.summary(arguments.run_name)), indent=2, ensure_ascii=False)]
-    else:
-        lines = map(printable, describe(output.summary(arguments.run_name)))
     try:
-        sys.stdout.writelines(line + "\n" for line in lines)
+        _print(output, arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         # As in `| head`. Python flushes again on exit, which must not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def _print(output: Output, arguments: Namespace) -> None:
+    if arguments.runs:
+        print_lines(run_names(output.store))
+    elif arguments.documents is not None:
+        wanted = set(arguments.documents or DocumentStatus)
+        entries = (entry for entry in output.entries(arguments.run_name) if entry.status in wanted)
+        sys.stdout.buffer.writelines(msgspec.json.encode(entry) + b"\n" for entry in entries)
+    elif arguments.json:
+        report = msgspec.json.encode(_as_json(output.summary(arguments.run_name)))
+        sys.stdout.buffer.write(msgspec.json.format(report) + b"\n")
+    else:
+        print_lines(describe(output.summary(arguments.run_name)))
 
 
 def _as_json(summary: Summary) -> dict[str, object]:

@@ -15,7 +15,7 @@ from docparse.api.steps import PASSWORDS_ENV, StepConfig
 from docparse.api.tally import DocumentStatus, Tally
 from docparse.cli.engine_flags import add_engine_flags
 from docparse.cli.flags import positive
-from docparse.logs import configure_logging, printable
+from docparse.logs import configure_logging
 
 if TYPE_CHECKING:
     from docparse.batch.job import Job
@@ -60,18 +60,18 @@ def exit_status(tally: Tally) -> int:
 def _parse(job: "Job", pool: "WorkerPool") -> int:
     from docparse.batch.plan import make_plan
     from docparse.batch.steps import finishing_if_stopped, work_and_finish
-    from docparse.cli.summaries import describe_briefly
+    from docparse.cli.summaries import describe_briefly, print_lines
 
     plan = make_plan(job, pods=None)
     with finishing_if_stopped(job):
         summary = work_and_finish(job, plan, pool)
-    print(*map(printable, describe_briefly(summary, job.config.output.uri)), sep="\n")
+    print_lines(describe_briefly(summary, job.config.output.uri))
     return exit_status(summary.tally)
 
 
 def _estimate(job: "Job", pool: "WorkerPool") -> int:
     from docparse.batch.dry_run import estimate
-    from docparse.cli.summaries import describe_estimate
+    from docparse.cli.summaries import describe_estimate, print_lines
 
-    print(*describe_estimate(estimate(job, pool)), sep="\n")
+    print_lines(describe_estimate(estimate(job, pool)))
     return 0

@@ -1,19 +1,27 @@
 """A run, or an estimate of one, in lines for a terminal."""
 
 import shlex
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from docparse.api.tally import DocumentStatus, Tally
 from docparse.batch.storage.base import MEGABYTE
 from docparse.batch.summary import Summary
+from docparse.logs import printable
 
 if TYPE_CHECKING:
     from docparse.batch.dry_run import Estimate
 
 _BRIEF_FAILURES = 10
 _LISTED = 20
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Safe for a terminal, whatever its encoding and whatever the keys hold."""
+    for line in lines:
+        print(printable(line).encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
 
 
 def describe_briefly(summary: Summary, output: str) -> Iterator[str]:

@@ -80,6 +80,14 @@ def test_a_key_cannot_act_on_the_terminal(capsys):
         assert "\x1b" not in text
 
 
+def test_keys_are_printed_in_a_terminal_that_lacks_their_characters(monkeypatch):
+    put({"报告.pdf": b""})
+    with Path("terminal").open("w", encoding="ascii") as terminal:
+        monkeypatch.setattr(sys, "stdout", terminal)
+        assert parse() == 1
+    assert r"\u62a5\u544a.pdf" in Path("terminal").read_text()
+
+
 def test_an_output_gives_its_documents_and_their_sources_over_all_runs():
     files = documents(2)
     put(files)
@@ -119,7 +127,7 @@ def test_a_manifest_is_read_as_people_save_it(encoding):
         (MANIFEST + "  parse: {ocr: sometimes}", "spec.parse.ocr"),
         (MANIFEST + "  wokers: 2", "spec.wokers"),
         (MANIFEST + "\tworkers: 2", "line 7"),
-        ("kind: Job", "holds 0"),
+        ("kind: Job", "holds 'Job'"),
     ],
 )
 def test_a_bad_manifest_names_the_place(text, cause):

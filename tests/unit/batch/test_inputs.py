@@ -128,6 +128,13 @@ def test_a_key_list_is_read_as_people_save_it(encoding, newline):
     assert statuses() == {"报告 1.pdf": "parsed", "x/b.pdf": "parsed", "gone.pdf": "failed source_missing"}
 
 
+@pytest.mark.parametrize("text", ['"a, b.pdf",\r\nc.pdf,checked', 'size,Key\n1,"a, b.pdf"\n\n2,c.pdf\n'])
+def test_a_key_list_may_be_a_column_of_a_spreadsheet(text):
+    put({"in/a, b.pdf": faulty("a"), "in/c.pdf": faulty("c"), "keys.CSV": text.encode()}, ".")
+    parse("--keys-from", "keys.CSV")
+    assert statuses() == {"a, b.pdf": "parsed", "c.pdf": "parsed"}
+
+
 def test_a_listed_key_cannot_lead_out_of_the_input():
     put({"in/a.pdf": faulty("a"), "outside.pdf": faulty("outside"), "keys.json": b'["../outside.pdf", "a.pdf"]'}, ".")
     parse("--keys-from", "keys.json")
@@ -136,7 +143,12 @@ def test_a_listed_key_cannot_lead_out_of_the_input():
 
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
-    [("k.txt", "报告.pdf".encode("gbk"), "save it as UTF-8"), ("k.json", b"[1]", "array"), ("k.json", b"[", "JSON")],
+    [
+        ("k.txt", "报告.pdf".encode("gbk"), "save it as UTF-8"),
+        ("k.json", b"[1]", "array"),
+        ("k.json", b"[", "JSON"),
+        ("k.txt", b"\n", "names no key"),
+    ],
 )
 def test_a_bad_key_list_is_refused(name, data, cause, capsys):
     put({name: data, "in/a.pdf": b""}, ".")
