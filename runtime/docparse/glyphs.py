@@ -109,6 +109,10 @@ class Glyphs:
         """One character per glyph, with no spaces."""
         return self.code.tobytes().decode("utf-32-le", "replace")
 
+    def from_pixels(self, rows: Indexes | slice = slice(None)) -> Mask:
+        """Which of these characters were read from pixels: by OCR, or in the repair of a font."""
+        return (self.flags[rows] & Flag.OCR).astype(bool) | (self.confidence[rows] < 1)
+
     def has(self, flags: int) -> Mask:
         """Which glyphs have any of these flags."""
         return (self.flags & flags).astype(bool)

@@ -54,7 +54,7 @@ def audit_page(
         errors.append(Problem(Reason.UNREADABLE_TEXT, f"{garbled} of {characters} characters have no known meaning"))
     if placed != characters:
         errors.append(Problem(Reason.INTERNAL, f"blocks hold {placed} of the page's {characters} characters"))
-    read = glyphs.has(Flag.OCR)
+    read = glyphs.from_pixels()
     return Page(
         number=number,
         width=round(size[0], 1),

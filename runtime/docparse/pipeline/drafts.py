@@ -54,10 +54,8 @@ def _describe_type(draft: Draft, content: PageContent, region: Region) -> None:
     glyphs, rows = content.glyphs, region.glyphs
     if not len(rows):
         return
-    flags = glyphs.flags[rows]
-    draft.bold = bool(np.count_nonzero(flags & Flag.BOLD) > _BOLD_SHARE * len(rows))
-    draft.font = glyphs.fonts[glyphs.font[rows[len(rows) // 2]]].name
-    if len(read := rows[flags & Flag.OCR != 0]):
+    draft.bold = bool(np.count_nonzero(glyphs.flags[rows] & Flag.BOLD) > _BOLD_SHARE * len(rows))
+    if len(read := rows[glyphs.from_pixels(rows)]):
         draft.block.ocr_confidence = round(float(glyphs.confidence[read].mean()), 2)
     x, y = (region.box[0] + region.box[2]) / 2, (region.box[1] + region.box[3]) / 2
     tags = (level for box, level in content.tagged_headings if box[0] <= x <= box[2] and box[1] <= y <= box[3])
