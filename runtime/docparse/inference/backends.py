@@ -1,10 +1,13 @@
 """From a backend's name and a precision to onnxruntime's providers and the graph that they run."""
 
+import logging
 from dataclasses import dataclass, field
 
 from docparse.api.inference import EngineSettings
 from docparse.inference.definition import ModelDefinition
 from docparse.inference.store import ModelStore
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,24 @@ _BACKENDS = {
 def backend_name(settings: EngineSettings) -> str:
     """The short name, where the provider has one."""
     return next((name for name, known in _BACKENDS.items() if known.provider == settings.backend), settings.backend)
+
+
+def settings_for(store: ModelStore, settings: EngineSettings, name: str) -> EngineSettings:
+    """A graph that loops changes shape at each step, so backends that compile graphs cannot take it."""
+    if backend_name(settings) in ("cpu", "cuda"):
+        return settings
+    import onnx
+    from google.protobuf.message import DecodeError
+
+    try:
+        nodes = onnx.load_from_string(store.graph(name)).graph.node
+    except DecodeError as error:
+        raise store.reject(name, error) from error
+    if all(node.op_type != "Loop" for node in nodes):
+        return settings
+    other = _backend(settings).then or "cpu"
+    _log.warning("%s has a loop, so it runs on %s and not on %s", name, other, settings.backend)
+    return settings.model_copy(update={"backend": other, "backend_options": {}})
 
 
 def wants_fp16(settings: EngineSettings, model: ModelDefinition) -> bool:

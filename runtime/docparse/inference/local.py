@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from docparse.api.inference import EngineSettings
 from docparse.errors import SetupError
-from docparse.inference.backends import graph_for, max_rows, providers
+from docparse.inference.backends import graph_for, max_rows, providers, settings_for
 from docparse.inference.engine import Tensors
 from docparse.inference.runner import CPU, DeviceError, Runner
 from docparse.inference.store import ModelStore
@@ -32,7 +32,7 @@ class LocalEngine:
         return self._runners[name]
 
     def _load(self, name: str) -> Runner:
-        settings, model = self._settings, self._store.definitions[name]
+        settings, model = settings_for(self._store, self._settings, name), self._store.definitions[name]
         graph = graph_for(self._store, settings, model)
         try:
             return Runner(name, graph, providers(settings, model), settings.threads, max_rows(settings, model))

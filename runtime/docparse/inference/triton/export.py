@@ -8,7 +8,7 @@ from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from docparse.api.inference import EngineSettings
 from docparse.errors import SetupError
-from docparse.inference.backends import graph_for
+from docparse.inference.backends import graph_for, settings_for
 from docparse.inference.local import LocalEngine
 from docparse.inference.store import ModelStore
 from docparse.inference.triton.config import Serving, build_configs
@@ -20,14 +20,15 @@ _PYTHON_FILES = {"served.py": "model.py", "runner.py": "runner.py", "rows.py": "
 def export_repository(folder: Path, store: ModelStore, settings: EngineSettings, serving: Serving) -> list[str]:
     """Replaces the models of an earlier export and leaves all others. Returns the names written."""
     on_cpu = LocalEngine(EngineSettings(precision="fp32"), store)
+    placed = {name: settings_for(store, settings, name) for name in store.definitions}
     configs = {
-        name: build_configs(model, on_cpu.runner(name).session, store.digest(name), settings, serving)
+        name: build_configs(model, on_cpu.runner(name).session, store.digest(name), placed[name], serving)
         for name, model in store.definitions.items()
     }
     names = [config.name for group in configs.values() for config in group]
     _make_room(folder, names)
     for name, group in configs.items():
-        graph = graph_for(store, settings, store.definitions[name])
+        graph = graph_for(store, placed[name], store.definitions[name])
         first, *rest = (_write_model(folder, config, model_version(store.digest(name))) for config in group)
         first.write_bytes(graph)
         for path in rest:
