@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from docparse.geometry import Floats, Indexes, Mask, areas, as_boxes
-from docparse.layout.neighbours import components, group_bounds, holds, renumber, touching
+from docparse.grouping import components, group_bounds, holds, renumber, touching
 from docparse.page import PageContent
 
 LEVEL_RULE, PLUMB_RULE, FILL, DRAWING, PICTURE = range(5)
@@ -15,7 +15,8 @@ _MOST_CLUSTERS = 100
 _VECTOR_GAP, _TILE_GAP = 4.0, 1.0
 _SMALLEST_SIDE = 9.0
 _PAGE_SPAN = 0.9
-_BACKDROP_AREA = 0.6
+BACKDROP_AREA = 0.6
+"""The share of the page above which a shape is its background."""
 _PROSE_LINE, _PANEL_PROSE = 30, 100
 """In characters: a shape is a text panel if its lines of this length add up to that much."""
 _LARGEST_PANELS = 40
@@ -42,7 +43,7 @@ def find_art(content: PageContent, text: Floats, lengths: Indexes) -> Art:
     kinds = [(sides[inner, 1] > sides[inner, 0]), np.full(len(fills), FILL), np.full(len(drawings), DRAWING)]
     vectors = _cluster(np.vstack([rules[inner], fills, drawings]), np.concatenate(kinds), _VECTOR_GAP)
     # A background must not swallow the pictures on it.
-    large = areas(content.pictures) > _BACKDROP_AREA * content.width * content.height
+    large = areas(content.pictures) > BACKDROP_AREA * content.width * content.height
     pictures = [
         _cluster(boxes, np.full(len(boxes), PICTURE), _TILE_GAP)
         for boxes in (content.pictures[large], content.pictures[~large])
@@ -61,7 +62,7 @@ def largest(boxes: Floats, count: int) -> Indexes:
 
 
 def _is_backdrop(shapes: Floats, content: PageContent, text: Floats, lengths: Indexes) -> Mask:
-    backdrop = areas(shapes) > _BACKDROP_AREA * content.width * content.height
+    backdrop = areas(shapes) > BACKDROP_AREA * content.width * content.height
     if len(shapes):
         panels, prose = largest(shapes, _LARGEST_PANELS), lengths >= _PROSE_LINE
         backdrop[panels] |= holds(shapes[panels], text[prose]) @ lengths[prose] >= _PANEL_PROSE

@@ -33,16 +33,15 @@ _OPENINGS = (
     r"\.? ?(?:[A-Z]?[-.]?\d|[IVX]+\b)",
     r"(?i:(?:data )?sources?|notes?|fuente|fonte|quelle|(?:资料|数据)?来源|注|说明) ?[:：.]|[*†‡]",
     r"(?i:abstract|introduction|background|(?:materials and )?method(?:s|ology)|results?(?: and discussion)?"
-    r"|discussion|conclusions?|references?|bibliography|acknowledge?ments?|(?:table of )?contents|(?:executive )?summary"
-    r"|overview|preface|index|appendix|resumen|resumo|résumé|摘 ?要|引 ?言|前 ?言|目 ?录|结 ?论|参考文献|致 ?谢)[:.：]?$",
+    r"|discussion|conclusions?|references?|bibliography|acknowledge?ments?|(?:table of )?contents"
+    r"|(?:executive )?summary|overview|preface|index|appendix|resumen|resumo|résumé"
+    r"|摘 ?要|引 ?言|前 ?言|目 ?录|结 ?论|参考文献|致 ?谢)[:.：]?$",
     _PAGE_NUMBER,
     r"\d{1,3} ?[^\W\d]",
     r"[-−+–<>($€£¥ ]*\d[\d.,%)±*/ –-]*$",
     r"[A-Z][\w'-]+,? (?:[A-Z]\.|[A-Z]{1,2},)",
 )
 _OPENING = re.compile("|".join(f"({pattern})" for pattern in _OPENINGS))
-BULLET, CAPTION = 1, 10
-"""Values of `openings`."""
 _MENTIONS = (
     r"http|www\.|doi|\.com\b|\.org\b|@\w",
     r"©|copyright|rights reserved|issn|licen[cs]e|downloaded|published|confidential|版权|免责|声明",
@@ -65,8 +64,15 @@ class Kind(IntEnum):
 
 _BY_CATEGORY = {
     **dict.fromkeys(["Ll", "Lo", "Lm", "Mn", "Mc"], Kind.LOWER),
-    "Lu": Kind.UPPER, "Nd": Kind.DIGIT, "Pd": Kind.DASH, "Sm": Kind.MATH, "Zs": Kind.SPACE,
-    "Ps": Kind.OPEN, "Pi": Kind.OPEN, "Pe": Kind.CLOSE, "Pf": Kind.CLOSE,
+    "Lu": Kind.UPPER,
+    "Nd": Kind.DIGIT,
+    "Pd": Kind.DASH,
+    "Sm": Kind.MATH,
+    "Zs": Kind.SPACE,
+    "Ps": Kind.OPEN,
+    "Pi": Kind.OPEN,
+    "Pe": Kind.CLOSE,
+    "Pf": Kind.CLOSE,
 }
 _BY_CHARACTER = {
     ".!?。！？．": Kind.STOP,
@@ -82,7 +88,8 @@ _MATH_LETTERS = range(0x1D400, 0x1D800)
 @cache
 def _kind_table() -> NDArray[np.uint8]:
     table = np.where(is_ideographic(np.arange(0x20000, dtype=np.uint32)), Kind.IDEOGRAPH, Kind.OTHER).astype(np.uint8)
-    table[0x580:0x2000] = table[0xAC00:0xD7A4] = table[0xFB00:0xFE00] = Kind.LOWER
+    table[0x580:0x2000] = table[0xFB00:0xFE00] = Kind.LOWER
+    table[0xAC00:0xD7A4] = Kind.IDEOGRAPH  # Hangul is set much as Chinese is.
     table[0x2190:0x2400] = table[0x27C0:0x2800] = table[_MATH_LETTERS.start : _MATH_LETTERS.stop] = Kind.MATH
     for code in (*range(0x580), *range(0x2000, 0x2070)):
         table[code] = _BY_CATEGORY.get(unicodedata.category(chr(code)), Kind.OTHER)
@@ -91,9 +98,10 @@ def _kind_table() -> NDArray[np.uint8]:
     return table
 
 
-def opening(text: str) -> int:
+def _opening(text: str) -> int:
     """The number, from 1, of the first pattern that the text opens with, or 0."""
-    return ((match := _OPENING.match(text.lstrip())) and match.lastindex) or 0
+    match = _OPENING.match(text)
+    return (match.lastindex or 0) if match else 0
 
 
 def text_cues(texts: list[str]) -> Floats:
@@ -125,7 +133,7 @@ def text_cues(texts: list[str]) -> Floats:
             np.sqrt(tally[:, :-1] / lengths[:, None]),
             one_hot[kind[starts]],
             one_hot[kind[ends - 1]],
-            np.eye(len(_OPENINGS) + 1)[[opening(text) for text in texts], 1:],
+            np.eye(len(_OPENINGS) + 1)[[_opening(text) for text in texts], 1:],
             _mentions(joined, row, count),
         ],
         dtype=np.float32,

@@ -6,9 +6,10 @@ from enum import IntEnum
 import numpy as np
 
 from docparse.geometry import Floats, Indexes, areas
+from docparse.grouping import holds
 from docparse.layout.art import Art, find_art
 from docparse.layout.cues import text_cues
-from docparse.layout.neighbours import NONE, find_neighbours, holds
+from docparse.layout.neighbours import NONE, find_neighbours
 from docparse.layout.placement import backdrop_placement, column_placement, page_placement, rule_placement, squash
 from docparse.layout.typography import read_typography
 from docparse.page import PageContent
@@ -32,6 +33,8 @@ class PageGraph:
     """The segments come first, then the art."""
 
     box: Floats
+    lengths: Indexes
+    """In glyphs, and so 0 for art."""
     neighbours: Indexes
     """(n, slots): a node that has no neighbour in a slot names itself."""
     nodes: Floats
@@ -75,7 +78,7 @@ def build_graph(content: PageContent, segments: Segments) -> PageGraph | None:
     neighbours = np.where(neighbours == NONE, np.arange(len(box))[:, None], neighbours)
     size = np.concatenate([np.maximum(segments.size, 0.1), np.full(len(art), em, np.float32)])
     edges = _edge_features(box, size, identity, rule_distances, neighbours)
-    return PageGraph(box, neighbours, _bounded(np.hstack(nodes, dtype=np.float32)), _bounded(edges), art, em)
+    return PageGraph(box, lengths, neighbours, _bounded(np.hstack(nodes, dtype=np.float32)), _bounded(edges), art, em)
 
 
 def _bounded(features: Floats) -> Floats:
@@ -148,4 +151,4 @@ def _edge_features(box: Floats, size: Floats, identity: Indexes, rules: Floats, 
         (rise > bottom_rule) | (-rise > top_rule),
         (shift > right_rule) | (-shift > left_rule),
     ]
-    return np.multiply(features, exists, dtype=np.float32).transpose(1, 2, 0)
+    return (np.array(features, np.float32) * exists).transpose(1, 2, 0)

@@ -2,6 +2,10 @@
 
 from enum import IntEnum
 
+import numpy as np
+
+from docparse.geometry import Mask
+
 
 class Label(IntEnum):
     PARAGRAPH = 0
@@ -21,3 +25,8 @@ class Label(IntEnum):
     """Running heads and feet, page numbers and stamps in the margin."""
     DECORATION = 12
     """Art that is no figure: backgrounds, frames, table rules and logos."""
+
+
+def any_of(*labels: Label) -> Mask:
+    """A table that, indexed by labels, says which are among these."""
+    return np.isin(np.arange(len(Label)), labels)

@@ -6,8 +6,8 @@ from heapq import heapify, heappop, heappush
 import numpy as np
 
 from docparse.geometry import Floats, Indexes
+from docparse.grouping import components, renumber
 from docparse.layout.graph import Slot
-from docparse.layout.neighbours import components, renumber
 
 _CERTAIN = 4.0
 """Log odds above which a link is made without weighing it against others."""

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from docparse.geometry import Floats, Indexes, Mask, run_bounds
-from docparse.text.runs import starts_of
+from docparse.geometry import Floats, Indexes
 
 NONE = -1
 _TILE, _REACH = 128, 256
@@ -56,39 +55,3 @@ def _compare(some: Floats, others: Floats, em: float) -> tuple[Indexes, Floats]:
     from_left, from_right = left - x0, right - x1
     aligned = np.abs([from_left, from_right, (from_left + from_right) / 2]) < _ALIGNED * em
     return found.T, np.vstack([level.sum(axis=1), aligned.sum(axis=2)]).T.astype(np.float32)
-
-
-def components(count: int, first: Indexes, second: Indexes) -> Indexes:
-    """For each of `count` items, the lowest item that the pairs (first, second) connect it to."""
-    root = np.arange(count)
-    while (apart := root[first] != root[second]).any():
-        first, second = first[apart], second[apart]
-        one, other = root[first], root[second]
-        np.minimum.at(root, np.maximum(one, other), np.minimum(one, other))
-        while ((higher := root[root]) != root).any():
-            root = higher
-    return root
-
-
-def group_bounds(boxes: Floats, group: Indexes) -> Floats:
-    """The bounds of each group of boxes. Groups are numbered from 0 with no gaps."""
-    order = np.argsort(group, kind="stable")
-    return run_bounds(boxes[order], starts_of(np.diff(group[order]) != 0))
-
-
-def renumber(labels: Indexes) -> Indexes:
-    return np.unique(labels, return_inverse=True)[1]
-
-
-def holds(boxes: Floats, others: Floats) -> Mask:
-    """(boxes, others): whether the box holds the other's centre."""
-    x, y = (others[:, 0] + others[:, 2]) / 2, (others[:, 1] + others[:, 3]) / 2
-    x0, y0, x1, y1 = boxes.T[:, :, None]
-    return np.logical_and((x >= x0) & (x <= x1), (y >= y0) & (y <= y1))
-
-
-def touching(boxes: Floats, gap: float) -> Mask:
-    """(boxes, boxes): whether two boxes are within `gap` of each other."""
-    x0, y0, x1, y1 = boxes.T
-    reaches = (x1[:, None] + gap >= x0) & (y1[:, None] + gap >= y0)
-    return np.logical_and(reaches, reaches.T)

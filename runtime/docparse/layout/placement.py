@@ -3,8 +3,9 @@
 import numpy as np
 
 from docparse.geometry import Floats, Indexes, Mask, areas, bounds
+from docparse.grouping import holds
 from docparse.layout.art import largest
-from docparse.layout.neighbours import NONE, Neighbours, holds
+from docparse.layout.neighbours import NONE, Neighbours
 from docparse.page import PageContent
 
 _MOST_RULES, _MOST_SHAPES = 250, 100
@@ -15,7 +16,7 @@ _BULLET_SIDE, _BULLET_REACH = 1.2, 3.0
 
 def squash(ems: Floats) -> Floats:
     """A length in ems as a feature: fine near zero and coarse far away."""
-    return np.multiply(np.arcsinh(ems * np.float32(4)), np.float32(1 / 3))
+    return np.asarray(np.arcsinh(ems * 4) / 3, np.float32)
 
 
 def page_placement(boxes: Floats, lengths: Indexes, content: PageContent, em: float) -> Floats:
@@ -103,7 +104,7 @@ def backdrop_placement(boxes: Floats, content: PageContent, em: float) -> Floats
             under = holds(shapes, boxes)
             smallest = shapes[np.where(under, areas(shapes)[:, None], np.inf).argmin(axis=0)]
             sides = squash((smallest[:, 2:] - smallest[:, :2]) / em)
-            features[:, 2 * column : 2 * column + 2] = sides * under.any(axis=0)[:, None]
+            features[:, 2 * column : 2 * column + 2] = sides * under.any(axis=0, keepdims=True).T
             features[:, 6] += _follows_mark(boxes, shapes, em)
     return features
 

@@ -6,11 +6,12 @@ from docparse.document import BlockType
 from docparse.geometry import Indexes
 from docparse.inference.engine import Engine
 from docparse.layout.blocks import Blocks, find_blocks
+from docparse.layout.checks import checked
 from docparse.layout.cues import PAGE_NUMBER
 from docparse.layout.graph import build_graph
-from docparse.layout.labels import Label
-from docparse.layout.order import UNRANKED, reading_order
+from docparse.layout.labels import Label, any_of
 from docparse.layout.predict import predict
+from docparse.ordering import UNRANKED, reading_order
 from docparse.page import PageContent, Region
 from docparse.scripts import is_right_to_left
 from docparse.text.segments import Segments
@@ -28,6 +29,7 @@ _TYPES = {
     Label.NOTE: BlockType.FOOTNOTE,
     Label.ENTRY: BlockType.PARAGRAPH,
 }
+_FLOATS = any_of(Label.TABLE, Label.FIGURE, Label.CAPTION, Label.NOTE)
 _HEAD, _BODY, _FOOTNOTES, _FOOT, _NOWHERE = range(5)
 _MOST_INTERRUPTIONS = 0.3
 """For each segment of running text. With more, the content was drawn row by row and its order says nothing."""
@@ -37,11 +39,11 @@ def upright_regions(content: PageContent, segments: Segments, engine: Engine) ->
     graph = build_graph(content, segments)
     if graph is None:
         return []
-    blocks = find_blocks(content, segments, graph, predict(graph, engine))
+    blocks = find_blocks(content, graph, checked(predict(graph, engine), content, graph))
     of_segment = blocks.of_node[: len(segments)]
     of_glyph = np.empty(len(content.glyphs), np.intp)
     of_glyph[segments.glyphs] = np.repeat(of_segment, segments.counts)
-    glyphs = np.split(np.argsort(of_glyph, kind="stable"), np.cumsum(blocks.glyph_count.astype(np.intp))[:-1])
+    glyphs = np.split(np.argsort(of_glyph, kind="stable"), np.cumsum(blocks.length)[:-1])
     first = np.full(len(blocks.label), UNRANKED)
     first[of_segment[::-1]] = np.arange(len(segments))[::-1]
     zones = _zones(blocks, content.height)
@@ -77,5 +79,5 @@ def _order(blocks: Blocks, zones: Indexes, ranks: Indexes | None, content: PageC
     order: list[int] = []
     for zone in range(_NOWHERE):
         members = np.flatnonzero(zones == zone)
-        order += members[reading_order(boxes[members], ranks[members])].tolist()
+        order += members[reading_order(boxes[members], ranks[members], _FLOATS[blocks.label[members]])].tolist()
     return order

@@ -6,32 +6,30 @@ import numpy as np
 
 from docparse.document import BlockType
 from docparse.geometry import Floats, Indexes, Mask, as_boxes, bounds, centres_inside, turn_boxes
+from docparse.glyphs import Flag, Glyphs
 from docparse.inference.engine import Engine
 from docparse.layout.regions import upright_regions
 from docparse.page import PageContent, Region
 from docparse.text.segments import Segments, find_segments
 
-_LEAST_GLYPHS, _LEAST_LINES, _LEAST_SHARE = 150, 4, 0.15
-"""Less sideways text than this is axis labels, column heads or a stamp, which the model places among the rest."""
+_LEAST_GLYPHS, _LARGE_SHARE = 150, 0.35
+_PROSE_LINE, _PROSE_LINES = 35, 4
 _ART_MARGIN = 12.0
-_SHAPES = ("rules", "fills", "drawings", "pictures")
 
 
 def find_regions(content: PageContent, segments: Segments, engine: Engine) -> list[Region]:
     """The page's regions in reading order. Every glyph is in exactly one."""
     glyphs = content.glyphs
-    counts, lines = np.bincount(glyphs.turn, minlength=4), np.bincount(segments.turn, minlength=4)
-    least = max(_LEAST_GLYPHS, _LEAST_SHARE * len(glyphs))
-    turns = [turn for turn in (1, 2, 3) if counts[turn] >= least and lines[turn] >= _LEAST_LINES]
+    turns = [turn for turn in (1, 2, 3) if _stands_alone(glyphs, segments, turn)] if segments.turn.any() else []
     if not turns:
         return upright_regions(content, segments, engine)
     sideways: list[Region] = []
     for turn in turns:
         rows = np.flatnonzero(glyphs.turn == turn)
         area = bounds(glyphs.box[rows])
-        within = {name: centres_inside(getattr(content, name), area, _ART_MARGIN) for name in _SHAPES}
+        within = [centres_inside(shapes, area, _ART_MARGIN) for shapes in _shapes(content)]
         sideways += _turned_regions(_with_shapes(content, within), rows, turn, engine)
-        content = _with_shapes(content, {name: ~mask for name, mask in within.items()})
+        content = _with_shapes(content, [~mask for mask in within])
     upright = _turned_regions(content, np.flatnonzero(~np.isin(glyphs.turn, turns)), 0, engine)
     # Sideways text is read where it begins on the page.
     top = min(region.box[1] for region in sideways)
@@ -40,8 +38,24 @@ def find_regions(content: PageContent, segments: Segments, engine: Engine) -> li
     return upright[:place] + sideways + upright[place:]
 
 
-def _with_shapes(content: PageContent, kept: dict[str, Mask]) -> PageContent:
-    return replace(content, **{name: getattr(content, name)[mask] for name, mask in kept.items()})
+def _stands_alone(glyphs: Glyphs, segments: Segments, turn: int) -> bool:
+    """If not, it is axis labels, column heads or a stamp, which the model places among the upright text."""
+    lines = segments.turn == turn
+    lengths = segments.counts[lines]
+    prose = (
+        np.count_nonzero(lengths >= _PROSE_LINE) >= _PROSE_LINES
+        or glyphs.has(Flag.VERTICAL)[segments.main[lines]].any()
+    )
+    return bool(lengths.sum() >= _LEAST_GLYPHS and (prose or lengths.sum() >= _LARGE_SHARE * len(glyphs)))
+
+
+def _shapes(content: PageContent) -> list[Floats]:
+    return [content.rules, content.fills, content.drawings, content.pictures]
+
+
+def _with_shapes(content: PageContent, kept: list[Mask]) -> PageContent:
+    rules, fills, drawings, pictures = (shapes[mask] for shapes, mask in zip(_shapes(content), kept, strict=True))
+    return replace(content, rules=rules, fills=fills, drawings=drawings, pictures=pictures)
 
 
 def _turned_regions(content: PageContent, rows: Indexes, turn: int, engine: Engine) -> list[Region]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from docparse.geometry import Floats, Indexes
 from docparse.glyphs import Flag, Glyphs
-from docparse.layout.neighbours import renumber
+from docparse.grouping import renumber
 from docparse.text.segments import Segments
 
 _MATH_FONT = re.compile(

@@ -5,7 +5,8 @@ from statistics import median
 import numpy as np
 
 from docparse.geometry import Floats, Indexes, Mask, bounds
-from docparse.layout.neighbours import NONE, components, find_neighbours
+from docparse.grouping import components
+from docparse.layout.neighbours import NONE, find_neighbours
 from docparse.tables import cues
 from docparse.tables.view import View
 from docparse.text.segments import Segments

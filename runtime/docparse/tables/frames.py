@@ -9,7 +9,7 @@ import numpy as np
 
 from docparse.document import Box
 from docparse.geometry import Floats, Mask, as_boxes, bounds, overlap_areas
-from docparse.layout.neighbours import components, group_bounds, renumber
+from docparse.grouping import components, group_bounds, renumber
 from docparse.page import PageContent
 from docparse.tables import cues
 from docparse.tables.ruling import TOUCH, Ruling, outermost, ranges, walls_between

@@ -6,7 +6,7 @@ import numpy as np
 
 from docparse.document import FURNITURE, BlockType
 from docparse.geometry import Floats, Indexes, areas, as_boxes, bounds, overlap_areas, turn_boxes
-from docparse.layout.order import reading_order
+from docparse.ordering import reading_order
 from docparse.page import PageContent, Region
 from docparse.tables import cues
 from docparse.tables.reading import Found

@@ -1,0 +1,86 @@
+"""What overrules the model: the file's own tags, and checks that keep text and pictures from being lost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from docparse.geometry import Floats, Indexes, Mask, areas, as_boxes
+from docparse.grouping import holds
+from docparse.layout.art import BACKDROP_AREA, PICTURE, largest
+from docparse.layout.graph import PageGraph, Slot
+from docparse.layout.labels import Label
+from docparse.layout.predict import Prediction
+from docparse.page import PageContent
+
+_SURE = 9.0
+"""As log odds."""
+_PROSE_WIDTH, _PROSE_GAP = 14.0, 0.8
+"""In ems of the body text. Lines this wide and this close, one under another, are not the labels of a figure."""
+_LARGEST_LOGO, _PANEL_COVER = 0.03, 0.12
+"""The share of the page that a logo takes, and the share of a picture that text covers if it is a backdrop."""
+_LONGEST_TAGGED, _MOST_TAGS = 160, 100
+_ABOVE_TAGS = [Label.TABLE, Label.FURNITURE, Label.CAPTION, Label.ENTRY]
+
+
+def checked(prediction: Prediction, content: PageContent, graph: PageGraph) -> Prediction:
+    amended = _Amended(prediction.labels.copy(), prediction.links.copy(), graph)
+    if len(graph.art):
+        _keep_pictures(amended, content)
+        _keep_prose(amended)
+        decoration = amended.labels[:, Label.DECORATION] > 0.5
+        amended.part(decoration, np.ones_like(decoration))
+    if content.tagged_headings:
+        _trust_tags(amended, content)
+    return Prediction(amended.labels, amended.links)
+
+
+def forbid(labels: Floats, nodes: Mask, label: Label) -> None:
+    """In place: text that cannot have this label is a paragraph instead."""
+    labels[nodes, Label.PARAGRAPH] += labels[nodes, label]
+    labels[nodes, label] = 0
+
+
+@dataclass(frozen=True, slots=True)
+class _Amended:
+    labels: Floats
+    links: Floats
+    graph: PageGraph
+
+    def declare(self, nodes: Indexes, label: Label) -> None:
+        self.labels[nodes] = np.arange(len(Label)) == label
+
+    def part(self, some: Mask, others: Mask) -> None:
+        neighbours = self.graph.neighbours
+        self.links[(some[:, None] & others[neighbours]) | (others[:, None] & some[neighbours])] = -_SURE
+
+
+def _keep_pictures(amended: _Amended, content: PageContent) -> None:
+    """A picture is a figure if it is too large for a logo and has too little text on it for a backdrop."""
+    graph, page = amended.graph, content.width * content.height
+    art, text = graph.art.box, graph.box[graph.lengths > 0]
+    area, covered = areas(art), holds(art, text) @ areas(text)
+    large = (art[:, 2:] - art[:, :2]).min(axis=1) ** 2 > _LARGEST_LOGO * page
+    bare = (covered == 0) | ((covered < _PANEL_COVER * area) & (area < BACKDROP_AREA * page))
+    amended.declare(len(text) + np.flatnonzero((graph.art.shapes[:, PICTURE] > 0) & large & bare), Label.FIGURE)
+
+
+def _keep_prose(amended: _Amended) -> None:
+    graph = amended.graph
+    box, up = graph.box, graph.neighbours[:, Slot.UP]
+    wide = (box[:, 2] - box[:, 0] > _PROSE_WIDTH * graph.em) & (graph.lengths > 0)
+    prose = wide & wide[up] & (up != np.arange(len(up))) & (box[:, 1] - box[up, 3] < _PROSE_GAP * graph.em)
+    prose[up[prose]] = True
+    forbid(amended.labels, prose, Label.FIGURE)
+    amended.part(prose, amended.labels[:, Label.FIGURE] > 0.5)
+
+
+def _trust_tags(amended: _Amended, content: PageContent) -> None:
+    """What the file tags as a heading is one, unless it is as long as a paragraph or lies in a table or the margin."""
+    graph, tags = amended.graph, as_boxes([box for box, _ in content.tagged_headings])
+    inside = holds(tags[largest(tags, _MOST_TAGS)], graph.box) & (graph.lengths > 0)
+    inside &= (inside @ graph.lengths <= _LONGEST_TAGGED)[:, None]
+    inside &= amended.labels[:, _ABOVE_TAGS].sum(axis=1) < 0.5
+    tag = np.where(inside.any(axis=0), inside.argmax(axis=0), -1)
+    amended.declare(np.flatnonzero(tag >= 0), Label.HEADING)
+    own, other = tag[:, None], tag[graph.neighbours]
+    amended.links[:] = np.where((own < 0) & (other < 0), amended.links, np.where(own == other, _SURE, -_SURE))

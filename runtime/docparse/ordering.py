@@ -1,0 +1,82 @@
+"""Reading order: the order of the content stream, wherever the geometry allows it."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from docparse.geometry import Floats, Indexes, Mask
+from docparse.grouping import touching
+
+UNRANKED = -1
+_MOST_BLOCKS = 500
+_PLACED = 2 * _MOST_BLOCKS
+_GRAZE, _CAPTION_REACH, _SAME_EDGE = 3.0, 24.0, 24.0
+"""In points. Boxes that overlap by less than a graze are apart."""
+
+
+def reading_order(boxes: Floats, ranks: Indexes, floats: Mask | None = None) -> list[int]:
+    """Order blocks that are read left to right.
+
+    `ranks` are places in the content stream, or UNRANKED. `floats` marks figures, tables and their captions.
+    """
+    if len(boxes) < 2:
+        return list(range(len(boxes)))
+    if len(boxes) > _MOST_BLOCKS:
+        return list(np.lexsort((boxes[:, 0], boxes[:, 1], ranks)).tolist())
+    return _Walk(boxes, ranks, np.zeros(len(boxes), bool) if floats is None else floats).order()
+
+
+class _Walk:
+    """Places one block after another. A block is ready once all that are above it or left of it are placed."""
+
+    def __init__(self, boxes: Floats, ranks: Indexes, floats: Mask) -> None:
+        self._boxes, self._floats = boxes, floats
+        self._precedes, self._overtakes = _precedence(boxes)
+        self._attached = touching(boxes, _CAPTION_REACH) & floats
+        self._waiting = self._precedes.sum(axis=0)
+        by_rank = np.argsort(ranks, kind="stable")
+        self._successor = dict(pairwise(by_rank[ranks[by_rank] != UNRANKED].tolist()))
+
+    def order(self) -> list[int]:
+        order = [self._first_by_position()]
+        wanted = self._successor.get(order[0])
+        while len(order) < len(self._boxes):
+            last = order[-1]
+            self._waiting -= self._precedes[last]
+            self._waiting[last] = _PLACED
+            block = self._next(last, wanted)
+            # A float that was drawn out of turn does not break the thread of the text.
+            if block == wanted or not self._floats[block]:
+                wanted = self._successor.get(block)
+            order.append(block)
+        return order
+
+    def _next(self, last: int, wanted: int | None) -> int:
+        if self._floats[last] and len(attached := np.flatnonzero(self._attached[last] & (self._waiting == 0))):
+            return wanted if wanted is not None and wanted in attached else int(attached[0])
+        if wanted is not None and (self._waiting[wanted] == 0 or self._passes_float(last, wanted)):
+            return wanted
+        return self._first_by_position()
+
+    def _passes_float(self, last: int, wanted: int) -> bool:
+        """Whether a column runs on below a figure that also cuts through other columns, which are still to be read."""
+        unplaced = self._waiting < _MOST_BLOCKS
+        blockers = self._precedes[:, wanted] & unplaced
+        in_column = abs(self._boxes[last, 0] - self._boxes[wanted, 0]) < _SAME_EDGE and not self._floats[wanted]
+        return bool(unplaced[wanted] and in_column and (self._floats & (self._waiting > 0))[blockers].all())
+
+    def _first_by_position(self) -> int:
+        ready = np.flatnonzero(self._waiting == self._waiting.min())
+        if len(ready) > 1:
+            ready = ready[~self._overtakes[np.ix_(ready, ready)].any(axis=0)]
+        return int(ready[np.argmin(self._boxes[ready, 0] + self._boxes[ready, 1] / 10)])
+
+
+def _precedence(boxes: Floats) -> tuple[Mask, Mask]:
+    """Which block must come before which, and which had better: a higher one, where neither is part of a column."""
+    graze = np.minimum(_GRAZE, (boxes[:, 2:] - boxes[:, :2]) / 4)
+    (x0, y0), (x1, y1) = (boxes[:, :2] + graze).T, (boxes[:, 2:] - graze).T
+    left_of, above = x1[:, None] < x0, y1[:, None] < y0
+    stacked, level = ~(left_of | left_of.T), ~(above | above.T)
+    flanked = (level & ~stacked).astype(np.float32) @ stacked.astype(np.float32) > 0
+    return (stacked & above) | (level & left_of), above & ~flanked & ~flanked.T
