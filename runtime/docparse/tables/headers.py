@@ -27,13 +27,22 @@ def count_header_lines(sheet: Sheet) -> int:
     data = next((n for n in top if _is_data(lines[n])), len(lines))
     for stops in (ruled, shaded):
         if stops and _may_be_header(sheet, stops[0]):
-            grouped = len(lines[stops[0] - 1]) < len(lines[stops[0]]) and lines[stops[0] - 1][-1].first > 0
-            return stops[1] if grouped and len(stops) > 1 and stops[1] <= min(data, stops[0] + 3) else stops[0]
+            last = lines[stops[0] - 1]
+            later = (stop for stop in stops[1:] if stop <= min(data, stops[0] + _MOST_UNRULED_HEADER_LINES))
+            return next(
+                (stop for stop in later if len(last) < len(lines[stop - 1]) and _groups(last, lines[stop - 1])),
+                stops[0],
+            )
     figures_follow = data <= _MOST_UNRULED_HEADER_LINES and data < len(lines)
     count = 1
     while count < min(data, _MOST_UNRULED_HEADER_LINES, len(lines) - 1) and _runs_on(sheet, count, figures_follow):
         count += 1
     return count
+
+
+def _groups(above: Line, below: Line) -> bool:
+    """Whether the lower line has headings, besides the first column's, where the upper one has none."""
+    return above[-1].first > 0 and bool({p.first for p in below} - {p.first for p in above} - {0})
 
 
 def _may_be_header(sheet: Sheet, count: int) -> bool:
@@ -53,7 +62,7 @@ def _runs_on(sheet: Sheet, number: int, figures_follow: bool) -> bool:
     upper, lower = row_of(sheet, number - 1), row_of(sheet, number)
     if below[0].bold != above[0].bold:
         return False
-    if above[-1].first > 0 and lower.opening.keys() - upper.opening.keys() - {0}:
+    if _groups(above, below):
         return True
     pitch, *later = (b - a for a, b in pairwise(sheet.middles[number - 1 : number + 5]))
     if figures_follow and below[-1].first > 0 and pitch < _WRAP_STEP * sheet.em:

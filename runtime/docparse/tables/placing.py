@@ -60,7 +60,8 @@ def _replace(
         return parts
     turn = int(np.bincount(content.glyphs.turn[parts[0].glyphs]).argmax())
     upright = turn_boxes(as_boxes([part.box for part in parts]), turn)
-    return [parts[number] for number in reading_order(upright, np.array([part.glyphs[0] for part in parts]))]
+    ranks, floats = np.array([part.glyphs[0] for part in parts]), np.zeros(len(parts), bool)
+    return [parts[number] for number in reading_order(upright, ranks, floats)]
 
 
 def _host(regions: list[Region], donors: Indexes) -> int:

@@ -14,7 +14,7 @@ _MISSED_SHARE = 0.3
 # Ratios of one distance between baselines to another.
 WIDER_PITCH = 1.13
 _NARROWER_PITCH = 0.93
-_INTERLEAVED = 0.8
+_HALF_PITCH, _INTERLEAVED = 0.6, 0.8
 # Distances are in ems.
 _TIGHTEST_LEADING, _LOOSEST_LEADING = 0.9, 1.7
 _TIGHTEST_PADDED_ROW, _LOOSEST_ROW = 1.3, 2.4
@@ -43,8 +43,7 @@ def body_rows(sheet: Sheet, start: int) -> tuple[list[Row], bool]:
     ]
     if leading > _LOOSEST_LEADING * sheet.em or not _marks_rows(spaced, scores, LIKELY):
         return _gather(units, spaced, sheet, 0), False
-    headed = [0 in unit.opening and score > LIKELY for unit, score in zip(units[1:], scores, strict=True)]
-    return _gather(units, list(map(or_, spaced, headed)), sheet, CERTAIN), False
+    return _gather(units, spaced, sheet, CERTAIN, if_labelled=LIKELY), False
 
 
 def _with_faded_rules(ruled: list[bool], pitches: list[float], scores: list[float], em: float) -> list[bool]:
@@ -94,10 +93,13 @@ def _marks_rows(marks: list[bool], scores: list[float], doubt: float) -> bool:
     return any(marks) and missed <= _MISSED_SHARE * sum(marks)
 
 
-def _gather(units: list[Row], marks: list[bool], sheet: Sheet, threshold: float) -> list[Row]:
+def _gather(
+    units: list[Row], marks: list[bool], sheet: Sheet, needed: float, if_labelled: float = CERTAIN
+) -> list[Row]:
+    """Rows begin at marks, and where the separation exceeds `needed`, or for a labelled line `if_labelled`."""
     rows = units[:1]
     for unit, mark in zip(units[1:], marks, strict=True):
-        if mark or separation(rows[-1], unit, sheet) > threshold:
+        if mark or separation(rows[-1], unit, sheet) > (min(needed, if_labelled) if 0 in unit.opening else needed):
             rows.append(unit)
         else:
             rows[-1].add(unit)
@@ -114,12 +116,13 @@ def _interleave(sheet: Sheet, start: int) -> list[Row]:
         pitches += [middle - last_seen[column] for column in line.opening if column in last_seen]
         last_seen |= dict.fromkeys(line.opening, middle)
     pitch = min(median(pitches), _LOOSEST_ROW * sheet.em) if pitches else sheet.em
+    reach = max(_HALF_PITCH * pitch, min(_INTERLEAVED * pitch, sheet.em))
     units: list[Row] = []
     for _, band in groupby(lines, lambda line: line.band):
         chained = False
         for line in band:
             number = line.lines[0]
-            near = chained and sheet.middles[number] - sheet.middles[number - 1] < _INTERLEAVED * pitch
+            near = chained and sheet.middles[number] - sheet.middles[number - 1] < reach
             apart = near and not line.opening.keys() & {phrase.first for phrase in sheet.lines[number - 1]}
             if apart and not _starts_record(units[-1], line, sheet):
                 units[-1].add(line)

@@ -15,7 +15,7 @@ from docparse.tables.heights import Board, Patch
 _PROSE_WORDS = 4.5
 _MOST_ART = 0.25
 _FEWEST_SPARSE_ROWS = 5
-_MOST_LINES_IN_TWO_CELLS = 12
+_MOST_LINES_IN_A_CELL = 4
 _FEWEST_BARS = _FEWEST_TICKS = 4
 # Shares of the cells that hold text.
 _SPARSE, _HALF_FULL, _DENSE = 0.3, 0.55, 0.7
@@ -77,7 +77,7 @@ def is_table(board: Board, content: PageContent, box: Box, evidence: Evidence) -
         return census.filled > _SPARSE or all(board.at[board.header - 1][1:])
     if proposed:
         return _is_regular(board, census)
-    return _convinces(board, census, evidence) and not _is_framed_text(census.cells)
+    return _convinces(board, census, evidence) and not _is_framed_text(census)
 
 
 def _is_regular(board: Board, census: _Census) -> bool:
@@ -191,7 +191,9 @@ def _holds_bars(board: Board) -> bool:
     return False
 
 
-def _is_framed_text(cells: set[Patch]) -> bool:
-    """Borders round a page's columns or a worksheet's title: most of the text is in one or two cells."""
-    lengths = sorted(len(patch.phrases) for patch in cells)
-    return sum(lengths[-2:]) > max(_DENSE * sum(lengths), _MOST_LINES_IN_TWO_CELLS)
+def _is_framed_text(census: _Census) -> bool:
+    """Borders or tints behind a page's columns: cells of many lines, or most of the text in one or two."""
+    lengths = sorted(len(patch.phrases) for patch in census.cells)
+    if not census.boxed and fmean(lengths) > _MOST_LINES_IN_A_CELL:
+        return True
+    return sum(lengths[-2:]) > max(_DENSE * sum(lengths), 3 * _MOST_LINES_IN_A_CELL)

@@ -1,5 +1,7 @@
 """Tables that the layout model missed, misplaced or imagined."""
 
+from itertools import product
+
 import pytest
 
 from docparse.document import BlockType
@@ -102,6 +104,17 @@ def test_hatching_elsewhere_on_the_page_leaves_a_grid_whole():
     assert tables_in(sketch(GRID), hatching, kind=BlockType.PARAGRAPH) == [ROWS]
     _, (region,) = parse(sketch(GRID), hatching)
     assert region.grid.column_edges == pytest.approx([60, 109.5, 153.5, 197.5], abs=0.5)
+
+
+def test_columns_of_prose_on_tinted_panels_are_not_a_table():
+    def panels(canvas):
+        canvas.setFillGray(0.8)
+        for x, top in product((50, 210, 370), (88, 188, 288)):
+            canvas.rect(x, HEIGHT - top - 100, 160, 100, stroke=0, fill=1)
+        canvas.setFillGray(0)
+
+    columns = (prose(top, x=x, columns=32) for x, top in product((55, 215, 375), (100, 200, 300)))
+    assert tables_in(panels, *columns, kind=BlockType.PARAGRAPH) == []
 
 
 def bar_chart(canvas):
