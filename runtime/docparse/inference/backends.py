@@ -7,6 +7,8 @@ from docparse.api.inference import EngineSettings
 from docparse.inference.definition import ModelDefinition
 from docparse.inference.store import ModelStore
 
+_SHAPED_BY_DATA = ("Loop", "NonZero", "TopK")
+"""OpenVINO refuses the formula decoder's Loop, and gives the encoder's TopK a wrong count without a word."""
 _log = logging.getLogger(__name__)
 
 
@@ -39,7 +41,7 @@ def backend_name(settings: EngineSettings) -> str:
 
 
 def settings_for(store: ModelStore, settings: EngineSettings, name: str) -> EngineSettings:
-    """A graph that loops changes shape at each step, so backends that compile graphs cannot take it."""
+    """Keeps a graph whose shapes depend on its data off the backends that compile graphs."""
     if backend_name(settings) in ("cpu", "cuda"):
         return settings
     import onnx
@@ -49,10 +51,10 @@ def settings_for(store: ModelStore, settings: EngineSettings, name: str) -> Engi
         nodes = onnx.load_from_string(store.graph(name)).graph.node
     except DecodeError as error:
         raise store.reject(name, error) from error
-    if all(node.op_type != "Loop" for node in nodes):
+    if all(node.op_type not in _SHAPED_BY_DATA for node in nodes):
         return settings
     other = _backend(settings).then or "cpu"
-    _log.warning("%s has a loop, so it runs on %s and not on %s", name, other, settings.backend)
+    _log.warning("the shapes in %s depend on its data, so it runs on %s and not on %s", name, other, settings.backend)
     return settings.model_copy(update={"backend": other, "backend_options": {}})
 
 

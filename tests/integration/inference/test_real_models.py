@@ -72,11 +72,11 @@ def test_every_model_exports_for_nvidia(flags, tmp_path, backend):
         assert 'backend: "onnxruntime"' in (tmp_path / model.name / "config.pbtxt").read_text()
 
 
-def test_the_looping_decoder_alone_stays_off_a_backend_that_compiles(flags, tmp_path, capsys):
+def test_only_graphs_shaped_by_their_data_stay_off_a_backend_that_compiles(flags, tmp_path, capsys):
     assert main(["models", "export", "-o", str(tmp_path), *flags, "--backend=cann"]) == 0
-    assert "formula_decoder has a loop, so it runs on cpu" in capsys.readouterr().err
+    assert "formula_decoder depend on its data, so it runs on cpu" in capsys.readouterr().err
     off = [file.parent.name for file in tmp_path.glob("*/config.pbtxt") if "CANNExecution" not in file.read_text()]
-    assert off == ["formula_decoder"]
+    assert sorted(off) == ["formula_decoder", "formula_encoder"]
 
 
 @pytest.mark.parametrize("precision", ["auto", "fp16"])
