@@ -4,7 +4,7 @@ ARG RUNTIME_IMAGE
 
 FROM ${RUNTIME_IMAGE} AS export
 ARG EXPORT_FLAGS="--triton-backend onnxruntime --backend cuda"
-RUN mkdir /tmp/models && docparse models export -o /tmp/models $EXPORT_FLAGS
+RUN docparse models export -o /tmp/models $EXPORT_FLAGS
 
 FROM ${BASE_IMAGE}
 ARG PIP_INDEX_URL

@@ -26,7 +26,7 @@ def main() -> int:
                 return _run_on_kind(arguments.kind, arguments.command, not arguments.no_build)
             sandbox.check_machine()
             if not arguments.no_build:
-                images.build_archives()
+                images.build_layout()
             return sandbox.run(arguments.command)
     except tools.UnavailableError as error:
         print(f"No cluster: {error}", file=sys.stderr)

@@ -1,5 +1,6 @@
 """Builds the images for the end-to-end tests. The product's own come from the same rules as `make images`."""
 
+import json
 import shlex
 import shutil
 import ssl
@@ -13,18 +14,15 @@ from hack import tools
 REGISTRY = "localhost"
 TAG = "e2e"
 IMAGES = ("services", "operator", "runtime", "triton")
-NODE_IMAGES = ("pause", *IMAGES)
 STORE = (tools.CACHE / "images").resolve()
+LAYOUT = STORE / "layout"
+"""The node's images as one OCI layout, in which a layer that has not changed is not written again."""
 PUBLIC_BASE = "docker.io/library/python:3.11-slim-bookworm"
 BASE_PACKAGES = "python3,python3-venv,libpython3.11,ca-certificates"
 
 
 def name_of(image: str) -> str:
     return f"{REGISTRY}/docparse-{image}:{TAG}"
-
-
-def archive_of(image: str) -> Path:
-    return STORE / f"{image}.tar"
 
 
 @dataclass(frozen=True)
@@ -59,15 +57,16 @@ def build_with_docker() -> None:
     _build(DOCKER, PUBLIC_BASE)
 
 
-def build_archives() -> None:
+def build_layout() -> None:
     """Builds from Debian's packages up, pulling no image."""
     certificates = Path(ssl.get_default_verify_paths().cafile or "/etc/ssl/certs/ca-certificates.crt")
     BUILDAH.build_helper("base", {"rootfs.tar": _debian_root(), "ca-certificates.crt": certificates})
     BUILDAH.build_helper("pause", {"catatonit": tools.on_path("catatonit", "a Debian package")})
     _build(BUILDAH, name_of("base"))
-    for image in NODE_IMAGES:
-        archive_of(image).unlink(missing_ok=True)
-        BUILDAH.run("push", "--quiet", name_of(image), f"docker-archive:{archive_of(image)}:{name_of(image)}")
+    (LAYOUT / "index.json").unlink(missing_ok=True)
+    for name in map(name_of, ("pause", *IMAGES)):
+        BUILDAH.run("push", "--quiet", "--disable-compression", name, f"oci:{LAYOUT}:{name}")
+    _remove_unused_blobs()
 
 
 def _build(builder: Builder, base: str) -> None:
@@ -102,3 +101,13 @@ def _debian_root() -> Path:
         subprocess.run(["mmdebstrap", "--variant=apt", f"--include={BASE_PACKAGES}", "bookworm", partial], check=True)
         partial.rename(root)
     return root
+
+
+def _remove_unused_blobs() -> None:
+    blobs = {f"sha256:{path.name}": path for path in LAYOUT.glob("blobs/sha256/*")}
+    used = set()
+    for image in json.loads((LAYOUT / "index.json").read_text())["manifests"]:
+        manifest = json.loads(blobs[image["digest"]].read_text())
+        used |= {each["digest"] for each in (image, manifest["config"], *manifest["layers"])}
+    for digest in blobs.keys() - used:
+        blobs[digest].unlink()

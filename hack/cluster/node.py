@@ -64,8 +64,8 @@ def _start_containerd(state: Path) -> None:
         cni = {{ bin_dir = "/usr/lib/cni", conf_dir = "{state}/cni" }}
     """)
     Process(["containerd", "--config=containerd.toml"], state / "containerd.log").wait_until(CONTAINERD_SOCKET.exists)
-    for image in images.NODE_IMAGES:
-        subprocess.run(["ctr", "--namespace=k8s.io", "images", "import", images.archive_of(image)], check=True)
+    with subprocess.Popen(["tar", "--create", "."], cwd=images.LAYOUT, stdout=subprocess.PIPE) as archive:
+        subprocess.run(["ctr", "--namespace=k8s.io", "images", "import", "-"], stdin=archive.stdout, check=True)
 
 
 def _start_kubelet(plane: ControlPlane) -> Process:
