@@ -9,9 +9,9 @@ from docparse.geometry import Floats, Indexes, areas
 from docparse.grouping import holds
 from docparse.layout.art import Art, find_art
 from docparse.layout.cues import text_cues
-from docparse.layout.neighbours import NONE, find_neighbours
 from docparse.layout.placement import backdrop_placement, column_placement, page_placement, rule_placement, squash
 from docparse.layout.typography import read_typography
+from docparse.neighbours import NONE, find_neighbours
 from docparse.page import PageContent
 from docparse.text.segments import Segments
 

@@ -5,7 +5,7 @@ import numpy as np
 from docparse.geometry import Floats, Indexes, Mask, areas, bounds
 from docparse.grouping import holds
 from docparse.layout.art import largest
-from docparse.layout.neighbours import NONE, Neighbours
+from docparse.neighbours import NONE, Neighbours
 from docparse.page import PageContent
 
 _MOST_RULES, _MOST_SHAPES = 250, 100

@@ -6,7 +6,7 @@ import numpy as np
 
 from docparse.geometry import Floats, Indexes, Mask, bounds
 from docparse.grouping import components
-from docparse.layout.neighbours import NONE, find_neighbours
+from docparse.neighbours import NONE, find_neighbours
 from docparse.tables import cues
 from docparse.tables.view import View
 from docparse.text.segments import Segments

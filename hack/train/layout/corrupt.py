@@ -1,0 +1,136 @@
+"""Makes a clean page look as other producers, scanners and OCR would have left it."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from docparse.geometry import Floats, as_boxes, bounds, centres_inside
+from docparse.glyphs import Flag, Font
+from docparse.layout.labels import Label
+from docparse.scripts import is_ideographic
+from docparse.text.segments import find_segments
+from hack.train.layout.samples import Sample, segment_of_glyphs
+
+_STYLES = Flag.BOLD | Flag.ITALIC | Flag.MONOSPACE
+_MISREADINGS = np.frombuffer("abcdefilmnostxyAEILST0112()=-+.,'".encode("utf-32-le"), np.uint32)
+_FIRST_MATH_LETTER, _FIRST_SYMBOL = 0x1D400, 0x2190
+
+
+def as_produced(sample: Sample, rng: Generator) -> Sample:
+    """Another producer's content order, font names and page box."""
+    sample = _reorder(sample, rng, rng.choice(["kept", "furniture", "frames", "rows"], p=[0.35, 0.35, 0.24, 0.06]))
+    glyphs = sample.content.glyphs
+    if rng.random() < 0.12:  # Fonts whose names tell nothing.
+        names = tuple(Font(f"F{number}") for number in range(len(glyphs.fonts)))
+        glyphs = replace(glyphs, flags=glyphs.flags & ~np.uint16(_STYLES), fonts=names)
+    if rng.random() < 0.6:  # Most producers map mathematical italics to plain letters.
+        italic = glyphs.code >= _FIRST_MATH_LETTER
+        code = np.where(italic, ord("a") + glyphs.code % 26, glyphs.code).astype(np.uint32)
+        glyphs = replace(
+            glyphs, code=code, flags=glyphs.flags | (italic * Flag.ITALIC * rng.integers(2)).astype(np.uint16)
+        )
+    if rng.random() < 0.2:  # Many East Asian fonts call themselves monospaced.
+        glyphs = replace(glyphs, flags=glyphs.flags | (is_ideographic(glyphs.code) * Flag.MONOSPACE).astype(np.uint16))
+    sample = _changed(sample, glyphs=glyphs)
+    return _reframe(sample, rng) if rng.random() < 0.2 else sample
+
+
+def as_scanned(sample: Sample, rng: Generator) -> Sample:
+    """As our OCR reads it or, less well, as a scanner's hidden text gives it."""
+    ours = rng.random() < 0.7
+    sample = _reorder(sample, rng, rng.choice(["table rows", "rows"], p=[0.8, 0.2]))
+    glyphs, segments = sample.content.glyphs, find_segments(sample.content)
+    count, line = len(segments), segment_of_glyphs(segments)
+    spread = rng.uniform(0.01, 0.06) if ours else rng.uniform(0.02, 0.12)
+    # Short lines are the hardest to measure.
+    scale = np.exp(rng.normal(0, spread, count) * np.where(segments.counts < 12, 1.6, 1))
+    scale = np.where(rng.random(count) < (0.8 if ours else 0.4) * (segments.counts > 12), 1, scale)[line].astype(
+        np.float32
+    )
+    size, upright = glyphs.size * scale, glyphs.turn == 0
+    shift = (rng.normal(0, rng.uniform(0.02, 0.08), (count, 2)) * segments.size[:, None])[line]
+    box = (glyphs.box + np.tile(shift, 2)).astype(np.float32)
+    box[upright, 1] = box[upright, 3] - size[upright]
+    seen = (rng.random(count) < rng.choice([0, 0.6, 0.9, 1], p=[0.25, 0.2, 0.35, 0.2]))[line]
+    flags = glyphs.flags & np.where(seen, ~np.uint16(Flag.MONOSPACE), ~np.uint16(_STYLES))
+    flags |= ((rng.random(count) < 0.015)[line] * Flag.BOLD + ours * Flag.OCR).astype(np.uint16)
+    symbolic = (glyphs.code >= _FIRST_MATH_LETTER) | ((glyphs.code >= _FIRST_SYMBOL) & (glyphs.code < 0x2400))
+    misread = rng.random(len(glyphs)) < np.where(symbolic, 0.85, 0.004)
+    code = np.where(misread, rng.choice(_MISREADINGS, len(glyphs)), glyphs.code)
+    color = glyphs.color * np.uint32(ours and rng.random() < 0.5)
+    font = np.zeros_like(glyphs.font)
+    glyphs = replace(
+        glyphs, code=code, box=box, ink=box, size=size, flags=flags, color=color, font=font, fonts=(Font(""),)
+    )
+    sample = _scanned_art(_changed(sample, glyphs=glyphs), rng, ours)
+    lone_marks = (segments.counts == 1) & (rng.random(count) < 0.3)
+    kept = np.flatnonzero(~lone_marks[line])
+    sample = sample.with_glyphs(kept) if len(kept) else sample
+    return _reframe(sample, rng) if rng.random() < 0.4 else sample
+
+
+def _changed(sample: Sample, **content: object) -> Sample:
+    return replace(sample, content=replace(sample.content, **content))
+
+
+def _reorder(sample: Sample, rng: Generator, manner: str) -> Sample:
+    if manner == "kept":
+        return sample
+    segments = find_segments(sample.content)
+    label, block = sample.labels[segments.main], sample.blocks[segments.main]
+    place = np.arange(len(segments), dtype=float)
+    by_rows = np.argsort(np.lexsort((segments.box[:, 0], np.rint(segments.box[:, 3] / 4))))
+    furniture = label == 1 << Label.FURNITURE
+    if manner == "rows":
+        place = by_rows
+    elif manner == "frames":
+        # Page-layout programs draw their frames in the order in which they were made.
+        frame = np.cumsum((np.diff(block, prepend=0) != 0) & (rng.random(len(block)) < rng.uniform(0.15, 0.9)))
+        place += rng.permutation(frame.max() + 1)[frame] * len(place)
+    else:
+        foot = segments.box[:, 1] > sample.content.height / 2
+        place += furniture * np.where(foot if manner == "table rows" or rng.random() < 0.7 else True, 1e6, -1e6)
+    if manner == "table rows":
+        for number in np.unique(block[np.isin(label, [1 << Label.TABLE, 1 << Label.FIGURE, 1 << Label.FORMULA])]):
+            rows = block == number
+            place[rows] = place[rows].min() + by_rows[rows] / len(place)
+    return sample.with_glyphs(np.argsort(place[segment_of_glyphs(segments)], kind="stable"))
+
+
+def _scanned_art(sample: Sample, rng: Generator, ours: bool) -> Sample:
+    content, none = sample.content, as_boxes([])
+    if not ours and rng.random() < 0.7:
+        page = as_boxes([0, 0, content.width, content.height])
+        return _changed(sample, rules=none, fills=none, drawings=none, pictures=page)
+
+    def jittered(boxes: Floats, kept: float) -> Floats:
+        boxes = boxes[rng.random(len(boxes)) < kept]
+        return as_boxes(boxes + np.tile(rng.normal(0, 0.5, (len(boxes), 2)), 2))
+
+    shapes = np.vstack([content.drawings, content.rules])
+    charts = [shapes[centres_inside(shapes, box)] for box, _ in sample.figures or ()]
+    rules = content.rules[(content.rules[:, 2:] - content.rules[:, :2]).max(axis=1) > 15]
+    pictures = content.pictures[content.pictures[:, 3] - content.pictures[:, 1] < 0.95 * content.height]
+    drawn = rng.random(len(pictures)) < 0.3
+    return _changed(
+        sample,
+        rules=jittered(rules, rng.choice([1, 0.95, 0.7])),
+        fills=jittered(content.fills, rng.choice([1, 0.7, 0])),
+        drawings=np.vstack([as_boxes([bounds(chart) for chart in charts if len(chart)]), pictures[drawn]]),
+        pictures=pictures[~drawn],
+    )
+
+
+def _reframe(sample: Sample, rng: Generator) -> Sample:
+    """Trim the margins, or widen them as a printer's sheet or a scanner's glass does."""
+    content = sample.content
+    x0, y0, x1, y1 = bounds(content.glyphs.box)
+    margins = np.array([x0, y0, content.width - x1, content.height - y1]).clip(0, 60)
+    left, top, right, bottom = rng.uniform(0, 70, 4) if rng.random() < 0.7 else -margins * rng.uniform(0, 0.8)
+    shift = np.array([left, top, left, top], np.float32)
+    box = content.glyphs.box + shift
+    moved = {name: getattr(content, name) + shift for name in ("rules", "fills", "drawings", "pictures")}
+    size = {"width": content.width + left + right, "height": content.height + top + bottom}
+    figures = sample.figures and tuple((tuple(outline + shift), block) for outline, block in sample.figures)
+    return replace(_changed(sample, glyphs=replace(content.glyphs, box=box, ink=box), **moved, **size), figures=figures)

@@ -1,0 +1,58 @@
+"""Labelled pages, and the files that they are cached in."""
+
+import pickle
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docparse.document import Box
+from docparse.geometry import Indexes
+from docparse.glyphs import Flag
+from docparse.page import PageContent
+from docparse.text.segments import Segments
+
+UNKNOWN_BLOCK = -1
+
+
+@dataclass(frozen=True)
+class Sample:
+    content: PageContent
+    labels: NDArray[np.uint16]
+    """For each glyph, a bit for each label that it may have. Generated pages have exactly one."""
+    blocks: NDArray[np.int32]
+    """Each glyph's block, or UNKNOWN_BLOCK."""
+    figures: tuple[tuple[Box, int], ...] | None
+    """Each figure's box and block; None where figures are not labelled."""
+
+    def with_glyphs(self, rows: Indexes) -> "Sample":
+        content = replace(self.content, glyphs=self.content.glyphs[rows])
+        return Sample(content, self.labels[rows], self.blocks[rows], self.figures)
+
+
+def storable(content: PageContent) -> PageContent:
+    """The page as layout sees it, less what is large or cannot be pickled."""
+    glyphs = content.glyphs[~content.glyphs.has(Flag.CLIPPED | Flag.INVISIBLE | Flag.SLANTED)]
+    return replace(content, glyphs=replace(glyphs, ink=glyphs.box), canvas=None)
+
+
+def segment_of_glyphs(segments: Segments) -> Indexes:
+    segment = np.empty(len(segments.glyphs), np.intp)
+    segment[segments.glyphs] = np.repeat(np.arange(len(segments)), segments.counts)
+    return segment
+
+
+def ensure(path: Path, make: Callable[[], Any]) -> Path:
+    """Write what `make` returns, unless an earlier run has."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.with_suffix(".part").write_bytes(pickle.dumps(make()))
+        path.with_suffix(".part").rename(path)
+    return path
+
+
+def read(path: Path) -> Any:
+    return pickle.loads(path.read_bytes())

@@ -1,0 +1,1 @@
+"""Random documents whose text colours carry their labels."""

@@ -1,0 +1,150 @@
+"""How documents begin: title blocks, chapter openings, letterheads, covers and headlines."""
+
+from docparse.layout.labels import Label
+from hack.train.layout.typeset.figures import artwork
+from hack.train.layout.typeset.headings import heading, heading_look
+from hack.train.layout.typeset.ink import WHITE
+from hack.train.layout.typeset.prose import address, fields, rich_text
+from hack.train.layout.typeset.style import Writer
+from hack.train.layout.typeset.typst_code import array, call, join, lines, picture, pt, quoted
+
+
+def paper_title(w: Writer) -> str:
+    dice, words, body = w.dice, w.words, w.style.body
+    align = dice.pick("center", "left")
+    parts = [_masthead(w) if dice.chance(0.25) else call("v", pt(dice.pick(0, dice.between(0, 40))))]
+    if dice.chance(0.25):
+        kicker = dice.pick("Research Article", "ORIGINAL PAPER", "Review", "Open Access", words.journal())
+        parts.append(w.line(Label.FURNITURE, w.style.display.but(bold=dice.chance(0.5)), kicker, "left", 1.5))
+    parts += [w.line(Label.HEADING, heading_look(w, 0), words.phrase(5, 20), align, 1.2), _authors(w, align)]
+    if dice.chance(0.4):
+        dates = f"Received {words.date()}; accepted {words.date()}"
+        parts.append(w.line(Label.PARAGRAPH, body.but(0.85), dice.pick(dates, words.date()), align, 0.8))
+    return join(*parts, _abstract(w, align), call("v", "1em"))
+
+
+def _masthead(w: Writer) -> str:
+    """The journal's name between its publisher's logos."""
+    dice, words, small = w.dice, w.words, w.style.display.but(0.8)
+    texts = [(small, f"{words.phrase(3, 5)} {words.url()}"), (small.but(dice.between(1, 1.8)), words.journal())]
+    middle = join(*(w.line(Label.FURNITURE, look, text, "center", 0.5) for look, text in texts))
+    logos = [picture(dice.between(40, 70), dice.between(30, 65)) if dice.chance(0.7) else "[]" for _ in range(2)]
+    row = call("grid", logos[0], middle, logos[1], columns="(auto, 1fr, auto)", column_gutter="10pt")
+    return w.block(row, 0, 2, inset="(bottom: 5pt)", stroke=dice.pick(None, "(bottom: 1.5pt)"))
+
+
+def _authors(w: Writer, align: str) -> str:
+    dice, words, body = w.dice, w.words, w.style.body
+    look, small = (
+        body.but(dice.between(1, 1.3), bold=dice.chance(0.4)),
+        body.but(dice.between(0.8, 1), italic=dice.chance(0.5)),
+    )
+    if dice.chance(0.25):
+        cards = []
+        for _ in range(dice.randint(1, 3)):
+            ink = w.ink(Label.PARAGRAPH)
+            cards.append(
+                lines(
+                    look.write(ink, words.name()), *(small.write(ink, t) for t in (words.organisation(), words.email()))
+                )
+            )
+        return w.block(call("grid", *cards, columns=array(*["1fr"] * len(cards)), align="center"), 1, 1)
+    places = (f"{dice.pick('', f'{n + 1} ')}{words.organisation()}, {words.address()}" for n in range(dice.few(1, 4)))
+    names = w.line(Label.PARAGRAPH, look.but(case=dice.pick(None, None, None, "upper")), words.names(), align, 0.7)
+    return join(names, *(w.line(Label.PARAGRAPH, small, place, align) for place in places))
+
+
+def _abstract(w: Writer, align: str) -> str:
+    dice, words, ink = w.dice, w.words, w.ink(Label.PARAGRAPH)
+    look = w.style.body.but(dice.between(0.85, 1), bold=dice.chance(0.08), italic=dice.chance(0.12))
+    strong, text = look.but(bold=True), rich_text(w.boxed(w.width), ink, look, dice.randint(3, 8))
+    if dice.chance(0.6):
+        title = strong.but(dice.between(1, 1.25), bold=dice.chance(0.85), tracking=dice.pick(0, 0, 0, 0.25))
+        parts = [
+            w.line(Label.HEADING, title, words.term("abstract"), align, dice.between(0.1, 0.8)),
+            w.block(call("par", text)),
+        ]
+    else:
+        parts = [
+            w.block(call("par", join(strong.write(ink, words.term("abstract") + dice.pick(": ", ". ", "—")), text)))
+        ]
+    if dice.chance(0.6):
+        ink = w.ink(Label.PARAGRAPH)
+        terms = look.write(ink, "; ".join(words.phrase(1, 3) for _ in range(dice.randint(3, 6))))
+        parts.append(w.block(join(strong.write(ink, f"{words.term('keywords')}{words.colon} "), terms), 0.7))
+    frame = dice.pick({}, {}, {}, {"fill": "luma(235)"}, {"stroke": "(y: 0.5pt)"})
+    return w.block(join(*parts), 1.2, 1, inset=f"(x: {pt(w.width * dice.pick(0, 0.02, 0.08))}, y: 6pt)", **frame)
+
+
+def chapter(w: Writer) -> str:
+    dice, look = w.dice, heading_look(w, 0)
+    align = dice.pick("left", "left", "center", "right")
+    number = dice.pick(w.words.term("chapter").format(dice.few(1, 20)), str(dice.few(1, 20)))
+    label = w.line(Label.HEADING, look.but(dice.between(0.7, 1.3)), number, align, 1.5) * dice.chance(0.5)
+    title = w.line(Label.HEADING, look, w.words.title(), align, dice.between(1, 3))
+    return join(call("v", pt(dice.pick(0, dice.between(0, 110)))), label, title)
+
+
+def plain_title(w: Writer) -> str:
+    """A title, perhaps with a line about its author or its date."""
+    dice, words = w.dice, w.words
+    look = w.style.body.but(dice.between(0.9, 1.15), bold=dice.chance(0.3), italic=dice.chance(0.3))
+    text, align = dice.pick(words.names(), words.date(), words.organisation()), dice.pick("left", "center", "right")
+    byline = w.line(Label.PARAGRAPH, look.but(case=dice.pick(None, None, "upper")), text, align, dice.between(0.5, 2))
+    return join(heading(w, dice.pick(0, 0, 1), dice.pick(None, words.phrase(2, 14))), byline * dice.chance(0.35))
+
+
+def hero(w: Writer) -> str:
+    """A photograph with a headline or a caption printed over it."""
+    dice, height = w.dice, w.height * w.dice.between(0.2, 0.45)
+    if dice.chance(0.7):
+        text = w.line(Label.HEADING, heading_look(w, 0).but(1.2, colour=WHITE), w.words.phrase(2, 8))
+    else:
+        text = w.line(Label.CAPTION, w.style.body.but(0.85, colour=WHITE), w.words.sentence())
+    over = call("place", dice.pick("top", "bottom"), call("pad", text, x="12pt", y="12pt"))
+    return w.block(join(artwork(w, w.width, height, photograph=True), over), 0, 1)
+
+
+def letterhead(w: Writer) -> str:
+    dice, words = w.dice, w.words
+    date = w.line(Label.PARAGRAPH, w.style.body, words.date(), dice.pick("left", "right", "center"), 1)
+    return join(*dice.sample([heading(w, 0, words.organisation()), date, address(w), fields(w)], dice.randint(2, 4)))
+
+
+def cover(w: Writer) -> str:
+    dice, words, body = w.dice, w.words, w.style.body
+    align = dice.pick("center", "center", "left")
+    title = w.line(Label.HEADING, heading_look(w, 0).but(dice.between(1, 1.6)), words.phrase(2, 12), align, 2)
+    texts = dice.sample([words.names(), words.organisation(), words.date(), words.phrase(4, 14), words.address()], 4)
+    rest = [w.line(Label.PARAGRAPH, body.but(dice.between(1, 1.35)), text, align, dice.between(1, 5)) for text in texts]
+    art = w.block(call("align", align, artwork(w, w.width * 0.6, w.height * 0.25, photograph=True)), 2, 2)
+    return join(
+        call("v", pt(w.height * dice.between(0, 0.25))), title, art * dice.chance(0.3), *rest[: dice.randint(1, 4)]
+    )
+
+
+def headline(w: Writer) -> str:
+    """A headline with its standfirst and byline, and perhaps a photograph."""
+    dice, words, display = w.dice, w.words, w.style.display
+    scale = min(dice.between(1.5, 4.5), w.width / display.size / 10)
+    look = display.but(max(scale, 1.2), bold=dice.chance(0.7), case=dice.pick(None, None, "upper"))
+    align = dice.pick("left", "left", "center")
+    parts = [
+        w.block(artwork(w, w.width, min(w.width * 0.6, w.height * 0.3), photograph=True), 0.5, 0.8) * dice.chance(0.3),
+        w.line(Label.HEADING, look, words.phrase(2, 9), align, 0.8),
+        w.line(Label.PARAGRAPH, display.but(dice.between(1.1, 1.4)), words.sentence(), align, 0.7) * dice.chance(0.4),
+        w.line(Label.PARAGRAPH, w.style.body.but(bold=dice.chance(0.5)), f"By {words.name()}", align, 0.7)
+        * dice.chance(0.4),
+    ]
+    return join(*parts)
+
+
+def drop_capital(w: Writer) -> str:
+    """A paragraph whose first three lines make room for a large initial."""
+    ink, body, words = w.ink(Label.PARAGRAPH), w.style.body, w.words
+    size = body.size * (3 + 2 * w.style.leading)
+    room = int((w.width - size) / body.size * (0.9 if words.chinese else 1.55))
+    beside = [join(quoted(words.run(40)[:room].strip()), "linebreak(justify: true)") for _ in range(3)]
+    initial = call("place", w.style.display.but(size=size).write(ink, words.sentence()[0]))
+    first = w.block(join(initial, call("pad", body.show(ink, join(*beside)), left=pt(size))), 0.5, breakable=False)
+    return join(first, w.block(call("par", rich_text(w, ink, body, 2)), 0, w.style.spacing))

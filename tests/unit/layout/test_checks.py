@@ -1,0 +1,103 @@
+"""What holds even when the model is wrong."""
+
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from docparse.geometry import as_boxes
+from docparse.glyphs import Glyphs
+from docparse.layout.graph import build_graph
+from docparse.layout.labels import Label
+from docparse.layout.linking import link_nodes
+from docparse.layout.models import FEATURES, PADDED_SIZES, SLOTS
+from docparse.layout.predict import predict
+from docparse.page import PageContent
+from docparse.text.segments import find_segments
+from tests.support.pdfs import PARAGRAPHS, TITLE, article, paragraph, write
+from tests.unit.layout.pages import Stubborn, content_of, described, photograph, read, regions_of, shipped, squeezed
+
+PROSE = squeezed("".join(PARAGRAPHS))
+
+
+def test_prose_on_a_picture_does_not_vanish_into_a_figure():
+    def draw(canvas):
+        photograph(canvas, 60, 100, 490, 400)
+        paragraph(canvas, " ".join(PARAGRAPHS), top=200)
+
+    assert sorted(read(draw, Stubborn(Label.FIGURE, odds=8))) == [("figure", ""), ("paragraph", PROSE)]
+
+
+def test_text_with_no_art_is_no_figure():
+    assert read(lambda canvas: write(canvas, "Yield"), Stubborn(Label.FIGURE, odds=8)) == [("paragraph", "Yield")]
+
+
+def test_the_middle_of_the_page_is_not_furniture():
+    def draw(canvas):
+        write(canvas, "Top", top=40)
+        write(canvas, "Middle", top=400)
+
+    assert read(draw, Stubborn(Label.FURNITURE, odds=-8)) == [("header", "Top"), ("paragraph", "Middle")]
+
+
+def test_a_long_passage_is_no_heading():
+    regions = read(lambda canvas: paragraph(canvas, " ".join(PARAGRAPHS)), Stubborn(Label.HEADING, odds=8))
+    assert regions == [("paragraph", PROSE)]
+
+
+def test_a_large_picture_is_kept_and_a_logo_is_not():
+    def draw(canvas):
+        photograph(canvas, 60, 20, 40, 30)
+        photograph(canvas, 100, 200, 300, 200)
+
+    (region,) = regions_of(content_of(draw), Stubborn(Label.DECORATION, odds=-8))
+    assert (region.type, region.box) == ("figure", (100, 200, 400, 400))
+
+
+def test_tags_make_a_heading_unless_they_hold_a_paragraph():
+    content, engine = content_of(article()), Stubborn(Label.PARAGRAPH, odds=8)
+    title, rest = (60, 105, 550, 140), (60, 150, 550, 400)
+    tagged = replace(content, tagged_headings=((title, 1), (rest, 2)))
+    assert described(content, engine) == [("paragraph", squeezed(TITLE) + PROSE)]
+    assert described(tagged, engine) == [("heading", squeezed(TITLE)), ("paragraph", PROSE)]
+
+
+def test_one_doubtful_link_does_not_join_two_blocks():
+    neighbours, odds = np.repeat(np.arange(4)[:, None], SLOTS, axis=1), np.zeros((4, SLOTS), np.float32)
+    neighbours[:, :2] = [[1, 2], [0, 3], [3, 2], [2, 3]]
+    odds[:, :2] = [[3, 1], [3, -3], [3, 0], [3, 0]]
+    assert link_nodes(neighbours, odds).tolist() == [0, 0, 1, 1]
+    odds[1, 1] = -0.5
+    assert link_nodes(neighbours, odds).tolist() == [0, 0, 0, 0]
+
+
+def test_padding_does_not_change_the_answers():
+    content = content_of(article())
+    graph = build_graph(content, find_segments(content))
+    assert graph.features.shape[1] == FEATURES
+    assert len(graph.box) < PADDED_SIZES[0]
+    request = {"features": graph.features[None], "neighbours": graph.neighbours[None].astype(np.int32)}
+    (unpadded,) = shipped().run("layout", [request])
+    np.testing.assert_allclose(predict(graph, shipped()).links, unpadded["links"][0], atol=1e-3)
+
+
+def scattered(rng, count, longest):
+    corners = rng.uniform(-20, 620, (count, 2))
+    return as_boxes(
+        np.hstack([corners, corners + rng.choice([0, 1, 1, 1], (count, 2)) * rng.uniform(0, longest, (count, 2))])
+    )
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.text(max_size=400), st.integers(0, 400), st.integers(0, 2**32), st.sampled_from([None, *Label]))
+def test_every_glyph_is_in_one_region_whatever_the_page(text, shapes, seed, label):
+    rng = np.random.default_rng(seed)
+    text = text * int(rng.choice([1, 30]))
+    glyphs = Glyphs.of(text, scattered(rng, len(text), 14), turn=rng.integers(0, rng.choice([1, 2, 4]), len(text)))
+    art = [scattered(rng, rng.integers(shapes + 1), longest) for longest in (200, 80, 30, 300)]
+    engine = None if label is None else Stubborn(label, odds=rng.normal(0, 4))
+    regions = regions_of(PageContent(612, 792, glyphs, None, *art), engine)
+    assert sorted(row for region in regions for row in region.glyphs) == list(range(len(text)))
+    assert all(0 < region.confidence <= 1 and np.isfinite(region.box).all() for region in regions)
+    assert all((np.diff(region.glyphs) > 0).all() for region in regions)

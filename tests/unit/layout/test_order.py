@@ -1,0 +1,67 @@
+"""Reading order, on boxes alone."""
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from docparse.geometry import as_boxes
+from docparse.ordering import UNRANKED, reading_order
+
+LEFT, RIGHT, WIDE = (50, 290), (310, 550), (50, 550)
+
+
+def order(blocks, drawn="", floats=""):
+    """`blocks` maps a letter to ((left, right), top, bottom); `drawn` is the content order."""
+    names = sorted(blocks, reverse=True)
+    boxes = as_boxes([(blocks[n][0][0], blocks[n][1], blocks[n][0][1], blocks[n][2]) for n in names])
+    ranks = np.array([drawn.index(name) if name in drawn else UNRANKED for name in names])
+    return "".join(names[n] for n in reading_order(boxes, ranks, np.array([name in floats for name in names])))
+
+
+COLUMNS = {"a": (LEFT, 100, 200), "b": (LEFT, 220, 400), "c": (RIGHT, 100, 200), "d": (RIGHT, 220, 400)}
+
+
+def test_columns_whose_paragraphs_line_up_are_not_read_as_rows():
+    assert order(COLUMNS) == "abcd"
+
+
+def test_cards_drawn_row_by_row_are_read_so():
+    assert order(COLUMNS, drawn="acbd") == "acbd"
+
+
+def test_a_title_drawn_last_is_read_first():
+    assert order(COLUMNS | {"t": (WIDE, 50, 80)}, drawn="cdabt") == "tabcd"
+
+
+def test_a_heading_across_the_columns_divides_them():
+    assert order(COLUMNS | {"h": (WIDE, 203, 217)}, drawn="abcdh") == "achbd"
+
+
+def test_a_column_runs_on_below_a_figure_if_it_is_drawn_so():
+    blocks = COLUMNS | {"f": (WIDE, 203, 217)}
+    assert order(blocks, drawn="abcd", floats="f") == "abcfd"
+    assert order(blocks, drawn="acbd", floats="f") == "acfbd"
+
+
+def test_a_figure_drawn_out_of_turn_is_read_where_it_stands():
+    blocks = {"a": (WIDE, 100, 200), "f": (WIDE, 210, 300), "b": (WIDE, 310, 400)}
+    assert order(blocks, drawn="abf", floats="f") == "afb"
+
+
+def test_a_caption_beside_its_figure_follows_it():
+    blocks = {"f": ((50, 400), 100, 300), "c": ((410, 550), 100, 200), "h": ((50, 200), 330, 350)}
+    assert order(blocks, drawn="fhc", floats="fc") == "fch"
+
+
+def test_a_centred_formula_comes_before_the_short_line_under_it():
+    blocks = {"a": (WIDE, 100, 200), "b": ((250, 350), 210, 230), "c": ((50, 90), 240, 250), "d": (WIDE, 260, 300)}
+    assert order(blocks) == "abcd"
+
+
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(st.integers(0, 40) | st.just(600), st.integers(0, 2**32))
+def test_any_boxes_are_each_read_once(count, seed):
+    rng = np.random.default_rng(seed)
+    corners = rng.integers(0, 12, (count, 2)) * 50
+    boxes = as_boxes(np.hstack([corners, corners + rng.integers(0, 5, (count, 2)) * 40]))
+    assert sorted(reading_order(boxes, rng.integers(UNRANKED, 9, count), rng.random(count) < 0.4)) == list(range(count))
