@@ -55,7 +55,7 @@ def find_areas(view: View, proposal: Indexes, regions: list[Region]) -> list[Are
 def _is_proposed(proposals: Indexes, sizes: Indexes) -> bool:
     """A box with a few labels, in a proposal that holds much else, is part of a diagram."""
     commonest = int(np.sort(proposals)[len(proposals) // 2])
-    return commonest >= 0 and len(proposals) >= min(_FEWEST_ALONE, sizes[commonest + 1] / 2)
+    return commonest >= 0 and len(proposals) >= min(_FEWEST_ALONE, int(sizes[commonest + 1]) / 2)
 
 
 def _extend(view: View, outside: Indexes, touched: list[int], frames: list[Box], members: list[Indexes]) -> None:

@@ -10,9 +10,11 @@ from docparse.tables.sheet import Sheet
 
 _PROSE_WORDS = 7
 _PROSE_WIDTH = 0.6
+_MOST_TITLE_LINES = 5
 _WIDE_ROW_GAP = 1.5
 """In usual gaps."""
 # Distances are in ems.
+_HEADING_SIZE = 1.25
 _WRAP_STEP = 1.3
 _WIDEST_ROW_GAP = 3.5
 _GAP_BETWEEN_TABLES = 5.0
@@ -47,6 +49,9 @@ def _is_label(sheet: Sheet, number: int, framed: bool) -> bool:
     text = " ".join(phrase.text for phrase in line)
     if sheet.walls[number, 1:-1].any() or len(line) > (1 if framed else 2):
         return False
+    at_the_top = number < _MOST_TITLE_LINES and all(len(above) == 1 for above in sheet.lines[: number + 1])
+    if at_the_top and line[0].size > _HEADING_SIZE * sheet.em and not sheet.walls[number, 0]:
+        return True
     if cues.is_caption(text) and line[0].first < line[0].last and not sheet.walls[number, 0]:
         return True
     if cues.is_caption(text) or cues.is_unit_line(line[-1].text):

@@ -15,7 +15,7 @@ from docparse.tables.heights import Board, Patch
 _PROSE_WORDS = 4.5
 _MOST_ART = 0.25
 _FEWEST_SPARSE_ROWS = 5
-_MOST_LINES_IN_A_CELL = 4
+_MOST_LINES_IN_A_CELL, _MOST_LINES_IN_A_BOX = 4, 6
 _FEWEST_BARS = _FEWEST_TICKS = 4
 # Shares of the cells that hold text.
 _SPARSE, _HALF_FULL, _DENSE = 0.3, 0.55, 0.7
@@ -194,6 +194,6 @@ def _holds_bars(board: Board) -> bool:
 def _is_framed_text(census: _Census) -> bool:
     """Borders or tints behind a page's columns: cells of many lines, or most of the text in one or two."""
     lengths = sorted(len(patch.phrases) for patch in census.cells)
-    if not census.boxed and fmean(lengths) > _MOST_LINES_IN_A_CELL:
+    if fmean(lengths) > (_MOST_LINES_IN_A_BOX if census.boxed else _MOST_LINES_IN_A_CELL):
         return True
     return sum(lengths[-2:]) > max(_DENSE * sum(lengths), 3 * _MOST_LINES_IN_A_CELL)

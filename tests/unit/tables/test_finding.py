@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from docparse.document import BlockType
-from tests.support.pdfs import HEIGHT, PARAGRAPHS, paragraph
+from tests.support.pdfs import HEIGHT, PARAGRAPHS, paragraph, write
 from tests.unit.tables.sketches import parse, sketch, tables_in, texts
 
 ROWS = ["Crop|Tons|Bins", "Apple|120|41", "Pear|64|17", "Plum|12|5"]
@@ -88,6 +88,14 @@ def test_a_sideways_table_on_an_upright_page(picture):
 def test_a_title_and_note_inside_the_frame_are_not_rows():
     top, bottom = "\n    +========================+\n    | Exhibit 4: Harvest     |", "    | Note: tons are metric  |\n"
     assert tables_in(sketch(top + GRID + bottom + "    +========================+")) == [ROWS]
+
+
+def test_a_ruled_off_heading_is_not_the_first_row():
+    def heading(canvas):
+        canvas.line(60, HEIGHT - 80, 181, HEIGHT - 80)
+        write(canvas, "Harvest", x=60, top=96, size=15)
+
+    assert tables_in(heading, sketch(THREE_RULES), kind=BlockType.PARAGRAPH) == [ROWS]
 
 
 def test_borders_round_a_page_do_not_swallow_its_table():
