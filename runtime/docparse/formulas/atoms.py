@@ -2,25 +2,25 @@
 
 import numpy as np
 
+from docparse.formulas.delimiters import build_delimiters
 from docparse.formulas.fonts import IDENTITY_FLAGS, UPRIGHT, Identity, identify
 from docparse.formulas.nodes import AXIS, Node, combine
-from docparse.formulas.symbols import HOOK, KINDS, LATEX, MAPS, NOT, PIECES, Kind
-from docparse.geometry import Indexes, run_bounds
+from docparse.formulas.symbols import HOOK, KINDS, LATEX, MAPS, NOT, STRIKE, Kind
+from docparse.geometry import Floats, Indexes, Mask, run_bounds
 from docparse.glyphs import Glyphs
 from docparse.text.runs import starts_of
 
-_LETTER_GAP, _TALL = 0.1, 1.13
+_LETTER_GAP, _SCALED = 0.1, 1.25
 _SHORTEST_STYLED_WORD = 4
 """Fewer italic or bold letters than this may be a product of variables, each with its own accent."""
-_FENCES = (Kind.OPEN, Kind.CLOSE, Kind.BAR)
 _OVERLAPPED = {
     "−→": "⟶", "−⟶": "⟶", "←−": "⟵", "⟵−": "⟵", "←→": "⟷", "⟵→": "⟷", "=⇒": "⟹", "⇐=": "⟸", "⇐⇒": "⟺", "−−": "−",
     MAPS + "→": "↦", MAPS + "−": "↦", "↦→": "⟼", HOOK + "→": "↪", "|=": "⊨", "∼=": "≅", ".=": "≐", "▷◁": "⋈",
     "↽−": "↽", "−⇀": "⇀", "↽⇀": "⇌", "⇀↽": "⇌", "∈/": "∉", "/∈": "∉", "=/": "≠", "/=": "≠", "∫∫": "∬", "∬∫": "∭",
-    "¯h": "ℏ",
+    "¯h": "ℏ", "ℏh": "ℏ",
 }  # fmt: skip
+_SELECTORS = "\ufe00\ufe01\ufe0e"
 _NEGATED = {"=": "≠", "∈": "∉", "≡": "≢", "⊂": "⊄", "≈": "≉", "|": "∤", "∼": "≁", "≤": "≰", "≥": "≱", "⊆": "⊈"}
-_CORNERS = {"⎡": "⌈", "⎣": "⌊", "⎤": "⌉", "⎦": "⌋"}
 
 
 def identify_all(glyphs: Glyphs, rows: Indexes) -> tuple[list[Identity], Indexes]:
@@ -35,30 +35,48 @@ def identify_all(glyphs: Glyphs, rows: Indexes) -> tuple[list[Identity], Indexes
 def read_atoms(glyphs: Glyphs, rows: Indexes) -> list[Node]:
     """`rows` are of upright glyphs, in drawing order."""
     identities, which = identify_all(glyphs, rows)
-    box, ink, size, baseline = glyphs.box[rows], glyphs.ink[rows], glyphs.size[rows], glyphs.baseline[rows]
+    box, ink, baseline = glyphs.box[rows], glyphs.ink[rows], glyphs.baseline[rows]
+    size = _unscaled(glyphs.size[rows], np.array([each.stretches for each in identities])[which])
     starts = _word_starts(glyphs, rows, identities, which)
-    spans = run_bounds(np.column_stack([box[:, 0], ink[:, 1], box[:, 2], ink[:, 3]]), starts).tolist()
-    text, all_rows = "".join([identities[index].text for index in which.tolist()]), rows.tolist()
+    spans = run_bounds(np.column_stack([box[:, 0], ink[:, 1], np.maximum(box[:, 2], ink[:, 2]), ink[:, 3]]), starts)
+    axes = baseline - AXIS * size
+    columns = (spans, starts, np.append(starts[1:], len(rows)), which[starts], size[starts], axes[starts], ink[starts])
+    text, numbers = "".join([identities[index].text for index in which.tolist()]), rows.tolist()
     nodes: list[Node] = []
     last_drawn = None
-    columns = (starts, np.append(starts[1:], len(rows)), which[starts], size[starts], baseline[starts], ink[starts])
-    for span, start, stop, index, em, base, drawn in zip(spans, *(column.tolist() for column in columns), strict=True):
-        identity = identities[index]
+    for span, start, stop, index, em, axis, drawn in zip(*(column.tolist() for column in columns), strict=True):
+        identity, (left, top, right, bottom) = identities[index], span
         kind = Kind.WORD if stop - start > 1 else identity.kind
-        node = Node(
-            text[start:stop], kind, *span, base - AXIS * em, em, all_rows[start:stop], identity.style, identity.math
-        )
-        if kind is Kind.ACCENT or node.text in (NOT, MAPS):
-            node.left, node.right = drawn[0], drawn[2]
-        elif kind in (Kind.LARGE, Kind.RADICAL) or (identity.hangs and kind is not Kind.RELATION and node.text != "∞"):
-            _centre(node)
-        if drawn == last_drawn and kind is Kind.LETTER and node.text == nodes[-1].text and node.math:
-            # Word maps each letter of Cambria Math to two characters.
+        node = Node(text[start:stop], kind, left, top, right, bottom, axis, em, numbers[start:stop])
+        node.style, node.math = identity.style, identity.math
+        if kind is not Kind.WORD:
+            _correct_by_ink(node, identity, drawn)
+        if drawn == last_drawn and (node.text in _SELECTORS or (node.math and node.text == nodes[-1].text)):
+            # One glyph, two characters: a variation selector, or Word's doubled letters of Cambria Math.
             nodes[-1].rows, nodes[-1].right = nodes[-1].rows + node.rows, node.right
         elif not (nodes and _fuse(nodes, node)):
             nodes.append(node)
         last_drawn = drawn
-    return _with_delimiters_built(nodes)
+    return build_delimiters(nodes)
+
+
+def _correct_by_ink(node: Node, identity: Identity, ink: list[float]) -> None:
+    if node.kind is Kind.ACCENT or node.text in (NOT, MAPS):
+        node.left, node.right = ink[0], ink[2]
+    elif node.text in ("φ", "ϕ"):  # Fonts disagree on which code is which; the straight one is the taller.
+        node.text = "ϕ" if node.axis - node.top > 0.35 * node.size else "φ"
+    elif node.kind in (Kind.LARGE, Kind.RADICAL) or (
+        identity.hangs and node.kind is not Kind.RELATION and node.text != "∞"
+    ):
+        node.centre()
+
+
+def _unscaled(size: Floats, stretches: Mask) -> Floats:
+    """MathType makes a bracket tall, or an operator large, by scaling the ordinary one."""
+    if stretches.all() or not stretches.any():
+        return size
+    em = np.quantile(size[~stretches], 0.75, method="higher")
+    return np.where(stretches & (size > _SCALED * em), em, size)
 
 
 def _word_starts(glyphs: Glyphs, rows: Indexes, identities: list[Identity], which: Indexes) -> Indexes:
@@ -74,13 +92,12 @@ def _word_starts(glyphs: Glyphs, rows: Indexes, identities: list[Identity], whic
     return starts_of(~joined)
 
 
-def _centre(node: Node) -> None:
-    node.axis, node.centred = (node.top + node.bottom) / 2, True
-
-
 def _fuse(nodes: list[Node], node: Node) -> bool:
     """Merge `node` into the end of `nodes` if together they draw one symbol."""
     last, em = nodes[-1], node.size
+    if node.text == last.text == STRIKE and abs(node.left - last.right) < em and abs(node.bottom - last.top) < em / 2:
+        nodes[-1] = combine(STRIKE, [last, node], last, Kind.ACCENT)
+        return True
     if node.text in ".⋅" and len(nodes) > 1 and (dots := _dots(nodes[-2], last, node)):
         nodes[-2:] = [
             combine(dots, [*nodes[-2:], node], node if dots != "⋮" else _lowest(nodes[-2], node), Kind.SYMBOL)
@@ -96,11 +113,11 @@ def _fuse(nodes: list[Node], node: Node) -> bool:
         nodes[-1] = combine(_NEGATED.get(other) or rf"\not{LATEX.get(other, '=')}", [last, node], like, Kind.RELATION)
         return True
     whole = _OVERLAPPED.get(last.text + node.text)
-    if whole is None or (whole == "ℏ" and last.top < node.top) or (whole not in "≅≐⇌ℏ" and not _level(last, node)):
+    if whole is None or (last.text == "¯" and last.top < node.top) or (whole not in "≅≐⇌ℏ" and not _level(last, node)):
         return False
     nodes[-1] = combine(whole, [last, node], like, KINDS[whole])
     if whole == "⇌":
-        _centre(nodes[-1])
+        nodes[-1].centre()
     return True
 
 
@@ -123,35 +140,3 @@ def _dots(first: Node, second: Node, third: Node) -> str:
     if down < 0.05:
         return "…" if third.text == "." else "⋯"
     return "⋮" if across < 0.05 else "⋱"
-
-
-def _with_delimiters_built(nodes: list[Node]) -> list[Node]:
-    """Stack pieces into delimiters, and mark those that are taller than their type."""
-    result = [node for node in nodes if node.kind not in (Kind.PIECE, Kind.BAR)]
-    columns: list[list[Node]] = []
-    for piece in sorted((node for node in nodes if node.kind in (Kind.PIECE, Kind.BAR)), key=lambda node: node.left):
-        if not columns or piece.left - columns[-1][0].left > 0.1 * piece.size:
-            columns.append([])
-        columns[-1].append(piece)
-    for column in columns:
-        stacks: list[list[Node]] = []
-        for piece in sorted(column, key=lambda node: node.top):
-            if not stacks or piece.top > stacks[-1][-1].bottom + 0.04 * piece.size or stacks[-1][-1].text in "⎝⎠⎣⎦⎩⎭":
-                stacks.append([])
-            stacks[-1].append(piece)
-        result += [stack[0] if len(stack) == 1 and stack[0].kind is Kind.BAR else _built(stack) for stack in stacks]
-    for node in result:
-        if node.kind in _FENCES and node.bottom - node.top > _TALL * node.size:
-            _centre(node)
-            node.tall = node.math = True
-    return result
-
-
-def _built(pieces: list[Node]) -> Node:
-    shaped = [piece.text for piece in pieces if PIECES.get(piece.text, "|") != "|"]
-    text = PIECES[shaped[0]] if shaped else "‖" if pieces[0].text == "‖" else "|"
-    if len(shaped) == 1:
-        text = _CORNERS.get(shaped[0], text)
-    whole = combine(text, pieces, pieces[0], KINDS[text])
-    _centre(whole)
-    return whole

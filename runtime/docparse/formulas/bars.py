@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from docparse.document import Box
 from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine, extent
 from docparse.formulas.symbols import Kind
 from docparse.formulas.writing import write_nodes
@@ -11,7 +12,12 @@ _FARTHEST = 14.0
 _OVERHANG, _OFF_CENTRE, _SLACK = 0.25, 0.22, 0.75
 _FRACTION_GAP, _LINE_GAP = 0.85, 0.33
 _FRACTION_PADDING = 0.12
+_SMALLEST_RADICAL, _TALLEST_RADICAL = 5.0, 60.0
 ABOVE, BELOW = -1, 1
+
+
+def as_bar(left: float, top: float, right: float, bottom: float) -> Node:
+    return Node("", Kind.COMPOUND, left, top, right, bottom, (top + bottom) / 2, 1.0, [])
 
 
 def read_bar(bar: Node, sheet: Sheet, bars: Sheet) -> None:
@@ -24,6 +30,31 @@ def read_bar(bar: Node, sheet: Sheet, bars: Sheet) -> None:
         node, parts = whole
         sheet.replace(parts, node)
         bars.remove(bar)
+
+
+def add_drawn_radical(drawing: Box, sheet: Sheet, bars: Sheet) -> None:
+    """Some editors stroke the radical sign, either up to a rule or in one path with its bar."""
+    left, top, right, bottom = drawing
+    if not _SMALLEST_RADICAL < bottom - top < _TALLEST_RADICAL or right - left > 10 * _TALLEST_RADICAL:
+        return
+    under = [
+        node
+        for node in sheet.touching(*drawing)
+        if node.rows and left < node.middle < right and top < node.axis < bottom
+    ]
+    if under:
+        inner_left, inner_top, inner_right, inner_bottom = extent(under)
+        em = _em(under)
+        snug = max(abs(right - inner_right), inner_top - top, abs(bottom - inner_bottom)) < 0.45 * em
+        if not snug or not 0.45 * em < inner_left - left < 1.2 * em:
+            return
+        bars.add(as_bar(inner_left - 0.1 * em, top, right, top + 0.5))
+        right = inner_left - 0.1 * em
+    elif right - left > bottom - top or not any(
+        abs(bar.left - right) < 1 for bar in bars.touching(right - 1, top - 1, right + 1, top + 1)
+    ):
+        return
+    sheet.add(Node("√", Kind.RADICAL, left, top, right, bottom, (top + bottom) / 2, min(bottom - top, _FARTHEST), []))
 
 
 def distance(bar: Node, node: Node, direction: int) -> float:
@@ -105,23 +136,17 @@ def _fraction(bar: Node, above: list[Node], below: list[Node], sheet: Sheet) -> 
 def _runs_on(bar: Node, side: list[Node], sheet: Sheet) -> bool:
     """Whether these nodes are part of a longer line, as the text over an overline or under an underline is."""
     main = main_node(side)
-    left, top, right, bottom = extent(side)
-    reach = 0.45 * main.size
-    beside = [
+    em, (left, top, right, bottom) = main.size, extent(side)
+    beside_bar = sheet.touching(bar.left - 0.9 * em, bar.top - 1, bar.right + 0.9 * em, bar.bottom + 1)
+    if any(abs(node.axis - bar.axis) < 0.1 * em for node in beside_bar):
+        return False
+    level = (
         node
-        for node in sheet.touching(left - reach, top, right + reach, bottom)
-        if node not in side and abs(node.axis - main.axis) < 0.04 * main.size and abs(node.size - main.size) < 0.1
-    ]
-    # The next fraction's numerator is level too, but then the bar is all that is on the axis here.
-    return any(
-        node.kind is Kind.WORD
-        or node.kind is Kind.RELATION
-        or min(abs(node.left - right), abs(left - node.right)) < 0.1 * main.size
-        for node in beside
-    ) and not any(
-        abs(node.axis - bar.axis) < 0.1 * main.size
-        for node in sheet.touching(bar.left - 2 * reach, bar.top - 1, bar.right + 2 * reach, bar.bottom + 1)
+        for node in sheet.touching(left - 0.45 * em, top, right + 0.45 * em, bottom)
+        if node not in side and abs(node.axis - main.axis) < 0.04 * em and abs(node.size - em) < 0.1
     )
+    # The next fraction's numerator is level too, but it does not touch.
+    return any(n.kind in (Kind.WORD, Kind.RELATION) or max(n.left - right, left - n.right) < 0.1 * em for n in level)
 
 
 def _line(bar: Node, side: list[Node], direction: int) -> tuple[Node, list[Node]] | None:

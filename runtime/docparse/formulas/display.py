@@ -1,34 +1,28 @@
 """Display formulas in the text layer. The layout's regions are a hint: lines are found anew across them."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import mode
 
 import numpy as np
 
-from docparse.document import BlockType, Box
-from docparse.formulas.evidence import Evidence
-from docparse.formulas.lines import Line, find_pieces
+from docparse.document import BlockType
+from docparse.formulas.columns import Columns
+from docparse.formulas.evidence import Evidence, readable
+from docparse.formulas.lines import Line, find_lines, find_pieces
 from docparse.formulas.nodes import Node, extent, rows_of, with_scripts
+from docparse.formulas.regions import Display
 from docparse.formulas.spans import find_spans
 from docparse.formulas.structure import read_structure
-from docparse.formulas.symbols import FUNCTIONS, Kind, escape_text
-from docparse.formulas.writing import aligned, gap, write_line
-from docparse.geometry import Indexes, as_boxes
+from docparse.formulas.symbols import FUNCTIONS, Kind
+from docparse.formulas.tags import is_tag, printed, split_tag, write_tag
+from docparse.formulas.writing import aligned, write_line
+from docparse.geometry import Indexes, centres_inside
 from docparse.page import PageContent, Region
 
-TAG = re.compile(r"[(（]((?:[A-Z]{1,3}[.\-]?)?\d{1,3}(?:[.\-–−]\d{1,3}){0,3}\.?[a-z]?['′*]?|[*†]{1,3})[)）]")
-_TAG_GAP, _STACK_GAP, _INDENT = 0.6, 1.0, 1.9
-_LONGEST_TAG, _PROSE_WORDS, _NEAREST_PROSE = 12, 3, 5
-
-
-@dataclass(frozen=True, slots=True)
-class Display:
-    glyphs: Indexes
-    box: Box
-    latex: str | None
-    confidence: float = 1.0
+_STACK_GAP, _INDENT = 1.0, 1.9
+_PROSE_WORDS, _PROSE_GLYPHS = 3, 45
+_LARGEST_DISPLAY = 1500
 
 
 @dataclass(slots=True, eq=False)
@@ -48,16 +42,26 @@ class _Row:
 
 
 def find_displays(
-    content: PageContent, regions: list[Region], rows: Indexes, evidence: Evidence
+    content: PageContent, regions: list[Region], evidence: Evidence
 ) -> tuple[list[Display], list[Indexes]]:
-    """The displays among these glyphs, and the glyphs of each line of text that holds a formula."""
-    owner = np.zeros(len(content.glyphs), np.intp)
+    """The displays in these regions, and the glyphs of each line of text that holds a formula."""
+    owner = np.full(len(content.glyphs), -1)
+    prose = []
     for number, region in enumerate(regions):
-        owner[region.glyphs] = number
-    pieces = find_pieces(read_structure(content, rows))
-    page = _Page(
-        [_Row(p, regions[Counter(owner[rows_of(p.nodes)].tolist()).most_common(1)[0][0]]) for p in pieces], evidence
-    )
+        count, seeds = len(region.glyphs), np.count_nonzero(evidence.seeds[region.glyphs])
+        if count > _PROSE_GLYPHS and 4 * seeds < count and region.type is not BlockType.FORMULA:
+            prose.append(region)
+        if seeds or count <= _PROSE_GLYPHS or region.type is BlockType.FORMULA:
+            owner[region.glyphs] = number
+    rows = np.flatnonzero((owner >= 0) & readable(content.glyphs))
+    if not len(rows):
+        return [], []
+    owners = owner.tolist()
+    pieces = [
+        _Row(piece, regions[mode(owners[row] for row in rows_of(piece.nodes))])
+        for piece in find_pieces(read_structure(content, rows))
+    ]
+    page = _Page(pieces, Columns(prose), evidence)
     shown = [row for row in page.rows if page.is_display(row)]
     stacks = _stack(shown)
     page.attach_tags(stacks)
@@ -67,12 +71,9 @@ def find_displays(
 
 
 class _Page:
-    def __init__(self, pieces: list[_Row], evidence: Evidence) -> None:
-        self.evidence = evidence
-        self.rows = self._joined(pieces, within_regions=True)
-        prose = [row.line for row in self.rows if row.is_prose]
-        self.prose = as_boxes([(line.left, line.axis, line.right, line.axis) for line in prose])
-        self.rows = self._joined(self.rows, within_regions=False)
+    def __init__(self, pieces: list[_Row], columns: Columns, evidence: Evidence) -> None:
+        self.columns, self.evidence = columns, evidence
+        self.rows = self._joined(self._joined(pieces, within_regions=True), within_regions=False)
 
     def _joined(self, rows: list[_Row], within_regions: bool) -> list[_Row]:
         levels: list[list[_Row]] = []
@@ -113,14 +114,7 @@ class _Page:
         return column is None or right.line.left < column[1] - right.line.size / 2
 
     def column(self, line: Line) -> tuple[float, float] | None:
-        """The left and right edge of the nearest running text above and below a line."""
-        over = self.prose[(self.prose[:, 0] < line.right) & (self.prose[:, 2] > line.left)]
-        nearest = over[np.argsort(np.abs(over[:, 1] - line.axis), kind="stable")[:_NEAREST_PROSE]]
-        if not len(nearest):
-            return None
-        # A line of a title or an abstract may span both columns, so the widest one does not count.
-        rank = min(1, len(nearest) // 4)
-        return float(np.sort(nearest[:, 0])[rank]), float(np.sort(nearest[:, 2])[-1 - rank])
+        return self.columns.around(line.left, line.right, line.axis)
 
     def is_display(self, row: _Row) -> bool:
         line, kind = row.line, row.region.type
@@ -151,12 +145,12 @@ class _Page:
         )
         if kind is BlockType.LIST_ITEM and row.math < len(rows_of(body)) - 1:
             return False
-        return bool(row.math) and (centred or (substantial and (alone or margins[0] > _INDENT)))
+        return (centred and (row.math > 0 or len(body) == 1)) or (substantial and (alone or margins[0] > _INDENT))
 
     def attach_tags(self, stacks: list[list[_Row]]) -> None:
         """Move each equation number out of its line, or find it beside or under its stack."""
         in_stacks = {row for stack in stacks for row in stack}
-        loose = [row for row in self.rows if row not in in_stacks and TAG.fullmatch(_text(row.line.nodes))]
+        loose = [row for row in self.rows if row not in in_stacks and is_tag(row.line.nodes)]
         for stack in stacks:
             for row in stack:
                 row.line.nodes, row.tag = split_tag(row.line.nodes)
@@ -172,18 +166,20 @@ class _Page:
                     break
 
 
-def _text(nodes: Sequence[Node]) -> str:
-    return "".join(node.text for node in with_scripts(nodes))
-
-
-def split_tag(nodes: list[Node]) -> tuple[list[Node], list[Node]]:
-    """A line without its equation number, and the number."""
-    for count in range(3, min(_LONGEST_TAG, len(nodes) - 1) + 1):
-        if TAG.fullmatch(_text(nodes[-count:])) and gap(nodes[-count - 1], nodes[-count]) > _TAG_GAP:
-            return nodes[:-count], nodes[-count:]
-        if TAG.fullmatch(_text(nodes[:count])) and gap(nodes[count - 1], nodes[count]) > 2 * _TAG_GAP:
-            return nodes[count:], nodes[:count]
-    return nodes, []
+def is_formula_in_disguise(content: PageContent, table: Region, evidence: Evidence) -> bool:
+    """Fractions, matrices and aligned equations line up in rows and columns too."""
+    rows = table.glyphs[readable(content.glyphs)[table.glyphs]]
+    if not 0 < len(rows) < _LARGEST_DISPLAY or not evidence.seeds[rows].any():
+        return False
+    rules = content.rules[centres_inside(content.rules, table.box, margin=3)]
+    if np.count_nonzero(rules[:, 2] - rules[:, 0] > 0.95 * (table.box[2] - table.box[0])) > 1:
+        return False
+    lines = [line for line in find_lines(read_structure(content, rows)) if not is_tag(line.nodes)]
+    words = sum(node.kind is Kind.WORD and node.text not in FUNCTIONS for line in lines for node in line.nodes)
+    stated = [line.nodes[0].kind is Kind.OPERATOR or any(n.kind is Kind.RELATION for n in line.nodes) for line in lines]
+    return words <= len(lines) / 2 and (
+        3 * sum(stated) > 2 * len(lines) or (len(lines) == 1 and lines[0].nodes[0].math)
+    )
 
 
 def _stack(rows: list[_Row]) -> list[list[_Row]]:
@@ -209,9 +205,18 @@ def _follows(upper: _Row, lower: _Row) -> bool:
         return False
     continues = second.nodes[0].kind is Kind.RELATION or second.nodes[0].text == "+"
     overlap = second.left < first.right and second.right > first.left
-    return (overlap or continues or upper.region is lower.region) and second.top - first.bottom < (
-        _STACK_GAP + 0.6 * continues
-    ) * em
+    tall = max(first.bottom - first.top, second.bottom - second.top) > 2 * em
+    apart = tall and not continues and not _share_an_edge(first, second)
+    reach = (_STACK_GAP + 0.6 * continues - 0.45 * apart) * em
+    return (overlap or continues or upper.region is lower.region) and second.top - first.bottom < reach
+
+
+def _share_an_edge(first: Line, second: Line) -> bool:
+    edges = [
+        [node.left for node in line.nodes if node is line.nodes[0] or node.kind is Kind.RELATION]
+        for line in (first, second)
+    ]
+    return any(abs(upper - lower) < 0.1 * first.size for upper in edges[0] for lower in edges[1])
 
 
 def _split_at_tags(stack: list[_Row]) -> list[list[_Row]]:
@@ -224,12 +229,13 @@ def _write(stack: list[_Row]) -> Display:
     lines = [row.line for row in stack]
     latex = aligned(lines) if len(lines) > 1 else write_line(lines[0].nodes)
     tag = [node for row in stack for node in row.tag]
-    if tag:
-        latex += write_tag(_text(tag))
+
     nodes = [*(node for line in lines for node in line.nodes), *tag]
-    return Display(np.sort(rows_of(nodes)), extent(with_scripts(nodes)), latex)
-
-
-def write_tag(printed: str) -> str:
-    label = printed[1:-1].replace("−", "-").replace("′", "'")
-    return rf" \tag{{{escape_text(label)}}}"
+    return Display(
+        np.sort(rows_of(nodes)),
+        extent(with_scripts(nodes)),
+        latex,
+        1.0,
+        write_tag(printed(tag)) if tag else "",
+        rows_of(tag),
+    )

@@ -28,7 +28,7 @@ class Evidence:
 
 def readable(glyphs: Glyphs) -> Mask:
     """The glyphs whose geometry is exact enough to rebuild a formula from."""
-    return np.logical_and(glyphs.turn == 0, ~glyphs.has(Flag.OCR | Flag.SLANTED | Flag.INVISIBLE))
+    return ~glyphs.has(Flag.OCR | Flag.SLANTED | Flag.INVISIBLE) & ~glyphs.turn.astype(bool)
 
 
 def find_evidence(glyphs: Glyphs) -> Evidence | None:

@@ -3,14 +3,15 @@
 import math
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from docparse.formulas.lines import Line, find_lines
 from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine
 from docparse.formulas.symbols import LATEX, Kind
-from docparse.formulas.writing import environment, join, write_cells, write_line
+from docparse.formulas.writing import environment, gap, join, write_cells, write_line
 
 _MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix", "‖‖": "Vmatrix", "{": "cases"}
-_COLUMN_GAP, _SMALL_COLUMN_GAP = 0.7, 0.3
+_COLUMN_GAP, _SMALL_COLUMN_GAP, _VECTOR_GAP = 0.44, 0.3, 0.7
 _BINOMIAL_STEP = 1.3
 """In ems: a binomial's lines are farther apart than a matrix's."""
 _LONGEST_CASE = 40
@@ -67,13 +68,14 @@ def read_fence(fence: Fence, sheet: Sheet) -> None:
         if opening.middle < node.middle < right
         and opening.top - slack < node.axis < opening.bottom + slack
         and node not in ends
+        and node.rows
     ]
     inside = inside if closing else _cases(opening, inside)
     lines = [line for line in find_lines(inside) if opening.top < line.axis < opening.bottom]
     if not lines or (len(lines) == 1 and not closing):
         return
     kept = {row for line in lines for node in line.nodes for part in (node, *node.scripts) for row in part.rows}
-    parts = [*ends, *(node for node in inside if node.rows[0] in kept)]
+    parts = [*ends, *(node for node in inside if kept.issuperset(node.rows))]
     whole = combine(_write(ends, lines), parts, opening)
     whole.tall, whole.size = False, max(opening.size, *(line.size for line in lines))
     sheet.replace(parts, whole)
@@ -91,10 +93,12 @@ def _cases(brace: Node, beside: list[Node]) -> list[Node]:
         first = drawn[tag.start()]
         if first.left - max((node.right for node in drawn[: tag.start()]), default=first.left) > 0.5 * brace.size:
             del drawn[tag.start() :]
+    if drawn and drawn[-1].kind is Kind.PUNCTUATION and abs(drawn[-1].axis - brace.axis) < 0.1 * brace.size:
+        drawn.pop()
     reach = max(node.right for node in [brace, *drawn])
     inside = []
     for node in sorted(beside, key=lambda node: node.left):
-        if node.left > reach + (0.3 if drawn else 1.5) * brace.size:
+        if node.left > reach + (0.05 if len(drawn) > len(beside) / 2 else 1.5) * brace.size:
             break
         inside.append(node)
         reach = max(reach, node.right)
@@ -104,7 +108,7 @@ def _cases(brace: Node, beside: list[Node]) -> list[Node]:
 def _write(ends: list[Node], lines: list[Line]) -> str:
     opening = LATEX[ends[0].text]
     closing = LATEX[ends[1].text] if len(ends) > 1 else "."
-    if len(lines) == 1:
+    if len(lines) == 1 and not _is_row_vector(lines[0]):
         return join([r"\left", opening, write_line(lines[0].nodes), r"\right", closing])
     pair, em = "".join(end.text for end in ends), max(line.size for line in lines)
     small = em < SCRIPT_SIZE * ends[0].size
@@ -115,3 +119,8 @@ def _write(ends: list[Node], lines: list[Line]) -> str:
     if pair in _MATRICES and (pair != "{" or all(row.count("&") < 2 for row in rows)):
         return environment(_MATRICES[pair], rows)
     return join([r"\left", opening, environment("matrix", rows), r"\right", closing])
+
+
+def _is_row_vector(line: Line) -> bool:
+    parted = [before for before, after in pairwise(line.nodes) if gap(before, after) > _VECTOR_GAP]
+    return bool(parted) and not any(node.kind in (Kind.PUNCTUATION, Kind.RELATION, Kind.OPERATOR) for node in parted)

@@ -20,6 +20,7 @@ from docparse.formulas.symbols import (
     MAPS,
     NOT,
     SAME_SYMBOL,
+    STRIKE,
     UNKNOWN,
     Kind,
 )
@@ -64,6 +65,8 @@ _AMS_B = _codes(
     (102, "℧  ℶℷ"), (110, "⋉⋊|‖∖∼≈"), (122, "ϝϰkℏℏ"),
 )  # fmt: skip
 _NEGATIONS = _codes((17, "≐"), (27, "≅"), (44, "≠ ≢≁≉⊄"), (60, "∉"), (66, "≔≕"), (121, "⊥ ⇝"), (126, "⟦⟧"))
+_STROKES = dict.fromkeys([*range(128), *range(0x2700, 0x27C0)], STRIKE)
+"""The slanted strokes of LaTeX's pictures, whose glyph names are also those of dingbats."""
 _STIX_CALLIGRAPHY = _codes((0xE22D, ascii_uppercase))
 
 
@@ -79,22 +82,25 @@ class Family:
     """Its glyphs hang from their origin, which therefore says nothing about the baseline."""
 
 
-_EXTENSIONS = r"CMEX|MathExtension|[tp]xex[sb]?$|M-Ex-|Fourier-Math-Extension|MTEX|LucidaNewMath-Ext"
+_EXTENSION_FONTS = r"CMEX|MathExtension|[tp]xex[sb]?$|M-Ex-|Fourier-Math-Extension|MTEX|LucidaNewMath-Ext"
+_SYMBOL_FONTS = r"CMB?SY|MathSymbols|[tp]xb?sys?$|M-Sy-|MathDesign.*-Symbol-|Math-Symbols|MTSY|EUS[MB]"
+_LETTER_FONTS = r"CMMI|MathItalic|[tp]xb?mi|New[TP]XB?MI|Kp-.*M-|EUR[MB]|MTMI|Math-Letters|PazoMath|Libertine?MathB?MI"
 _FAMILIES = (
     Family(r"MathDesign.*Extension", _EXTENSION | _MATH_DESIGN_SIZES, misnamed="[ -ÿ]", hangs=True),
     Family(r"EUEX", _EXTENSION | _codes((8, "{}{}{}{}"), (32, "←→↑↓↔↗↘ ⇐⇒⇑⇓⇔↖↙  ∞")), misnamed="[ -~]", hangs=True),
-    Family(_EXTENSIONS, _EXTENSION, misnamed="[ -~]", hangs=True),
+    Family(_EXTENSION_FONTS, _EXTENSION, misnamed="[ -~]", hangs=True),
     Family(r"[tp]xexa|M-Exa", _codes((8, "∯∯"), (18, "⟦⟧⟦⟧⟦⟧⟦⟧"), (33, "∬∬∭∭")), misnamed="[ -~]", hangs=True),
     Family(r"[tp]xb?syc|M-Syc", _NEGATIONS, misnamed="[ -~]"),
     Family(r"MSAM|[tp]xb?sya|M-Sya", _AMS_A, misnamed="[ -~]"),
     Family(r"MSBM|[tp]xb?syb|M-Syb", _AMS_B, "mathbb", misnamed="[ -~]"),
     Family(r"MathDesignSymbolA", _AMS_B | {code + 128: c for code, c in _AMS_A.items()}, "mathbb"),
     Family(r"BBM|dsrom|bbold|Blackboard", _codes((65, ascii_uppercase)), "mathbb"),
-    Family(r"CMB?SY|MathSymbols|[tp]xb?sys?$|M-Sy-|MathDesign.*-Symbol-|Math-Symbols|MTSY|EUS[MB]", _SYMBOLS, "mathcal", "[0-9a-z]"),
+    Family(_SYMBOL_FONTS, _SYMBOLS, "mathcal", "[0-9a-z]"),
+    Family(r"^LINEW?10", _STROKES, misnamed="."),
     Family(r"rsfs", _codes((65, ascii_uppercase)), "mathscr"),
     Family(r"STIXMathCalligraphy", _STIX_CALLIGRAPHY, "mathcal", "[\ue22d-\ue246]"),
     Family(r"EUF[MB]|[tp]xb?mia|M-Exp", _LETTERS, "mathfrak"),
-    Family(r"CMMI|MathItalic|[tp]xb?mi|New[TP]XB?MI|Kp-.*M-|EUR[MB]|MTMI|Math-Letters|PazoMath|Libertine?MathB?MI", _LETTERS),
+    Family(_LETTER_FONTS, _LETTERS),
     Family(r"^r[tp]x(r|b|ss)$|MathDesign|Math(?!ias)", _ROMAN, UPRIGHT),
 )  # fmt: skip
 _ROMAN_FONT = re.compile(r"CM(R|BX|SS)\d|LMRoman")
@@ -105,8 +111,8 @@ _ALPHABETS = {
     "PLANCK": ITALIC,
 }  # fmt: skip
 _STYLED = re.compile("[\U0001d400-\U0001d7ffℂℊ-ℎℐℒℕℙ-ℛℝℤℨℬℭℯ-ℱℳℴⅅ-ⅉ]")
-# Adobe's glyph list, from which TeX fonts get their Unicode, has the two phis the other way round.
-_TEX_PHIS = str.maketrans("φϕ", "ϕφ")
+_SWAPPED_EPSILONS = str.maketrans("εϵ", "ϵε")
+_BOLD_FONT = re.compile(r"Kp-.*Medium|^EURB|^r[tp]xb|^[tp]xb")
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +123,7 @@ class Identity:
     math: bool
     """Only a formula would use this font or character."""
     hangs: bool
+    stretches: bool
 
 
 @lru_cache(maxsize=1024)
@@ -128,6 +135,7 @@ def math_family(font: str) -> Family | None:
 def identify(font: str, code: int, flags: int) -> Identity:
     """`flags` are the glyph's IDENTITY_FLAGS."""
     family = math_family(font)
+    flags |= Flag.BOLD if _BOLD_FONT.search(font) else 0
     text, style = _decode(font, code, bool(flags & Flag.UNMAPPED)), _style(font, flags)
     styled = bool(_STYLED.match(text))
     if styled:
@@ -138,8 +146,11 @@ def identify(font: str, code: int, flags: int) -> Identity:
     kind = KINDS.get(text) or _plain_kind(text)
     if kind is Kind.DIGIT and style not in (BOLD, "mathbb"):
         style = ITALIC
+    stretches = family is None and "Symbol" in font and kind in (Kind.OPEN, Kind.CLOSE, Kind.LARGE)
     is_name = kind is Kind.LETTER and style == UPRIGHT
-    return Identity(text, kind, style, styled or (family is not None and not is_name), bool(family and family.hangs))
+    return Identity(
+        text, kind, style, styled or (family is not None and not is_name), bool(family and family.hangs), stretches
+    )
 
 
 def _decode(font: str, code: int, unmapped: bool) -> str:
@@ -148,8 +159,8 @@ def _decode(font: str, code: int, unmapped: bool) -> str:
         return family.encoding.get(code, UNKNOWN)
     if unmapped:
         return _ROMAN.get(code, UNKNOWN) if _ROMAN_FONT.match(font) else UNKNOWN
-    if family and family.encoding is _LETTERS:
-        return character.translate(_TEX_PHIS)
+    if font.startswith("MathDesign"):
+        character = character.translate(_SWAPPED_EPSILONS)
     is_private = unicodedata.category(character) == "Co" and code not in SAME_SYMBOL
     return UNKNOWN if is_private else character
 
@@ -159,7 +170,7 @@ def _style(font: str, flags: int) -> str:
     if family and family.style not in (ITALIC, UPRIGHT):
         return family.style
     italic = flags & Flag.ITALIC or (family and family.style == ITALIC)
-    if flags & Flag.BOLD or font.startswith("EURB"):
+    if flags & Flag.BOLD:
         return "boldsymbol" if italic else BOLD
     if italic:
         return ITALIC

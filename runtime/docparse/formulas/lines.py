@@ -43,19 +43,18 @@ class Line:
 
 def find_pieces(nodes: Iterable[Node]) -> list[Line]:
     """Lines, cut at every gap wide enough to be a gutter. They hold copies, so the nodes can be swept again."""
-    pieces: list[Line] = []
+    pieces: dict[Line, None] = {}
     nearby: defaultdict[int, dict[Line, None]] = defaultdict(dict)
     for original in sorted(nodes, key=lambda node: node.left):
-        node = replace(original, scripts=[])
+        node = original.bare()
         band = nearby[bands(node.axis, node.axis).start]
         for ended in [line for line in band if node.left - line.right > _WIDEST_GAP * max(line.size, node.size)]:
             del band[ended]
         line = _place(node, [line for line in band if line.nodes])
-        if line.nodes[0] is node or len(line.nodes) == 2 and not line.nodes[0].rows and line.nodes[1] is node:
-            pieces.append(line)
+        pieces[line] = None
         for number in bands(line.tail[0] - node.size, line.tail[1] + node.size):
             nearby[number][line] = None
-    return [piece for piece in dict.fromkeys(pieces) if piece.nodes]
+    return [piece for piece in pieces if piece.nodes]
 
 
 def find_lines(nodes: Iterable[Node]) -> list[Line]:
@@ -80,7 +79,7 @@ def _place(node: Node, lines: list[Line]) -> Line:
     before = [other for other in lines if other is not line and _is_prescript(other, node)]
     line = line or Line([], node.axis, node.size, -math.inf, node.body)
     if before:
-        scripts = [replace(part, scripts=[]) for other in before for part in with_scripts(other.nodes)]
+        scripts = [part.bare() for other in before for part in with_scripts(other.nodes)]
         left = min(script.left for script in scripts)
         line.nodes.append(
             replace(node, text="{}", kind=Kind.COMPOUND, left=left, right=left, rows=[], math=False, scripts=scripts)
@@ -100,11 +99,11 @@ def _continues(line: Line, node: Node) -> bool:
     em = max(line.size, node.size)
     if abs(node.axis - line.axis) > _SAME_AXIS * em:
         return False
-    if node.centred or node.size > SCRIPT_SIZE * line.size or line.nodes[-1].centred and not line.nodes[-1].scripts:
+    if node.centred or node.size > SCRIPT_SIZE * line.size or line.nodes[-1].centred:
         return True
     # Small type on the line's own baseline is no script, but a subscript's superscript can fall there by chance.
     on_baseline = abs(node.axis + AXIS * node.size - line.axis - AXIS * line.size) < 0.04 * em
-    return on_baseline and not line.nodes[-1].scripts or node.left - line.right > 0.2 * em
+    return (on_baseline and not line.nodes[-1].scripts) or node.left - line.right > 0.2 * em
 
 
 def _is_script(line: Line, node: Node) -> bool:

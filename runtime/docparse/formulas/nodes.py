@@ -37,6 +37,14 @@ class Node:
     tall: bool = False
     scripts: list["Node"] = field(default_factory=list)
 
+    def centre(self) -> None:
+        self.axis, self.centred = (self.top + self.bottom) / 2, True
+
+    def bare(self) -> "Node":
+        """A copy without scripts."""
+        place = self.left, self.top, self.right, self.bottom, self.axis, self.size
+        return Node(self.text, self.kind, *place, self.rows, self.style, self.math, self.centred, self.tall)
+
     @property
     def middle(self) -> float:
         return (self.left + self.right) / 2

@@ -1,43 +1,86 @@
 """The page's regions, redrawn around the formulas that were found."""
 
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from docparse.document import BlockType
-from docparse.formulas.display import Display
-from docparse.geometry import Indexes, bounds
+from docparse.document import BlockType, Box
+from docparse.geometry import Indexes, areas, as_boxes, bounds, overlap_areas
 from docparse.glyphs import Glyphs
 from docparse.page import Region
 
+UNREAD = 0.1
+"""The confidence of a formula that is kept as a picture."""
+_COVERED = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Display:
+    glyphs: Indexes
+    box: Box
+    latex: str | None
+    confidence: float = 1.0
+    tag: str = ""
+    """The `\\tag` that follows the LaTeX."""
+    tag_glyphs: Sequence[int] = ()
+
+    @property
+    def region(self) -> Region:
+        return Region(
+            BlockType.FORMULA, self.box, self.glyphs, self.confidence, latex=self.latex and self.latex + self.tag
+        )
+
 
 def redraw(glyphs: Glyphs, regions: list[Region], displays: list[Display], lines: list[Indexes]) -> list[Region]:
-    """Each display becomes a region, parting the one that held most of it. Each of `lines` is gathered into one."""
+    """Each display becomes a region, parting the one that held most of it. Each of `lines` is gathered into one.
+
+    What is left of a proposed formula is text.
+    """
     before = np.full(len(glyphs), -1)
     for number, region in enumerate(regions):
         before[region.glyphs] = number
     owner = before.copy()
     for line in lines:
         owner[line] = np.bincount(before[line]).argmax()
-    hosted: dict[int, list[Display]] = {}
+    hosted = defaultdict(list)
     for display in displays:
-        hosted.setdefault(int(np.bincount(before[display.glyphs]).argmax()), []).append(display)
         owner[display.glyphs] = -1
+        hosted[_host(display, before, regions)].append(display)
     moved = owner != before
     touched = {*before[moved].tolist(), *owner[moved].tolist()}
+    shown = as_boxes([display.box for display in displays])
     result: list[Region] = []
     for number, region in enumerate(regions):
+        if region.type is BlockType.FORMULA and len(region.glyphs):
+            region = replace(region, type=BlockType.PARAGRAPH)
         if number in touched:
-            result += _parted(glyphs, region, np.flatnonzero(owner == number), hosted.get(number, []))
-        else:
-            result.append(region)
+            result += _parted(glyphs, region, np.flatnonzero(owner == number), hosted[number])
+            continue
+        # A scan's large brackets and unread formulas arrive as pictures.
+        covered = (
+            not len(region.glyphs)
+            and overlap_areas(shown, region.box).sum() > _COVERED * areas(as_boxes(region.box))[0]
+        )
+        around = [*([] if covered else [region]), *(display.region for display in hosted[number])]
+        result += sorted(around, key=lambda each: each.box[1])
     return result
 
 
+def _host(display: Display, owner: Indexes, regions: list[Region]) -> int:
+    """The region whose place in the reading order a display shares."""
+    if len(display.glyphs):
+        return int(np.bincount(owner[display.glyphs]).argmax())
+    boxes = as_boxes([region.box for region in regions])
+    apart = np.maximum(boxes[:, :2] - display.box[2:], display.box[:2] - boxes[:, 2:]).clip(0)
+    return int((apart @ (10, 1)).argmin())
+
+
 def _parted(glyphs: Glyphs, region: Region, rows: Indexes, displays: list[Display]) -> list[Region]:
-    displays = sorted(displays, key=lambda display: display.box[1])
+    displays = sorted(displays, key=lambda display: display.box[1] + display.box[3])
     middles = [(display.box[1] + display.box[3]) / 2 for display in displays]
-    part = np.searchsorted(np.maximum.accumulate(middles or [np.inf]), (glyphs.ink[rows, 1] + glyphs.ink[rows, 3]) / 2)
+    part = np.searchsorted(middles, (glyphs.ink[rows, 1] + glyphs.ink[rows, 3]) / 2)
     kind = BlockType.PARAGRAPH if region.type is BlockType.TABLE else region.type
     result = []
     for number, display in enumerate([*displays, None]):
@@ -45,7 +88,5 @@ def _parted(glyphs: Glyphs, region: Region, rows: Indexes, displays: list[Displa
             result.append(replace(region, type=kind, box=bounds(glyphs.box[text]), glyphs=text, grid=None))
             kind = BlockType.PARAGRAPH if kind is BlockType.LIST_ITEM else kind
         if display:
-            result.append(
-                Region(BlockType.FORMULA, display.box, display.glyphs, display.confidence, latex=display.latex)
-            )
+            result.append(display.region)
     return result

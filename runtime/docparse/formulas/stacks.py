@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from docparse.formulas.bars import ABOVE, BELOW, distance, main_node, side_of
 from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine, extent
-from docparse.formulas.symbols import BRACE_TIP_DOWN, BRACE_TIP_UP, LATEX, LIMIT_FUNCTIONS, Kind
+from docparse.formulas.symbols import BRACE_TIP_DOWN, BRACE_TIP_UP, LATEX, LIMIT_FUNCTIONS, STRIKE, Kind
 from docparse.formulas.writing import join, write_line, write_nodes
 
 _WIDE_ACCENT = 0.62
@@ -19,6 +19,9 @@ _BASES = (Kind.LETTER, Kind.WORD, Kind.DIGIT, Kind.SYMBOL, Kind.COMPOUND, Kind.R
 def read_accent(accent: Node, sheet: Sheet, bars: Sheet) -> None:
     if accent.text in _BRACES:
         _read_brace(accent, sheet, bars)
+        return
+    if accent.text == STRIKE:
+        _read_strike(accent, sheet)
         return
     em = accent.size
     under = [
@@ -92,6 +95,18 @@ def _read_brace(brace: Node, sheet: Sheet, bars: Sheet) -> None:
         sheet.replace(parts, combine(f"{command}{{{write_nodes(covered)}}}{mark}", parts, main_node(covered)))
 
 
+def _read_strike(strike: Node, sheet: Sheet) -> None:
+    near = sheet.touching(strike.left, strike.top, strike.right, strike.bottom)
+    if struck := [
+        n
+        for n in near
+        if strike.left < n.middle < strike.right and strike.top < n.axis < strike.bottom and n is not strike
+    ]:
+        whole = combine(rf"\cancel{{{write_nodes(struck)}}}", struck, main_node(struck))
+        whole.rows += strike.rows
+        sheet.replace([strike, *struck], whole)
+
+
 def takes_limits(node: Node) -> bool:
     return node.kind in (Kind.LARGE, Kind.RELATION) or (node.kind is Kind.WORD and node.text in LIMIT_FUNCTIONS)
 
@@ -154,10 +169,10 @@ def _limit_line(base: Node, direction: int, sheet: Sheet, bars: Sheet, reach: fl
         near = sheet.touching(left, top, right, bottom)
         return [n for n in near if n.size < SCRIPT_SIZE * em and distance(base, n, direction) > -0.08 * em]
 
-    near = small(base.middle - 0.4 * em, top, base.middle + 0.4 * em, bottom)
+    near = small(base.middle - 0.8 * em, top, base.middle + 0.8 * em, bottom)
     if not near:
         return []
-    first = min(near, key=lambda node: (-round(node.size), distance(base, node, direction)))
+    first = min(near, key=lambda node: (-round(node.size), abs(node.middle - base.middle)))
     if bars.touching(base.middle, min(edge, first.axis), base.middle, max(edge, first.axis)):
         return []
     band = small(base.middle - 8 * em, first.body[0] - 0.1 * em, base.middle + 8 * em, first.body[1] + 0.1 * em)

@@ -1,4 +1,4 @@
-"""The two steps that the page pipeline calls."""
+"""The two steps that the page pipeline calls. Whatever reads pixels is imported only once a page needs it."""
 
 from dataclasses import replace
 
@@ -6,12 +6,15 @@ import numpy as np
 
 from docparse.api.options import ParseOptions
 from docparse.document import BlockType
-from docparse.formulas.display import find_displays
-from docparse.formulas.evidence import Evidence, find_evidence, readable
+from docparse.formulas.display import find_displays, is_formula_in_disguise
+from docparse.formulas.evidence import Evidence, find_evidence
 from docparse.formulas.inline import read_inline
-from docparse.formulas.regions import redraw
+from docparse.formulas.pictures import pictured_formulas, text_size
+from docparse.formulas.regions import UNREAD, Display, redraw
+from docparse.formulas.scanned import shows_math
 from docparse.formulas.symbols import UNKNOWN
 from docparse.geometry import Indexes
+from docparse.glyphs import Flag
 from docparse.inference.engine import Engine
 from docparse.page import InlineFormula, PageContent, Region
 
@@ -19,23 +22,85 @@ _NEVER_FORMULAS = frozenset({BlockType.FIGURE, BlockType.CODE, BlockType.TABLE, 
 
 
 def read_display(content: PageContent, regions: list[Region], engine: Engine, options: ParseOptions) -> list[Region]:
-    evidence = find_evidence(content.glyphs)
-    if evidence is None and not any(region.type is BlockType.FORMULA for region in regions):
-        return regions
-    evidence = evidence or Evidence(np.zeros(len(content.glyphs), bool), False)
-    rows = np.sort(
-        np.concatenate([np.empty(0, np.intp), *(r.glyphs for r in regions if r.type not in _NEVER_FORMULAS)])
-    )
-    rows = rows[readable(content.glyphs)[rows]]
-    if len(rows):
-        regions = redraw(content.glyphs, regions, *find_displays(content, regions, rows, evidence))
-    return [
-        replace(r, type=BlockType.PARAGRAPH) if r.type is BlockType.FORMULA and r.latex is None else r for r in regions
-    ]
+    """The regions, with each display formula in one of its own. One that could not be read has no LaTeX."""
+    glyphs = content.glyphs
+    proposed = [region for region in regions if region.type is BlockType.FORMULA]
+    evidence = find_evidence(glyphs)
+    displays: list[Display] = []
+    lines: list[Indexes] = []
+    if evidence or proposed:
+        evidence = evidence or Evidence(np.zeros(len(glyphs), bool), italic_variables=False)
+        regions = [_unmasked(content, region, evidence) for region in regions]
+        displays, lines = find_displays(content, [r for r in regions if r.type not in _NEVER_FORMULAS], evidence)
+        displays = _with_unknowns_read(content, displays, engine, options)
+    if shows_math(glyphs) or any(glyphs.has(Flag.OCR)[region.glyphs].any() for region in proposed):
+        from docparse.formulas.pixels.display import read_scanned_displays
+
+        scanned_displays, scanned_lines = read_scanned_displays(content, regions, engine)
+        displays, lines = displays + scanned_displays, lines + scanned_lines
+    if displays or lines or proposed:
+        regions = redraw(glyphs, regions, displays, lines)
+    return regions if options.ocr == "never" else _with_pictures_read(content, regions, engine)
 
 
 def find_inline(
     content: PageContent, groups: list[Indexes], engine: Engine, options: ParseOptions
 ) -> list[InlineFormula]:
+    """The formulas within the lines of these groups of glyphs. One that could not be read is left as text."""
     evidence = find_evidence(content.glyphs)
-    return [f for f in read_inline(content, groups, evidence) if UNKNOWN not in f.latex] if evidence else []
+    found = list(read_inline(content, groups, evidence)) if evidence else []
+    formulas = [formula for formula in found if UNKNOWN not in formula.latex]
+    if options.ocr != "never" and (unknown := [formula for formula in found if UNKNOWN in formula.latex]):
+        from docparse.formulas.pixels.patches import read_glyphs
+
+        readings = read_glyphs(content, [formula.glyphs for formula in unknown], engine)
+        formulas += [replace(f, latex=read.latex) for f, read in zip(unknown, readings, strict=True) if read.is_trusted]
+    if shows_math(content.glyphs):
+        from docparse.formulas.pixels.inline import read_scanned_inline
+
+        free = np.ones(len(content.glyphs), bool)
+        for formula in formulas:
+            free[formula.glyphs] = False
+        formulas += read_scanned_inline(content, [group[free[group]] for group in groups], engine)
+    return formulas
+
+
+def _unmasked(content: PageContent, region: Region, evidence: Evidence) -> Region:
+    is_formula = region.grid and is_formula_in_disguise(content, region, evidence)
+    return replace(region, type=BlockType.FORMULA, grid=None) if is_formula else region
+
+
+def _with_unknowns_read(
+    content: PageContent, displays: list[Display], engine: Engine, options: ParseOptions
+) -> list[Display]:
+    unknown = [display for display in displays if UNKNOWN in (display.latex or "")]
+    if not unknown:
+        return displays
+    if options.ocr == "never":
+        return [
+            replace(each, latex=None, confidence=UNREAD) if UNKNOWN in (each.latex or "") else each for each in displays
+        ]
+    from docparse.formulas.pixels.patches import read_glyphs
+
+    readings = read_glyphs(content, [np.setdiff1d(display.glyphs, display.tag_glyphs) for display in unknown], engine)
+    return [display for display in displays if UNKNOWN not in (display.latex or "")] + [
+        replace(display, latex=reading.latex, confidence=reading.confidence)
+        if reading.is_trusted
+        else replace(display, latex=None, confidence=UNREAD)
+        for display, reading in zip(unknown, readings, strict=True)
+    ]
+
+
+def _with_pictures_read(content: PageContent, regions: list[Region], engine: Engine) -> list[Region]:
+    numbers = pictured_formulas(content, regions)
+    if not numbers:
+        return regions
+    from docparse.formulas.pixels.patches import read_pictures
+
+    readings = read_pictures(content, [regions[number].box for number in numbers], text_size(content), engine)
+    regions = list(regions)
+    for number, reading in zip(numbers, readings, strict=True):
+        if reading:
+            read = replace(regions[number], type=BlockType.FORMULA, latex=reading.latex, confidence=reading.confidence)
+            regions[number] = read
+    return regions

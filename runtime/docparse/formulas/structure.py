@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from docparse.formulas.atoms import read_atoms
-from docparse.formulas.bars import read_bar
+from docparse.formulas.bars import add_drawn_radical, as_bar, read_bar
 from docparse.formulas.fences import pair_fences, read_fence
 from docparse.formulas.nodes import Node, Sheet
 from docparse.formulas.stacks import join_braces, read_accent, read_limits, takes_limits
@@ -18,9 +18,11 @@ _THICKEST_BAR, _SHORTEST_BAR = 1.6, 1.5
 
 
 def read_structure(content: PageContent, rows: Indexes) -> list[Node]:
-    """Whatever is nested in a structure is narrower than it, so taking the narrowest first works from the inside out."""
+    """What is nested in a structure is narrower than it, so narrowest first works from the inside out."""
     atoms = join_braces(read_atoms(content.glyphs, rows))
     sheet, bars = Sheet(atoms), Sheet(_bars(content.rules, content.glyphs.ink[rows]))
+    for drawing in content.drawings[centres_inside(content.drawings, bounds(content.glyphs.ink[rows]), 8)].tolist():
+        add_drawn_radical(drawing, sheet, bars)
     tasks: list[tuple[float, Node, Callable[[], None]]] = []
     for bar in bars:
         tasks.append((bar.width + 0.3, bar, partial(read_bar, bar, sheet, bars)))
@@ -35,7 +37,7 @@ def read_structure(content: PageContent, rows: Indexes) -> list[Node]:
     for _, node, task in sorted(tasks, key=lambda task: task[0]):
         if node in sheet or node in bars:
             task()
-    return list(sheet)
+    return [node for node in sheet if node.rows]
 
 
 def _bars(rules: Floats, ink: Floats) -> list[Node]:
@@ -43,4 +45,4 @@ def _bars(rules: Floats, ink: Floats) -> list[Node]:
     width, height = rules[:, 2] - rules[:, 0], rules[:, 3] - rules[:, 1]
     fits = (height < _THICKEST_BAR) & (width > np.maximum(_SHORTEST_BAR, 2 * height)) & (width < right - left + 12)
     level = rules[fits & centres_inside(rules, box, margin=4)].tolist()
-    return [Node("", Kind.COMPOUND, *rule, (rule[1] + rule[3]) / 2, 1.0, []) for rule in level]
+    return [as_bar(*rule) for rule in level]

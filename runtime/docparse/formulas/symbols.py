@@ -26,8 +26,12 @@ class Kind(Enum):
 
 
 UNKNOWN = "\ufffd"
-NOT, MAPS, HOOK, BRACE_TIP_DOWN, BRACE_TIP_UP = "\u0338", "\ue000", "\ue001", "\ue002", "\ue003"
+NOT, MAPS, HOOK, BRACE_TIP_DOWN, BRACE_TIP_UP, STRIKE = "\u0338\ue000\ue001\ue002\ue003\ue004"
 """TeX draws some symbols in parts that Unicode has no place for."""
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 def _spelled(table: str) -> dict[str, str]:
@@ -46,13 +50,13 @@ _BY_KIND = {
     Kind.SYMBOL: _spelled(
         "∞infty ∂partial ∇nabla ∀forall ∃exists ∄nexists ¬neg ∅emptyset ⊤top ∠angle ∡measuredangle △triangle □square "
         "■blacksquare ◊lozenge ♭flat ♮natural ♯sharp †dagger ‡ddagger …ldots ⋯cdots ⋮vdots ⋱ddots ′prime %% ## ! ? "
-        "∴therefore ∵because ∁complement ♣clubsuit ♢diamondsuit ♡heartsuit ♠spadesuit ✓checkmark ★bigstar ℧mho ⊺intercal"
-        " __ && ° ″"
+        "∴therefore ∵because ∁complement ♣clubsuit ♢diamondsuit ♡heartsuit ♠spadesuit ✓checkmark ★bigstar"
+        " ℧mho ⊺intercal __ && ° ″"
     ),
     Kind.OPERATOR: _spelled(
-        "+ − - / * ±pm ∓mp ×times ÷div ⋅cdot ∘circ •bullet ⋆star ⊕oplus ⊖ominus ⊗otimes ⊘oslash ⊙odot ∪cup ∩cap ⊎uplus "
-        "∧wedge ∨vee ∖setminus ≀wr ⋄diamond ⊔sqcup ⊓sqcap ⨿amalg ◁triangleleft ▷triangleright ▽bigtriangledown ◯bigcirc "
-        "⋉ltimes ⋊rtimes ⊞boxplus ⊟boxminus ⊠boxtimes ⊡boxdot ⊛circledast ∔dotplus ⊻veebar"
+        "+ − - / * ±pm ∓mp ×times ÷div ⋅cdot ∘circ •bullet ⋆star ⊕oplus ⊖ominus ⊗otimes ⊘oslash ⊙odot ∪cup ∩cap "
+        "∧wedge ∨vee ∖setminus ≀wr ⋄diamond ⊔sqcup ⊓sqcap ⨿amalg ◁triangleleft ▷triangleright ▽bigtriangledown "
+        "⋉ltimes ⋊rtimes ⊞boxplus ⊟boxminus ⊠boxtimes ⊡boxdot ⊛circledast ∔dotplus ⊻veebar ⊎uplus ◯bigcirc"
     )
     | {"−": "-"},
     Kind.RELATION: _spelled(
@@ -78,7 +82,7 @@ _BY_KIND = {
     Kind.BAR: _spelled("| ‖|"),
     Kind.PUNCTUATION: _spelled(", . ; :"),
     Kind.ACCENT: _spelled("ˆhat ˜tilde ¯bar ˙dot ¨ddot ˇcheck ˘breve ´acute `grave ˚mathring \u20d7vec")
-    | dict.fromkeys(BRACE_TIP_DOWN + BRACE_TIP_UP + "⏞⏟", UNKNOWN),
+    | dict.fromkeys(BRACE_TIP_DOWN + BRACE_TIP_UP + STRIKE + "⏞⏟", UNKNOWN),
     Kind.RADICAL: _spelled("√surd"),
 }
 LATEX = {character: latex for table in _BY_KIND.values() for character, latex in table.items()}
@@ -97,14 +101,14 @@ SAME_SYMBOL = str.maketrans(
     "\uf8fd\uf8fe\uf8e6\u2126\u2329\u232a",
     "μΔΩΥℏ⋅•∘*|‖∖∖⟨⟩⟨⟩⊥://∼⊨∅ˆˆ˜¯¯¯¯˙¨ˇ˘´`˚⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭⏐Ω⟨⟩",
 )
-LIMIT_FUNCTIONS = frozenset("lim liminf limsup max min sup inf det gcd Pr argmax argmin".split())
-FUNCTIONS = LIMIT_FUNCTIONS | frozenset(
-    "sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan exp log ln lg arg deg dim hom ker mod".split()
+LIMIT_FUNCTIONS = word_set("lim liminf limsup max min sup inf det gcd Pr argmax argmin")
+FUNCTIONS = LIMIT_FUNCTIONS | word_set(
+    "sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan exp log ln lg arg deg dim hom ker mod"
 )
 
 _TEXT_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "#$%&_{}"}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    {character: "\\" + character for character in "#%&_{}"}
+    | {"$": r"\textdollar{}", "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
 )
 
 

@@ -58,7 +58,7 @@ def write_cells(lines: Sequence[Line], column_gap: float) -> list[str]:
         reach = max(reach, right)
     rows = []
     for line in lines:
-        cells: list[list[Node]] = [[] for _ in range(bisect(edges, line.nodes[-1].left) + 1)]
+        cells: list[list[Node]] = [[] for _ in range(len(edges) + 1)]
         for node in line.nodes:
             cells[bisect(edges, node.left)].append(node)
         rows.append(" & ".join(map(write_line, cells)))
@@ -111,9 +111,7 @@ def _with_phrases(nodes: list[Node]) -> list[Node]:
         space = gap(last, node) if last else _QUAD
         if last and space < _QUAD and _is_upright(last) and _is_upright(node):
             text = last.text + " " * (space > 0.14) + node.text
-        elif last and space < 0.1 and last.style == node.style != ITALIC and _is_latin(last) and _is_latin(node):
-            text = last.text + node.text
-        elif last and space < _SPACE and last.text == "lim" and node.text in ("sup", "inf"):
+        elif last and space < _SPACE and _are_one_name(last, node):
             text = last.text + node.text
         else:
             result.append(node)
@@ -121,6 +119,12 @@ def _with_phrases(nodes: list[Node]) -> list[Node]:
         style = UPRIGHT if _is_upright(last) else last.style
         result[-1] = replace(node, text=text, kind=Kind.WORD, left=last.left, style=style)
     return result
+
+
+def _are_one_name(first: Node, second: Node) -> bool:
+    if first.text == "lim":
+        return second.text in ("sup", "inf")
+    return gap(first, second) < 0.1 and first.style == second.style != ITALIC and _is_latin(first) and _is_latin(second)
 
 
 def _is_latin(node: Node) -> bool:
@@ -152,6 +156,8 @@ def _spell(node: Node, after: Node | None) -> str:
         return LATEX[text] + "{}"
     if text in FUNCTIONS and node.style != BOLD:
         return r"\bmod" if text == "mod" else rf"\operatorname*{{{text}}}" if text.startswith("argm") else "\\" + text
+    if text == "∖" and after and gap(node, after) < 0.1:
+        return r"\backslash"
     if text in LATEX and text not in "°″":
         return rf"\boldsymbol{{{LATEX[text]}}}" if node.style == "boldsymbol" and text in GREEK else LATEX[text]
     if plain := _RAISED.get(text) or _LOWERED.get(text):  # It is first on its line, so it may be a script already.
@@ -180,11 +186,11 @@ def _scripts(base: Node) -> str:
     lower = [node for line in lines if line.axis > base.axis for node in line.nodes]
     upper = [node for line in lines if line.axis <= base.axis for node in line.nodes]
     below = f"_{{{write_line(lower)}}}" if lower else ""
-    primes = next((index for index, node in enumerate(upper) if node.text != "′" or node.scripts), len(upper))
-    above = "'" * primes + (f"^{{{write_line(upper[primes:])}}}" if upper[primes:] else "")
+    primed = all(node.text == "′" and not node.scripts for node in upper)
+    above = "'" * len(upper) if primed else f"^{{{write_line(upper)}}}"
     if lower and upper and base.kind is not Kind.LARGE:  # Tensor indices, one after the other.
         if lower[0].left > upper[-1].reach - 0.03 * base.size:
-            return above + ("" if primes == len(upper) else "{}") + below
+            return above + ("" if primed else "{}") + below
         if upper[0].left > max(lower[-1].reach - 0.03 * base.size, base.right + 0.25 * base.size):
             return below + "{}" + above
     return below + above

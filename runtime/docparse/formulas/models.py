@@ -1,0 +1,32 @@
+"""The three graphs of the model that reads formulas from pixels."""
+
+from docparse.inference.definition import ModelDefinition
+
+EM_WIDTH, EM_HEIGHT = 26, 21
+"""Pixels to the em. Glyphs crowd sideways, so that is where resolution is spent."""
+CELL = 8
+"""The spotter gives one verdict for each column this wide."""
+_IMAGE = {"image": (1, 32, 256)}
+_CELLS = 33
+
+SPOTTER = ModelDefinition(
+    "formula_spotter", "formula", "formula_spotter.onnx", "formulas", max_batch=32, buckets=(_IMAGE,)
+)
+ENCODER = ModelDefinition(
+    "formula_encoder", "formula", "formula_encoder.onnx", "formulas", max_batch=16, buckets=(_IMAGE,)
+)
+DECODER = ModelDefinition(
+    "formula_decoder",
+    "formula",
+    "formula_decoder.onnx",
+    "formulas",
+    companion=".tokenizer.json",
+    prepare="docparse.formulas.pixels.graphs:prepare_decoder",
+    max_batch=16,
+    buckets=(
+        {f"{part}{layer}": (4, _CELLS, 32) for layer in (0, 1) for part in ("keys", "values")}
+        | {"pointer_keys": (_CELLS, 128), "looks": (_CELLS, 192), "places": (_CELLS, 2), "bias": (_CELLS,)}
+        | {"cache": (1, 706)},
+    ),
+)
+MODELS = (SPOTTER, ENCODER, DECODER)

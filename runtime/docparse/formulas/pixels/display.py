@@ -1,0 +1,244 @@
+"""Display formulas on a scan. OCR sees them in scraps or not at all, so they are found in the ink between the lines."""
+
+import re
+from dataclasses import dataclass
+from itertools import compress
+
+import cv2
+import numpy as np
+
+from docparse.document import FURNITURE, BlockType, Box
+from docparse.formulas.columns import Columns
+from docparse.formulas.pixels.ink import Ink
+from docparse.formulas.pixels.reader import Reading, read_crops
+from docparse.formulas.pixels.tokens import align_rows, is_mathematical
+from docparse.formulas.regions import UNREAD, Display
+from docparse.formulas.scanned import ScannedLine, scanned_lines, usual_size
+from docparse.formulas.tags import TAG, write_tag
+from docparse.geometry import Indexes, Mask, as_boxes, bounds, centres_inside
+from docparse.inference.engine import Engine
+from docparse.page import PageContent, Region
+
+# All in ems.
+_JOIN_ACROSS, _JOIN_DOWN, _JOIN_IN_ROW, _STACK_GAP = 1.3, 0.55, 4.5, 1.15
+_INDENT, _TALLEST, _TALLEST_FIGURE = 1.9, 12, 7
+_BAR_REACH, _GRAIN, _SPECK = 0.2, 0.125, 0.3
+_PARAGRAPH_WORDS = 5
+_ENDING_TAG = re.compile(rf"(?:^|(?<=[\s,.])){TAG.pattern}$")
+_RELATED = re.compile("[=<>≤≥≈≡→∈+∑∫]")
+
+
+@dataclass(slots=True)
+class _Candidate:
+    blots: Indexes
+    box: Box
+    tag: "_Tag | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Tag:
+    text: str
+    rows: Indexes
+    box: Box
+
+
+def read_scanned_displays(
+    content: PageContent, regions: list[Region], engine: Engine
+) -> tuple[list[Display], list[Indexes]]:
+    """The displays, and the glyphs of each line of text with the scraps that OCR made of its fractions."""
+    lines = scanned_lines(content.glyphs, [region.glyphs for region in regions])
+    if not lines:
+        return [], []
+    page = _Page(content, regions, lines)
+    candidates = page.candidates()
+    readings = read_crops([page.ink.crop(each.blots, page.em) for each in candidates], engine) if candidates else []
+    read = [pair for pair in zip(candidates, readings, strict=True) if page.is_formula(*pair)]
+    return [page.display(stack) for stack in _stacks(read, page.em)], page.lines_with_scraps()
+
+
+class _Page:
+    def __init__(self, content: PageContent, regions: list[Region], lines: list[ScannedLine]) -> None:
+        self.content, self.em = content, usual_size(lines)
+        own: list[list[ScannedLine]] = [[] for _ in regions]
+        for line in lines:
+            own[line.group].append(line)
+        wordy = [sum(len(line.words) for line in some) > _PARAGRAPH_WORDS for some in own]
+        self.columns = Columns(
+            [region for region, is_wordy in zip(regions, wordy, strict=True) if is_wordy and not region.grid]
+        )
+        self.proposed = as_boxes([region.box for region in regions if region.type is BlockType.FORMULA])
+        closed = [self._is_closed(region, some) for region, some in zip(regions, own, strict=True)]
+        lines = [line for line in lines if not closed[line.group]]
+        self.tags = [tag for line in lines if (tag := self._tag(line))]
+        self.prose = [line for line in lines if self._is_prose(line)]
+        self.free = np.zeros(len(content.glyphs), bool)
+        for line in set(lines) - set(self.prose):
+            self.free[line.rows] = True
+        area = bounds(as_boxes([region.box for region in regions])) + np.array([-1, -3, 1, 3]) * self.em
+        self.ink = Ink.draw(content.canvas, tuple(area.clip(0, [content.width, content.height] * 2).tolist()), self.em)
+        self.taken = [region.box for region in compress(regions, closed)] + [tag.box for tag in self.tags]
+
+    def _is_closed(self, region: Region, lines: list[ScannedLine]) -> bool:
+        """Whether it is beyond doubt something other than a formula."""
+        if sum(len(line.rows) for line in lines) < len(region.glyphs):  # The text layer has it.
+            return True
+        text = " ".join(line.text for line in lines)
+        if region.type in FURNITURE or region.type is BlockType.CODE:
+            return region.type is BlockType.CODE or not _RELATED.search(text)
+        if region.type is BlockType.FIGURE:
+            return region.box[3] - region.box[1] > _TALLEST_FIGURE * self.em
+        return bool(region.grid) and (
+            len(re.findall("[a-z]{4}|[\u4e00-\u9fff]", text)) > 2 or not _RELATED.search(text)
+        )
+
+    def _margins(self, box: Box) -> tuple[float, float]:
+        left, right = self.columns.around(box[0], box[2], (box[1] + box[3]) / 2) or (0, self.content.width)
+        return (box[0] - left) / self.em, (right - box[2]) / self.em
+
+    def _tag(self, line: ScannedLine) -> _Tag | None:
+        found = _ENDING_TAG.search(line.text)
+        if not found or len(line.words) > 2:
+            return None
+        rows = line.rows_in(*found.span())
+        box = bounds(self.content.glyphs.box[rows])
+        return _Tag(found[0], rows, box) if self._margins(box)[1] < 1.5 or not self.columns else None
+
+    def _is_prose(self, line: ScannedLine) -> bool:
+        words = line.words
+        if not words:
+            return False
+        left, right = self._margins(line.box)
+        if min(left, right) > 1 and _RELATED.search(line.text):
+            return len(words) > 6
+        if len(words) == 1 and words[0][0].isascii() and left > _INDENT and abs(left - right) < 1:
+            return False
+        proposed = self._is_proposed(line.box)
+        share = sum(len(word[0]) for word in words) / len(line.rows)
+        return share > 0.6 or (left < _INDENT and (len(words) > 2 or not proposed))
+
+    def _is_proposed(self, box: Box) -> bool:
+        x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+        return bool(((self.proposed[:, :2] < (x, y)) & (self.proposed[:, 2:] > (x, y))).all(axis=1).any())
+
+    def candidates(self) -> list[_Candidate]:
+        ink, em = self.ink, self.em
+        loose = ink.solid.copy()
+        for box in self.taken:
+            loose &= ~centres_inside(ink.boxes, box, 0.2 * em)
+        for line in self.prose:
+            loose &= ~centres_inside(
+                ink.boxes, (line.box[0] - em, line.baseline - em, line.box[2] + em, line.baseline + 0.45 * em)
+            )
+        result = [each for each in self._in_rows(_clusters(ink, loose, em)) if self._stands_apart(each.box)]
+        for tag in self.tags:
+            y = (tag.box[1] + tag.box[3]) / 2
+            beside = [
+                each
+                for each in result
+                if each.box[1] < y < each.box[3] + 1.2 * em and self._share_column(each.box, tag.box)
+            ]
+            if beside:
+                min(beside, key=lambda each: abs(each.box[1] + each.box[3] - 2 * y)).tag = tag
+        return [each for each in result if each.tag or self._is_set_off(each.box)]
+
+    def _share_column(self, left: Box, right: Box) -> bool:
+        return left[2] <= right[0] + self.em and right[0] < left[2] + self._margins(left)[1] * self.em
+
+    def _in_rows(self, clusters: list[_Candidate]) -> list[_Candidate]:
+        """Join clusters that a wide space parts."""
+        rows: list[_Candidate] = []
+        for cluster in sorted(clusters, key=lambda each: each.box[0]):
+            left, top, _, bottom = cluster.box
+            for row in rows:
+                level = row.box[1] < (top + bottom) / 2 < row.box[3] or top < (row.box[1] + row.box[3]) / 2 < bottom
+                if level and left - row.box[2] < _JOIN_IN_ROW * self.em and self._share_column(row.box, cluster.box):
+                    row.blots, row.box = (
+                        np.concatenate([row.blots, cluster.blots]),
+                        bounds(as_boxes([row.box, cluster.box])),
+                    )
+                    break
+            else:
+                rows.append(cluster)
+        return rows
+
+    def _stands_apart(self, box: Box) -> bool:
+        """Whether it has the size of a formula, and a line to itself."""
+        if not 0.4 * self.em < box[3] - box[1] < _TALLEST * self.em or box[2] - box[0] < 0.4 * self.em:
+            return False
+        level = (
+            line
+            for line in self.prose
+            if box[1] - 0.3 * self.em < line.baseline - 0.3 * self.em < box[3] + 0.3 * self.em
+        )
+        return not any(
+            self._share_column(*sorted((line.box, box))) or line.box[0] < box[0] < line.box[2] for line in level
+        )
+
+    def _is_set_off(self, box: Box) -> bool:
+        left, right = self._margins(box)
+        return left > _INDENT or (left > 0.5 and abs(left - right) < 0.7) or self._is_proposed(box)
+
+    def _rows(self, box: Box) -> Indexes:
+        return np.flatnonzero(self.free & centres_inside(self.content.glyphs.box, box, 0.3 * self.em))
+
+    def is_formula(self, candidate: _Candidate, reading: Reading) -> bool:
+        if reading.is_trusted:
+            return is_mathematical(reading.tokens)
+        seen = self.content.glyphs[self._rows(candidate.box)].text
+        return candidate.tag is not None or self._is_proposed(candidate.box) or bool(_RELATED.search(seen))
+
+    def display(self, stack: list[tuple[_Candidate, Reading]]) -> Display:
+        tags = [each.tag for each, _ in stack if each.tag]
+        box = bounds(as_boxes([each.box for each, _ in stack]))
+        rows = np.unique(np.concatenate([self._rows(box), *(tag.rows for tag in tags)]))
+        self.free[rows] = False
+        box = bounds(as_boxes([box, *(tag.box for tag in tags)]))
+        if not all(reading.is_trusted for _, reading in stack):
+            return Display(rows, box, None, UNREAD)
+        latex = align_rows([reading.latex for _, reading in stack]) if len(stack) > 1 else stack[0][1].latex
+        confidence = min(reading.confidence for _, reading in stack)
+        return Display(rows, box, latex, confidence, "".join(write_tag(tag.text) for tag in tags))
+
+    def lines_with_scraps(self) -> list[Indexes]:
+        gathered = []
+        for line in self.prose:
+            scraps = self._rows(
+                (line.box[0], line.baseline - 0.8 * self.em, line.box[2], line.baseline + 0.25 * self.em)
+            )
+            if len(scraps):
+                self.free[scraps] = False
+                gathered.append(np.concatenate([line.rows, scraps]))
+        return gathered
+
+
+def _clusters(ink: Ink, loose: Mask, em: float) -> list[_Candidate]:
+    blots = np.flatnonzero(loose)
+    reach = np.array([-_JOIN_ACROSS, -_JOIN_DOWN, _JOIN_ACROSS, _JOIN_DOWN]) / 2
+    sides = (ink.boxes[blots, 2:] - ink.boxes[blots, :2]) / em
+    is_bar = (sides[:, 0] > 1) & (sides[:, 1] < 0.2)
+    reach = reach + np.outer(is_bar, (0, -_BAR_REACH, 0, _BAR_REACH))
+    grown = np.rint(((ink.boxes[blots] - ink.origin * 2) / em + reach + _JOIN_ACROSS) / _GRAIN).astype(int)
+    grid = np.zeros(grown[:, :1:-1].max(axis=0, initial=0) + 1, np.uint8)
+    for left, top, right, bottom in grown.tolist():
+        grid[top:bottom, left:right] = 1
+    cluster = cv2.connectedComponents(grid, connectivity=4)[1][grown[:, 1], grown[:, 0]]
+    order = np.argsort(cluster, kind="stable")
+    members = np.split(blots[order], np.flatnonzero(np.diff(cluster[order])) + 1)
+    found = [_Candidate(member, bounds(ink.boxes[member])) for member in members if len(member)]
+    return [each for each in found if max(each.box[2] - each.box[0], each.box[3] - each.box[1]) > _SPECK * em]
+
+
+def _stacks(rows: list[tuple[_Candidate, Reading]], em: float) -> list[list[tuple[_Candidate, Reading]]]:
+    """Rows that follow each other closely are one display, up to its tag."""
+    stacks: list[list[tuple[_Candidate, Reading]]] = []
+    for row in sorted(rows, key=lambda row: row[0].box[1]):
+        left, top, right, _ = row[0].box
+        for stack in reversed(stacks):
+            above = stack[-1][0].box
+            tagged_twice = row[0].tag and any(each.tag for each, _ in stack)
+            if top - above[3] < _STACK_GAP * em and left < above[2] and right > above[0] and not tagged_twice:
+                stack.append(row)
+                break
+        else:
+            stacks.append([row])
+    return stacks

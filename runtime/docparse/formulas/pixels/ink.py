@@ -1,0 +1,92 @@
+"""Part of a page as separate blots of ink, from which the model's inputs are cut."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from docparse.document import Box
+from docparse.formulas.models import CELL, EM_HEIGHT, EM_WIDTH
+from docparse.geometry import Floats, Indexes, Mask, bounds
+from docparse.page import Canvas
+
+_PIXELS_PER_EM, _MOST_PIXELS = 28, 8_000_000
+_NOISE, _GAIN, _LEAST_CONTRAST = 0.08, 1.2, 60
+_INKED, _SPECK = 60, 4
+_MARGIN = 4
+_LARGEST_INPUT = 400_000
+
+Image = NDArray[np.uint8]
+"""Ink is bright, and paper 0."""
+
+
+@dataclass(frozen=True, slots=True)
+class Crop:
+    """A formula's ink, alone."""
+
+    image: Image
+    em: float
+    """In pixels."""
+    blots: int
+
+    def for_model(self, zoom: float = 1.0) -> Image | None:
+        """(1, 1, height, width), at the model's scale; None if that is too large to be a formula."""
+        height, width = self.image.shape
+        size = max(1, round(width * zoom * EM_WIDTH / self.em)), max(1, round(height * zoom * EM_HEIGHT / self.em))
+        if size[0] * size[1] > _LARGEST_INPUT:
+            return None
+        padding = [
+            (_MARGIN, _MARGIN + -(side + 2 * _MARGIN) % step) for side, step in zip(size, (4 * CELL, CELL), strict=True)
+        ]
+        shrinks = size[1] < 0.6 * height
+        scaled = cv2.resize(self.image, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+        return np.pad(scaled, padding[::-1]).astype(np.uint8)[None, None]
+
+
+@dataclass(frozen=True, slots=True)
+class Ink:
+    darkness: Image
+    labels: NDArray[np.int32]
+    """Each pixel's blot, counted from 1."""
+    boxes: Floats
+    """Of the blots, on the page."""
+    solid: Mask
+    """Which blots are more than specks."""
+    origin: tuple[float, float]
+    scale: float
+
+    @classmethod
+    def draw(cls, canvas: Canvas, area: Box, em: float) -> Self:
+        scale = min(_PIXELS_PER_EM / em, (_MOST_PIXELS / max((area[2] - area[0]) * (area[3] - area[1]), 1)) ** 0.5)
+        grey = cv2.cvtColor(canvas.render(area, 72 * scale), cv2.COLOR_RGB2GRAY)
+        sample = grey[::2, ::3]
+        paper = float(np.median(sample))
+        marks = sample[sample < paper - _LEAST_CONTRAST]
+        contrast = paper - float(np.quantile(marks, 0.05)) if len(marks) else 255
+        levels = (((paper - np.arange(256)) / contrast - _NOISE) * _GAIN * 255).clip(0, 255).astype(np.uint8)
+        darkness = np.asarray(cv2.LUT(grey, levels), np.uint8)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats((darkness > _INKED).view(np.uint8))
+        corners = np.hstack([stats[1:, :2], stats[1:, :2] + stats[1:, 2:4]]) / scale + area[:2] * 2
+        solid = stats[1:, cv2.CC_STAT_AREA] >= _SPECK
+        return cls(darkness, np.asarray(labels, np.int32), corners.astype(np.float32), solid, area[:2], scale)
+
+    def crop(self, blots: Indexes, em: float) -> Crop:
+        """Only these blots: neighbouring lines and specks are left out."""
+        left, top, right, bottom = np.rint(np.subtract(bounds(self.boxes[blots]), self.origin * 2) * self.scale).astype(
+            int
+        )
+        window = np.s_[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
+        own = np.isin(self.labels[window], blots + 1, kind="table")
+        with_edges = np.asarray(cv2.dilate(own.view(np.uint8), np.ones((3, 3), np.uint8)), np.uint8)
+        return Crop(
+            self.darkness[window] * with_edges,
+            em * self.scale,
+            len(blots),
+        )
+
+
+def column_at(ems: Floats) -> NDArray[np.intp]:
+    """The spotter's columns for these distances from a crop's left edge."""
+    return ((ems * EM_WIDTH + _MARGIN) // CELL).astype(np.intp)

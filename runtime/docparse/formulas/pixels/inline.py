@@ -1,0 +1,153 @@
+"""Formulas within scanned lines: the spotter finds them, and their LaTeX stands in for what OCR made of them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from docparse.document import Box
+from docparse.formulas.pixels.ink import Crop, Ink, column_at
+from docparse.formulas.pixels.reader import Reading, read_crops, spot
+from docparse.formulas.pixels.tokens import is_mathematical, is_statement
+from docparse.formulas.scanned import ScannedLine, scanned_lines, usual_size
+from docparse.geometry import Floats, Indexes, Mask, as_boxes, bounds, centres_inside
+from docparse.glyphs import Glyphs
+from docparse.inference.engine import Engine
+from docparse.page import InlineFormula, PageContent
+from docparse.scripts import is_ideographic
+
+# All in ems.
+_ABOVE, _BELOW = 1.7, 1.1
+_HIGHEST_BLOT, _LOWEST_BLOT = 1.35, 0.8
+_NEIGHBOUR_DEPTH, _NEIGHBOUR_HEIGHT = 0.27, 0.78
+_CONTEXT, _WORD_GAP, _WIDEST_GAP = 2.5, 0.2, 1.5
+_FEWEST_WITHOUT_RELATION, _SURE_OCR = 4, 0.9
+_NEVER_IN_FORMULAS = re.compile("[①-⓿\u3040-\u9fff]")
+_IN_FORMULA, _SURELY_FORMULA = 0.5, 0.75
+
+
+@dataclass(frozen=True, slots=True)
+class _Stretch:
+    """Part of a line."""
+
+    line: ScannedLine
+    ink: Ink
+    blots: Indexes
+    em: float
+
+    @property
+    def crop(self) -> Crop:
+        return self.ink.crop(self.blots, self.em)
+
+
+def read_scanned_inline(content: PageContent, groups: list[Indexes], engine: Engine) -> list[InlineFormula]:
+    lines = scanned_lines(content.glyphs, groups)
+    found = _spot_formulas(content, lines, engine) if lines else []
+    readings = read_crops([each.crop for each in found], engine)
+    read = [(each, r) for each, r in zip(found, readings, strict=True) if r.is_trusted and is_mathematical(r.tokens)]
+    # One stray letter in a page of prose is more likely a mark or a smudge.
+    if len(read) < _FEWEST_WITHOUT_RELATION and not any(is_statement(reading.tokens) for _, reading in read):
+        return []
+    formulas = []
+    free = np.ones(len(content.glyphs), bool)
+    for each, reading in read:
+        group = groups[each.line.group]
+        rows = _glyphs_under(content.glyphs, each, reading, group[free[group]])
+        if len(rows) and _can_stand_for(reading, content.glyphs[rows]):
+            formulas.append(InlineFormula(rows, reading.latex, each.line.baseline))
+            free[rows] = False
+    return formulas
+
+
+def _spot_formulas(content: PageContent, lines: list[ScannedLine], engine: Engine) -> list[_Stretch]:
+    usual = usual_size(lines)
+    worded = as_boxes([(line.box[0], line.baseline, line.box[2], line.baseline) for line in lines if line.words])
+    suspects: list[_Stretch] = []
+    for line in sorted(lines, key=lambda line: not line.words):  # A line without words may be a scrap of one with.
+        is_measured = len(line.words) > 4 or (len(line.words) > 1 and line.size > 1.5 * usual)
+        suspects += _suspects(content, line, worded, line.size if is_measured else usual)
+    odds = spot([each.crop for each in suspects], engine)
+    pairs = zip(suspects, odds, strict=True)
+    return [formula for each, columns in pairs if columns is not None for formula in _formulas(each, columns)]
+
+
+def _can_stand_for(reading: Reading, glyphs: Glyphs) -> bool:
+    """LaTeX must not take the place of text that OCR is sure of and that the model did not see."""
+    sure = glyphs[glyphs.confidence > _SURE_OCR].text
+    if len(glyphs) > 2 * len(reading.tokens) + 8 or _NEVER_IN_FORMULAS.search(sure):
+        return False
+    letters = Counter(character for character in sure.lower() if character.isascii() and character.isalnum())
+    return (letters - Counter(reading.latex.lower())).total() <= 1 + letters.total() // 4
+
+
+def _suspects(content: PageContent, line: ScannedLine, worded: Floats, em: float) -> Iterator[_Stretch]:
+    """The ink around the line's odd words, with enough text on either side to tell them from it."""
+    glyphs = content.glyphs
+    windows: list[list[float]] = []
+    words = as_boxes([bounds(glyphs.box[line.rows_in(*word.span())]) for word in line.words])
+    for rows in line.oddities(glyphs):
+        left, _, right, _ = bounds(glyphs.box[rows])
+        left = float(words[words[:, 2] < left, 2].max(initial=line.box[0]))
+        right = float(words[words[:, 0] > right, 0].min(initial=line.box[2]))
+        if not windows or left - _CONTEXT * em > windows[-1][1]:
+            windows.append([max(left - _CONTEXT * em, line.box[0] - 0.6 * em), right])
+        windows[-1][1] = min(right + _CONTEXT * em, line.box[2] + 0.6 * em)
+    ideographs = glyphs.box[
+        line.rows[is_ideographic(glyphs.code[line.rows]) & (glyphs.confidence[line.rows] > _SURE_OCR)]
+    ]
+    for left, right in windows:
+        area = left, line.baseline - _ABOVE * em, right, line.baseline + _BELOW * em
+        ink = Ink.draw(content.canvas, area, em)
+        middle = (ink.boxes[:, :1] + ink.boxes[:, 2:3]) / 2
+        blots = _on_line(ink, area, line.baseline, worded, em) & ~(
+            (middle > ideographs[:, 0]) & (middle < ideographs[:, 2])
+        ).any(axis=1)
+        if blots.any():
+            yield _Stretch(line, ink, np.flatnonzero(blots), em)
+
+
+def _on_line(ink: Ink, area: Box, baseline: float, worded: Floats, em: float) -> Mask:
+    """`worded` holds the baselines of all lines of text, as boxes with no height."""
+    steps = (worded[(worded[:, 0] < area[2]) & (worded[:, 2] > area[0]), 1] - baseline) / em
+    highest = max(-_HIGHEST_BLOT, steps[steps < -0.9].max(initial=-np.inf) + _NEIGHBOUR_DEPTH)
+    lowest = min(_LOWEST_BLOT, steps[steps > 0.9].min(initial=np.inf) - _NEIGHBOUR_HEIGHT)
+    top, bottom = (ink.boxes[:, 1] - baseline) / em, (ink.boxes[:, 3] - baseline) / em
+    whole = ink.solid & (top > 0.05 - _ABOVE) & (bottom < _BELOW - 0.05)
+    return np.asarray(whole & (top + bottom > 2 * highest) & (top + bottom < 2 * lowest))
+
+
+def _formulas(stretch: _Stretch, columns: Floats) -> Iterator[_Stretch]:
+    ink, em = stretch.ink, stretch.em
+    order = stretch.blots[np.argsort(ink.boxes[stretch.blots, 0], kind="stable")]
+    left, right = ink.boxes[order, 0], ink.boxes[order, 2]
+
+    odds = columns.take(column_at(((left + right) / 2 - left[0]) / em), mode="clip")
+    gaps = np.append(np.inf, left[1:] - np.maximum.accumulate(right)[:-1]) / em
+    word = np.cumsum(gaps > _WORD_GAP) - 1
+    word_odds = (np.bincount(word, odds * (right - left)) / np.bincount(word, right - left))[word]
+    # A word is mostly all formula or all text, but a comma or a suffix may cling to a formula.
+    inside = np.where(np.abs(odds - 0.5) > 0.35, odds, word_odds) > _IN_FORMULA
+    inside &= word_odds > 0.2
+    inside[1:-1] |= inside[:-2] & inside[2:]
+    opens = inside & (np.append(True, ~inside[:-1]) | (gaps > _WIDEST_GAP))
+    number = np.cumsum(opens) * inside
+    for formula in range(1, int(opens.sum()) + 1):
+        if odds[number == formula].mean() > _SURELY_FORMULA:
+            yield _Stretch(stretch.line, ink, order[number == formula], em)
+
+
+def _glyphs_under(glyphs: Glyphs, formula: _Stretch, reading: Reading, free: Indexes) -> Indexes:
+    """What OCR made of the formula, out of the `free` glyphs of its paragraph."""
+    line, box = formula.line, bounds(formula.ink.boxes[formula.blots])
+    middle = (glyphs.box[line.rows, 0] + glyphs.box[line.rows, 2]) / 2
+    under = (middle > box[0] - 0.1 * formula.em) & (middle < box[2] + 0.1 * formula.em)
+    for word in line.words:
+        letters = slice(*np.searchsorted(line.offsets, word.span()))
+        under[letters] &= under[letters].mean() > 0.5
+    rows = line.rows[under]
+    if len(rows) and (stop := chr(glyphs.code[rows[-1]])) in ",.;" and stop not in reading.tokens[-1:]:
+        rows = rows[:-1]
+    others = np.setdiff1d(free, line.rows)
+    return np.union1d(np.intersect1d(rows, free), others[centres_inside(glyphs.box[others], box)])

@@ -1,0 +1,101 @@
+"""Lines that OCR has read, and the signs in them that it was looking at a formula."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from docparse.document import Box
+from docparse.formulas.symbols import FUNCTIONS
+from docparse.geometry import Indexes, run_bounds
+from docparse.glyphs import Flag, Glyphs
+from docparse.scripts import is_ideographic
+from docparse.text.lines import find_lines
+from docparse.text.runs import spaced_text
+
+_SIGNS = np.isin(
+    np.arange(0x2400),
+    [ord("="), *range(0x391, 0x3BC), *range(0x3BD, 0x3F6), *range(0x2200, 0x2212), *range(0x221A, 0x22FF)],
+)
+_WORD = re.compile(r"(?<![^\s(“\"])[A-Za-z][a-z]{2,}(?![^\s.,;:!?)”\"-])")
+_IDEOGRAPHS = re.compile(r"[\u3040-\u9fff]{2}")
+_TEXT = re.compile(
+    r"[(\[“\"‘']*(?:[^\W\d_α-ωΑ-Ω]{2,}|[aAI]|[A-Z]\.|[-−$€£¥]?\d[\d.,:/]*(?:%|[a-z]{1,2})?|[&•·–—-])"
+    r"(?:[-–—’'/.][^\W_]*)*[)\]”\"’.,;:!?]*"
+)
+"""A word, number or mark as running text has them."""
+_SURE = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class ScannedLine:
+    rows: Indexes
+    """Left to right."""
+    text: str
+    offsets: Indexes
+    """Of each glyph in `text`."""
+    box: Box
+    baseline: float
+    size: float
+    group: int
+
+    @cached_property
+    def words(self) -> list[re.Match[str]]:
+        plain = [word for word in _WORD.finditer(self.text) if word[0] not in FUNCTIONS]
+        return plain + list(_IDEOGRAPHS.finditer(self.text))
+
+    def rows_in(self, start: int, stop: int) -> Indexes:
+        """The glyphs of part of `text`."""
+        return self.rows[np.searchsorted(self.offsets, start) : np.searchsorted(self.offsets, stop)]
+
+    def oddities(self, glyphs: Glyphs) -> list[Indexes]:
+        """The glyphs of each word that does not look like text, or that was hard to read."""
+        odd = []
+        for word in re.finditer(r"[^\s\u3000-\u9fff，；：！？]+", self.text):
+            rows = self.rows_in(*word.span())
+            uneven = np.ptp(glyphs.size[rows]) > 0.1 * self.size
+            leaning = len(rows) < 4 and glyphs.has(Flag.ITALIC)[rows].any()
+            if (
+                not _TEXT.fullmatch(word[0])
+                or glyphs.confidence[rows].min() < _SURE
+                or uneven
+                or leaning
+                or re.search("[a-z][A-Z]", word[0])
+            ):
+                odd.append(rows)
+        return odd
+
+
+def shows_math(glyphs: Glyphs) -> bool:
+    """Whether OCR saw an equals sign, a Greek letter or the like anywhere on the page."""
+    read = glyphs.has(Flag.OCR)
+    return bool(read.any() and _SIGNS.take(glyphs.code[read], mode="clip").any())
+
+
+def scanned_lines(glyphs: Glyphs, groups: list[Indexes]) -> list[ScannedLine]:
+    read = glyphs.has(Flag.OCR) & (glyphs.turn == 0)
+    groups = [group[read[group]] for group in groups]
+    rows = np.concatenate([np.empty(0, np.intp), *groups])
+    if not len(rows):
+        return []
+    group = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    lines = find_lines(glyphs[rows], group, np.zeros(len(rows), bool))
+    rows, group = rows[lines.order], group[lines.order]
+    spaced = glyphs.has(Flag.SPACE_BEFORE)[rows] & ~is_ideographic(glyphs.code[rows])
+    spaced[1:] |= lines.boxes[1:, 0] - lines.boxes[:-1, 2] > 0.5 * glyphs.size[rows[1:]]
+    spaced[lines.starts] = False
+    boxes, baseline = run_bounds(lines.boxes, lines.starts).tolist(), glyphs.baseline
+    result = []
+    for (start, stop), box, main in zip(pairwise([*lines.starts, len(rows)]), boxes, rows[lines.main], strict=True):
+        text, offsets = spaced_text(glyphs.code[rows[start:stop]], spaced[start:stop])
+        measures = float(baseline[main]), float(glyphs.size[main]), int(group[start])
+        result.append(ScannedLine(rows[start:stop], text, offsets, tuple(box), *measures))
+    return result
+
+
+def usual_size(lines: list[ScannedLine]) -> float:
+    """That of the running text: OCR cannot measure a formula's."""
+    weights = [1 + 20 * len(line.words) for line in lines]
+    return float(np.quantile([line.size for line in lines], 0.5, weights=weights, method="inverted_cdf"))

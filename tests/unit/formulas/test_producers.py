@@ -1,0 +1,123 @@
+"""The habits of TeX, Word and MathType, on glyphs laid out as each of them does it."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import docparse
+from docparse.api.options import ParseOptions
+from docparse.document import BlockType
+from docparse.formulas import find_inline, read_display
+from docparse.geometry import as_boxes, bounds
+from docparse.glyphs import Flag, Font, Glyphs
+from docparse.page import PageContent, Region
+from tests.support import pdfs
+from tests.unit.formulas.pages import displays
+
+NO_PIXELS = ParseOptions(ocr="never")
+
+
+def glyph(font, code, x, baseline=100, size=10, width=0.6, ink=(-0.65, 0)):
+    """An integer code has no Unicode. `ink` is the top and bottom in ems from the baseline."""
+    right = x + width * size
+    return Glyphs.of(
+        chr(code) if isinstance(code, int) else code,
+        as_boxes([x, baseline - 0.8 * size, right, baseline + 0.2 * size]),
+        ink=as_boxes([x, baseline + ink[0] * size, right, baseline + ink[1] * size]),
+        flags=Flag.UNMAPPED * isinstance(code, int),
+        fonts=(Font(font),),
+    )
+
+
+def page(*glyphs, rules=()):
+    return PageContent(300, 300, Glyphs.concatenate(glyphs), None, as_boxes(rules))
+
+
+def latex_of(*glyphs):
+    return [formula.latex for formula in find_inline(page(*glyphs), [np.arange(len(glyphs))], None, NO_PIXELS)]
+
+
+def as_display(content):
+    region = Region(BlockType.FORMULA, bounds(content.glyphs.box), np.arange(len(content.glyphs)))
+    return read_display(content, [region], None, NO_PIXELS)
+
+
+def test_tex_fonts_are_read_without_a_unicode_map():
+    assert latex_of(glyph("CMMI10", 11, 0), glyph("CMSY10", 20, 9), glyph("MSBM10", 82, 18)) == [
+        r"\alpha\leq\mathbb{R}"
+    ]
+
+
+def test_a_sum_that_the_map_calls_a_letter_is_a_sum():
+    total = glyph("CMEX10", "X", 10, baseline=90.5, width=1.4, ink=(0, 1.4))
+    limit = glyph("CMMI7", "k", 14.9, baseline=112, size=7)
+    assert latex_of(total, limit, glyph("CMMI10", "x", 26)) == [r"\sum_{k}x"]
+
+
+@pytest.mark.parametrize(
+    ("parts", "command"),
+    [
+        ((glyph("CMSY10", 54, 9), glyph("CMR10", "=", 9)), r"\neq"),
+        ((glyph("CMSY10", 55, 9, width=0.1), glyph("CMSY10", 33, 9)), r"\mapsto"),
+        ((glyph("CMR10", "=", 7, width=0.5), glyph("CMSY10", 41, 10.5, width=0.5)), r"\Longrightarrow"),
+    ],
+)
+def test_symbols_drawn_in_parts_are_whole(parts, command):
+    assert latex_of(glyph("CMMI10", "a", -1), *parts, glyph("CMMI10", "b", 18)) == [f"a{command} b"]
+
+
+def test_a_letter_that_word_maps_twice_is_read_once():
+    letter = glyph("CambriaMath", "𝑥", 0)
+    assert latex_of(letter, letter, glyph("CambriaMath", "=", 9), glyph("CambriaMath", "1", 18)) == ["x=1"]
+
+
+def test_a_glyph_that_cannot_be_identified_is_never_guessed_at():
+    content = page(glyph("CMMI10", "a", 0), glyph("CMR10", "=", 9), glyph("Oddity", 7, 18))
+    (region,) = as_display(content)
+    assert (region.type, region.latex) == (BlockType.FORMULA, None)
+    assert region.confidence < 0.5
+
+
+def test_mathtype_draws_font_by_font_scales_its_brackets_and_strokes_its_roots():
+    def draw(canvas):
+        pdfs.paragraph(canvas, pdfs.PARAGRAPHS[0], font="Times-Roman", size=12)
+        pdfs.paragraph(canvas, pdfs.PARAGRAPHS[1], top=220, font="Times-Roman", size=12)
+        for text, x, top in (("y", 230, 180), ("b", 263, 189), ("x", 300, 180)):
+            pdfs.write(canvas, text, x, top, "Times-Italic", 12)
+        for text, x, top in (("=", 239, 180), ("α", 262, 172), ("+", 280, 180)):
+            pdfs.write(canvas, text, x, top, "Symbol", 12)
+        for text, x in (("(", 251), (")", 271)):
+            pdfs.write(canvas, text, x, 183.3, "Symbol", 26)
+        canvas.setLineWidth(0.5)
+        for x0, y0, x1, y1 in ((261, 177, 271, 177), (291, 177, 294, 182), (294, 182, 298, 171), (298, 171, 307, 171)):
+            canvas.line(x0, pdfs.HEIGHT - y0, x1, pdfs.HEIGHT - y1)
+
+    assert displays(docparse.parse(pdfs.pdf(draw))) == [r"y=\left(\frac{\alpha}{b}\right)+\sqrt{x}"]
+
+
+_ANY_GLYPH = st.builds(
+    glyph,
+    st.sampled_from(["CMMI10", "CMSY10", "CMEX10", "CMR10", "CambriaMath", "Times"]),
+    st.integers(0, 127) | st.sampled_from("x2=(){}|$\\^_%∑√ˆ′²é中⏟.…"),
+    st.integers(0, 12).map(lambda step: 3.5 * step),
+    st.sampled_from([92, 96, 100, 100, 102, 108]),
+    st.sampled_from([5, 7, 10, 10]),
+    ink=st.sampled_from([(-0.65, 0), (-0.7, -0.6), (-1.5, 1)]),
+)
+
+
+@given(st.lists(_ANY_GLYPH, min_size=1, max_size=14), st.booleans())
+def test_any_jumble_keeps_every_glyph_and_gives_balanced_latex(glyphs, ruled):
+    content = page(*glyphs, rules=[(7, 97.3, 20, 97.7)] * ruled)
+    rows = np.arange(len(glyphs))
+    regions, formulas = as_display(content), find_inline(content, [rows], None, NO_PIXELS)
+
+    assert sorted(np.concatenate([region.glyphs for region in regions])) == list(rows)
+    taken = [row for formula in formulas for row in formula.glyphs]
+    assert len(taken) == len(set(taken))
+    for latex in [each.latex for each in [*regions, *formulas] if each.latex]:
+        bare = latex.replace("\\\\", "").replace(r"\{", "").replace(r"\}", "")
+        assert bare.count("{") == bare.count("}")
+        assert "$" not in latex
+        assert "\n" not in latex
