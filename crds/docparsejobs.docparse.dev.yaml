@@ -162,7 +162,8 @@ spec:
                     type: string
                   count:
                     default: 1
-                    description: Devices for each worker's sidecar, or for each worker that runs models in its own process.
+                    description: Devices for each worker pod. Only Triton's onnxruntime backend uses more than one. Ignored
+                      when shared.
                     maximum: 16
                     minimum: 1
                     type: integer
@@ -253,7 +254,8 @@ spec:
                         type: object
                         description: The number of processes follows the CPU limit.
                     type: object
-                    description: Of each worker. Replaces the profile's amounts one by one.
+                    description: Of each step's pod. Naming a request or a limit replaces both of the profile's amounts for
+                      that resource.
                     x-kubernetes-validations:
                     - rule: '!has(self.requests) || !has(self.limits) || !has(self.requests.cpu) || !has(self.limits.cpu)
                         || quantity(string(self.requests.cpu)).compareTo(quantity(string(self.limits.cpu))) <= 0'

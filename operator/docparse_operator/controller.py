@@ -14,6 +14,7 @@ from docparse.api.steps import Step
 from docparse_operator import receivers
 from docparse_operator.cache import Cache
 from docparse_operator.cluster import CONNECTIONS, ApiError, Cluster
+from docparse_operator.event_search import EventSearch
 from docparse_operator.kinds import WATCHED, Key, Kind, Manifest, Subject
 from docparse_operator.manifests.events import event
 from docparse_operator.manifests.serving import profile_name
@@ -30,7 +31,8 @@ from docparse_operator.work_queue import WorkQueue
 log = logging.getLogger("docparse.operator")
 
 _MAX_BACKOFF_SECONDS = 60
-_MAX_WARNING_AGE_SECONDS = 300
+_SEARCH_SECONDS = 0.5
+_SWEEP_SECONDS = 300
 _RACES = (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT)
 
 
@@ -41,9 +43,6 @@ class _Memory:
     failures: int = 0
     refusal: str = ""
     outdated_version: str = ""
-    warning: str | None = None
-    warning_uid: str = ""
-    warning_expiry: float = 0.0
 
 
 class Controller:
@@ -52,6 +51,7 @@ class Controller:
         self._cluster = cluster
         self._cache = Cache()
         self._queue = WorkQueue(self._reconcile)
+        self._events = EventSearch(cluster, self._queue.add)
         self._memories: dict[Key, _Memory] = {}
         self._job_slots = asyncio.Semaphore(CONNECTIONS)
         self.metrics = Metrics(config.profiles, self._cache.jobs, self._cache.triggers)
@@ -62,6 +62,26 @@ class Controller:
         for kind, namespace in self._scopes():
             async for body in self._cluster.each(kind, namespace):
                 self._cache.put(view_of(kind, body))
+
+    async def tend(self) -> None:
+        """The chores that no event asks for. Cancelling this stops the controller."""
+        try:
+            await asyncio.gather(self._search_events(), self._sweep())
+        finally:
+            self._queue.close()
+
+    async def _search_events(self) -> None:
+        while True:
+            await asyncio.sleep(_SEARCH_SECONDS)
+            await self._events.search_next(_now())
+
+    async def _sweep(self) -> None:
+        while True:
+            await asyncio.sleep(_SWEEP_SECONDS)
+            try:
+                await self.forget_missing()
+            except ApiError as error:
+                log.warning("Cannot check the cache against the cluster: %s", error)
 
     async def forget_missing(self) -> None:
         """kopf reports no deletion that happened while its watch was down."""
@@ -120,10 +140,11 @@ class Controller:
         async with self._job_slots:
             job = self._cache.job(key)
             if job is None:
+                self._events.drop(key)
                 return None
             scene = self._job_scene(job)
             server = server_key(job, self._config)
-            hints = await self._hints(memory, scene.suspect(job.status, _now()))
+            hints = _refusals(memory) + self._events.hints(key, scene.suspect(job.status, _now()), _now())
             if server and job.status.bookkeeping.step is Step.WORK:
                 hints += _refusals(self._memories.get(server))
             decision = reconcile_job(job, dataclasses.replace(scene, hints=hints), self._config, _now())
@@ -145,10 +166,11 @@ class Controller:
     async def _trigger(self, key: Key, memory: _Memory) -> float | None:
         trigger = self._cache.trigger(key)
         if trigger is None:
+            self._events.drop(key)
             return None
         pods = self._cache.children(key, Pod, trigger.uid)
         scene = TriggerScene(self._cache.children(key, Standing, trigger.uid), pods)
-        scene.hints = await self._hints(memory, scene.suspect(_now()))
+        scene.hints = _refusals(memory) + self._events.hints(key, scene.suspect(_now()), _now())
         if address := scene.address:
             try:
                 scene.receiver = await receivers.fetch_status(address, trigger.uid)
@@ -156,20 +178,6 @@ class Controller:
                 scene.hints.append(Problem("ReceiverUnreachable", f"The operator cannot reach the receiver: {error}"))
         scene.jobs = self._cache.children(key, Resource, trigger.uid)
         return await self._carry_out(reconcile_trigger(trigger, scene, self._config, _now()), memory, trigger)
-
-    async def _hints(self, memory: _Memory, suspect: View | None) -> list[Problem]:
-        hints = _refusals(memory)
-        if suspect is None:
-            return hints
-        now = _now()
-        if suspect.uid != memory.warning_uid or now.timestamp() >= memory.warning_expiry:
-            # Searching Events is costly for the API server, so the longer the wait the rarer the look.
-            pause = min(max((now - suspect.created).total_seconds() / 2, PATIENCE_SECONDS), _MAX_WARNING_AGE_SECONDS)
-            memory.warning = await self._cluster.latest_warning(suspect)
-            memory.warning_uid, memory.warning_expiry = suspect.uid, now.timestamp() + pause
-        if memory.warning:
-            hints.append(Problem("PodCannotStart", f"The {suspect.component} pod cannot start: {memory.warning}"))
-        return hints
 
     async def _carry_out(
         self, decision: Decision, memory: _Memory, resource: Resource[Any, Any] | None = None

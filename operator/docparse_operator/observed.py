@@ -56,6 +56,7 @@ Trigger = Resource[DocParseTriggerSpec, TriggerStatus]
 
 @dataclass(frozen=True, slots=True)
 class BatchJob(View):
+    digest: str
     suspended: bool
     under_kueue: bool
     parallelism: int
@@ -193,6 +194,7 @@ def _batch_job(base: _Base, meta: Metadata, spec: Manifest, status: Manifest) ->
     failure = holding.get("Failed") or holding.get("FailureTarget")
     return BatchJob(
         *base,
+        digest=meta.annotations.get(kinds.DIGEST_ANNOTATION, ""),
         suspended=spec.get("suspend", False),
         under_kueue=kinds.QUEUE_LABEL in meta.labels,
         parallelism=spec.get("parallelism", 1),

@@ -5,20 +5,16 @@ deleted while the operator is down.
 """
 
 import asyncio
-import logging
 from typing import Any
 
 import kopf
 
 from docparse.api.profiles import OperatorConfig
-from docparse_operator.cluster import PAGE_SIZE, ApiError
+from docparse_operator.cluster import PAGE_SIZE
 from docparse_operator.controller import Controller
 from docparse_operator.kinds import WATCHED, Kind
 
-log = logging.getLogger("docparse.operator")
-
 _WATCH_SECONDS = 600
-_SWEEP_SECONDS = 300
 
 
 async def serve(controller: Controller, config: OperatorConfig, health_url: str) -> None:
@@ -28,8 +24,14 @@ async def serve(controller: Controller, config: OperatorConfig, health_url: str)
         _watch(registry, kind, controller)
         if selector:
             settings.watching.label_selectors[kind.group, kind.version, kind.plural] = selector
-    sweeper = asyncio.create_task(_sweep(controller))
-    try:
+    # In a group, so that a failure of either ends the process, and the kubelet starts a new one.
+    async with asyncio.TaskGroup() as tasks:
+        chores = tasks.create_task(controller.tend())
+
+        @kopf.on.cleanup(registry=registry)
+        async def stop(**_: Any) -> None:
+            chores.cancel()
+
         await kopf.operator(
             registry=registry,
             settings=settings,
@@ -38,8 +40,6 @@ async def serve(controller: Controller, config: OperatorConfig, health_url: str)
             namespaces=config.watch_namespaces,
             liveness_endpoint=health_url,
         )
-    finally:
-        sweeper.cancel()
 
 
 def _settings() -> kopf.OperatorSettings:
@@ -64,12 +64,3 @@ def _watch(registry: kopf.OperatorRegistry, kind: Kind, controller: Controller) 
             controller.forget(event["object"]["metadata"]["uid"])
         else:
             controller.observe(kind, body)
-
-
-async def _sweep(controller: Controller) -> None:
-    while True:
-        await asyncio.sleep(_SWEEP_SECONDS)
-        try:
-            await controller.forget_missing()
-        except ApiError as error:
-            log.warning("Cannot check the cache against the cluster: %s", error)

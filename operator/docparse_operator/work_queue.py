@@ -25,6 +25,12 @@ class WorkQueue:
         if key not in self._running:
             self._running[key] = asyncio.create_task(self._drain(key))
 
+    def close(self) -> None:
+        for timer in self._timers.values():
+            timer.cancel()
+        for task in self._running.values():
+            task.cancel()
+
     async def _drain(self, key: Key) -> None:
         while key in self._wanted:
             self._wanted.remove(key)

@@ -1,5 +1,7 @@
 """Names, labels and ownership."""
 
+import hashlib
+import json
 from datetime import UTC, datetime
 from typing import Any
 
@@ -24,6 +26,10 @@ def reference_to(view: View) -> Manifest:
 def owned_by(owner: View, name: str, labels: dict[str, str]) -> Manifest:
     reference = reference_to(owner) | {"controller": True, "blockOwnerDeletion": True}
     return {"name": name, "namespace": owner.namespace, "labels": labels, "ownerReferences": [reference]}
+
+
+def digest_of(manifest: Manifest) -> str:
+    return hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def stamp(moment: datetime) -> str:

@@ -11,7 +11,7 @@ from docparse.api.steps import CONFIG_ENV, ExitCode, Step
 from docparse_operator import kinds
 from docparse_operator.kinds import Kind, Manifest
 from docparse_operator.manifests import triton
-from docparse_operator.manifests.metadata import child_labels, component_labels, owned_by, without_empty
+from docparse_operator.manifests.metadata import child_labels, component_labels, digest_of, owned_by, without_empty
 from docparse_operator.manifests.pods import secret_variables, variables
 from docparse_operator.manifests.serving import Arrangement, arrange, profile_name
 from docparse_operator.observed import ParseJob
@@ -58,7 +58,14 @@ def step_job(
         "template": template,
     }
     metadata = owned_by(job, step_name(job, step), labels | job.kueue_labels)
+    metadata["annotations"] = {kinds.DIGEST_ANNOTATION: pool_digest(spec, config)}
     return Kind.JOB.header | {"metadata": metadata, "spec": without_empty(job_spec)}
+
+
+def pool_digest(spec: DocParseJobSpec, config: OperatorConfig) -> str:
+    """Changes when the administrator changes anything that the job's pods are made from."""
+    used = {arrange(spec, config).pool.name, profile_name(spec)}
+    return digest_of(config.model_dump(mode="json", include={"image": True, "profiles": used}))
 
 
 def _failure_rules(pod: Manifest) -> list[Manifest]:

@@ -1,7 +1,5 @@
 """What a reconcile asks the controller to do."""
 
-import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -10,6 +8,7 @@ from docparse.api.receiver import BatchOutcome
 from docparse_operator import kinds
 from docparse_operator.kinds import Kind, Manifest
 from docparse_operator.manifests.events import Notice
+from docparse_operator.manifests.metadata import digest_of
 from docparse_operator.observed import Standing, View
 
 
@@ -65,7 +64,7 @@ def soonest(*delays: float | None) -> float | None:
 
 def ensure(kind: Kind, manifest: Manifest, existing: Iterable[Standing]) -> list[Action]:
     """Replaces only what the operator made itself, so no choice of name lets a user overwrite anything else."""
-    digest = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()[:16]
+    digest = digest_of(manifest)
     manifest["metadata"].setdefault("annotations", {})[kinds.DIGEST_ANNOTATION] = digest
     found = next((each for each in existing if each.kind is kind), None)
     if found is None:

@@ -12,7 +12,7 @@ from docparse.api.steps import ExitCode, Step
 from docparse_operator import kinds
 from docparse_operator.kinds import Kind, Manifest
 from docparse_operator.manifests.serving import profile_name, serving_of
-from docparse_operator.manifests.steps import step_job
+from docparse_operator.manifests.steps import pool_digest, step_job
 from docparse_operator.observed import BatchJob, ParseJob, Pod, Standing, View
 from docparse_operator.reconcile import outcome, problems, progress
 from docparse_operator.reconcile.conditions import ConditionSet, counted, holding, one_line, seconds_since
@@ -237,6 +237,8 @@ class _Pass:
         if job.completed:
             lost = (self.now - job.completed).total_seconds() >= LOST_REPORT_SECONDS
             return [Delete(job)] if lost else []
+        if self._mended(job):
+            return [Delete(job)]
         # Kueue owns its Jobs' `suspend` and size. Deleting one frees its quota, and the next goes on from the ledger.
         if self._overdue or (job.under_kueue and self.spec.suspend):
             return [Delete(job)]
@@ -248,6 +250,11 @@ class _Pass:
         if self.step is Step.WORK and job.parallelism != (wanted := min(self.spec.workers, self.status.shards)):
             changes["parallelism"] = wanted
         return [PatchSpec(job, changes)] if changes else []
+
+    def _mended(self, job: BatchJob) -> bool:
+        """A Job's pods cannot change. One that is stuck is made again once its profile or images have been edited."""
+        stuck = self.status.phase is Phase.PENDING and profile_name(self.spec) in self.config.profiles
+        return stuck and job.digest != pool_digest(self.spec, self.config)
 
     @property
     def _profile_problem(self) -> Problem | None:

@@ -63,19 +63,26 @@ def reconcile_trigger(trigger: Trigger, scene: TriggerScene, config: OperatorCon
     else:
         decision.actions += [Delete(each) for each in scene.standing if each.kind is Kind.SERVICE]
     if scene.receiver and scene.address:
-        decision.actions += _batch_actions(trigger, spec, scene.jobs, scene.receiver, scene.address)
+        # A job keeps its template, so one with a mistyped profile would hold its slot for ever.
+        paused = spec.suspend or profile_name(spec.template) not in config.profiles
+        room = 0 if paused else max(spec.batching.max_jobs - status.active_jobs, 0)
+        decision.actions += _batch_actions(trigger, spec, scene.jobs, scene.receiver, scene.address, room)
     decision.again_in = POLL_SECONDS if scene.address else problems.PATIENCE_SECONDS
     return decision
 
 
 def _batch_actions(
-    trigger: Trigger, spec: DocParseTriggerSpec, jobs: Sequence[ParseJob], receiver: ReceiverStatus, address: str
+    trigger: Trigger,
+    spec: DocParseTriggerSpec,
+    jobs: Sequence[ParseJob],
+    receiver: ReceiverStatus,
+    address: str,
+    room: int,
 ) -> list[Action]:
+    """The receiver keeps to the cap itself; `room` holds it even if the receiver is broken into."""
     by_name = {job.name: job for job in jobs}
     listed = {manifests.batch_job_name(trigger, batch.id): batch.id for batch in receiver.batches}
     ended = sorted((job for job in jobs if job.status.ended), key=lambda job: (job.created, job.name), reverse=True)
-    # The cap is applied here as well, so that a receiver that was broken into cannot flood the cluster.
-    room = 0 if spec.suspend else max(spec.batching.max_jobs - (len(jobs) - len(ended)), 0)
     waiting = [batch for name, batch in listed.items() if name not in by_name]
     return [
         *(Acknowledge(address, trigger.uid, listed[job.name], _outcome(job)) for job in ended if job.name in listed),

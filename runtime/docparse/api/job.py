@@ -27,7 +27,7 @@ class Accelerator(ApiModel):
     profile: DnsLabel
     """One of the profiles that the administrator installed, such as nvidia or ascend-910."""
     count: int = Field(default=1, ge=1, le=16)
-    """Devices for each worker's sidecar, or for each worker that runs models in its own process."""
+    """Devices for each worker pod. Only Triton's onnxruntime backend uses more than one. Ignored when shared."""
     serving: Serving | None = None
     """Where models run: in a Triton sidecar of each worker, in a Triton that the operator runs on the pool for
     CPU-only workers, or in the worker's own process. Leave it out for the profile's choice."""

@@ -56,7 +56,7 @@ class Toleration(ApiModel):
 
 class PodSettings(ApiModel):
     resources: Resources = Field(default_factory=Resources)
-    """Of each worker. Replaces the profile's amounts one by one."""
+    """Of each step's pod. Naming a request or a limit replaces both of the profile's amounts for that resource."""
     tolerations: tuple[Toleration, ...] = Field(default=(), max_length=32)
     """Added to the profile's."""
     node_selector: dict[str, LabelValue] = Field(

@@ -16,6 +16,7 @@ POOLS = {
     "ascend-910": ("huawei.com/Ascend910", {"accelerator": "huawei-Ascend910"}),
     "ascend-310p": ("huawei.com/Ascend310P", {"accelerator": "huawei-Ascend310P"}),
 }
+IDLE_DEVICE = "example.com/idle"
 _numbers = itertools.count()
 
 
@@ -29,8 +30,9 @@ def api(control_plane):
     values = yaml.safe_load((CHART.parents[1] / "examples/profiles.yaml").read_text())
     values["profileDefaults"] = {"triton": {"shared": {"idleSeconds": 1}}}
     values["profiles"]["no-account"] = {"serviceAccountName": "absent"}
-    values["profiles"]["idle-device"] = {"resource": "example.com/idle", "serving": "in-process"}
-    api.add_node("idle-device", "example.com/idle")
+    tolerations = [{"key": IDLE_DEVICE, "operator": "Exists"}]
+    values["profiles"]["idle-device"] = {"resource": IDLE_DEVICE, "serving": "in-process", "tolerations": tolerations}
+    api.add_node("idle-device", IDLE_DEVICE)
     install_chart(control_plane, SYSTEM, values | {"image": {"registry": "registry.test/team"}})
     return api
 

@@ -1,5 +1,8 @@
 """A job from creation to its end, driven by the real Job controller."""
 
+import os
+import signal
+
 from docparse.api.steps import Step
 from docparse_operator import metrics
 from docparse_operator.kinds import Kind
@@ -108,3 +111,12 @@ def test_kueue_keeps_control_of_suspend(space, kubelet, api):
     api.patch(Kind.JOB, space.name, plan["metadata"]["name"], {"spec": {"suspend": False}})
     kubelet.end(space.pod("plan"), message=totalled(Step.PLAN, parsed=1))
     space.status(phase="Complete")
+
+
+def test_sigterm_stops_the_operator_cleanly(space, operator):
+    space.submit()
+    space.status(phase="Planning")
+    os.kill(operator.process.pid, signal.SIGTERM)
+    wait_for(lambda: not operator.process.running, "the operator to stop")
+    operator.start()
+    assert "Traceback" not in operator.log.read_text()

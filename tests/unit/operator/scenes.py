@@ -74,8 +74,8 @@ class Story:
     def edit(self, **spec):
         self.spec, self.generation = self.spec | spec, self.generation + 1
 
-    def see(self, *, seconds=0, jobs=(), pods=(), **scene):
-        decision = reconcile_job(self.job, JobScene(jobs, pods, **scene), CONFIG, at(seconds))
+    def see(self, *, seconds=0, jobs=(), pods=(), config=CONFIG, **scene):
+        decision = reconcile_job(self.job, JobScene(jobs, pods, **scene), config, at(seconds))
         if decision.status:
             self._stored = decision.status.model_dump(mode="json", exclude_none=True)
         return decision

@@ -2,13 +2,14 @@
 
 import pytest
 
+from docparse.api.profiles import ImageSettings
 from docparse.api.steps import Step
 from docparse_operator import kinds
 from docparse_operator.manifests.metadata import stamp
 from docparse_operator.reconcile.decision import Create, Delete, PatchSpec
 from docparse_operator.reconcile.job import FINISH_SECONDS, KEPT_PODS, LOST_REPORT_SECONDS
 from tests.support.step_reports import gave_up, planned, totalled, worked
-from tests.unit.operator.scenes import START, Story, failed_job, pod, step_job
+from tests.unit.operator.scenes import CONFIG, START, Story, failed_job, pod, step_job, view
 
 QUEUE = {kinds.QUEUE_LABEL: "research"}
 
@@ -162,3 +163,15 @@ def test_the_estimate_starts_afresh_when_workers_change():
     story.see(seconds=100, jobs=work)
     story.see(seconds=200, jobs=work, pods=[pod("work", worked(n, pages=100), shard=n) for n in (1, 2, 3, 4)])
     assert (story.status.pages_per_second, story.status.seconds_left) == (4, 125)
+
+
+def test_a_stuck_step_is_made_again_when_the_chart_is_mended_and_a_running_one_is_not():
+    story, mended = Story(), CONFIG.model_copy(update={"image": ImageSettings(registry="right.test", tag="1")})
+    manifest = created(story.see())
+    plan = view(kinds.Kind.JOB, spec=manifest["spec"], **manifest["metadata"])
+    waiting = {"name": "docparse", "state": {"waiting": {"reason": "ErrImagePull"}}}
+    stuck = pod("plan", phase="Pending", containerStatuses=[waiting])
+    assert story.see(jobs=[plan], pods=[stuck]).actions == []
+    assert story.see(jobs=[plan], pods=[pod("plan", code=None)], config=mended).actions == []
+    assert story.see(jobs=[plan], pods=[stuck], config=mended).actions == [Delete(plan)]
+    assert created(story.see(config=mended))["spec"]["template"]["spec"]["containers"][0]["image"].startswith("right.")

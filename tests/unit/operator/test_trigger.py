@@ -69,3 +69,8 @@ def test_the_receiver_gets_one_key_of_the_token_secret_and_no_kubernetes_token()
     assert from_secrets == [{"name": "token", "key": "WEBHOOK_TOKEN", "optional": False}]
     assert spec["automountServiceAccountToken"] is False
     assert ReceiverSettings.model_validate_json(env[SETTINGS_ENV]["value"]).webhook.require_token
+
+
+def test_batches_wait_while_the_templates_profile_is_unknown():
+    decision = decide([BATCH], template={"accelerator": {"profile": "nvidea"}})
+    assert (decision.actions, decision.status.message.split(".")[0]) == ([], "There is no profile named nvidea")
