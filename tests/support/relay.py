@@ -11,9 +11,12 @@ from urllib.parse import unquote, urlsplit
 _REQUEST = re.compile(rb"(GET|PUT|HEAD|DELETE|POST) (\S+) HTTP/1\.1\r\n")
 
 
+def reply(status, body):
+    return f"HTTP/1.1 {status} Spoilt\r\nContent-Length: {len(body)}\r\nConnection: close\r\n\r\n{body}".encode()
+
+
 def error_reply(status, code):
-    body = f"<Error><Code>{code}</Code><Message>{code}</Message></Error>"
-    return f"HTTP/1.1 {status} Error\r\nContent-Length: {len(body)}\r\nConnection: close\r\n\r\n{body}".encode()
+    return reply(status, f"<Error><Code>{code}</Code><Message>{code}</Message></Error>")
 
 
 class Relay(socketserver.ThreadingTCPServer):

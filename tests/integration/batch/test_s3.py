@@ -14,7 +14,7 @@ from docparse.cli.main import main
 from tests.support.batch import documents, ledger, parse, put, results, statuses, step, step_config
 from tests.support.faults import faulty, parsed_pages
 from tests.support.minio import ACCESS_KEY, SECRET_KEY, Minio
-from tests.support.relay import Relay, error_reply
+from tests.support.relay import Relay, error_reply, reply
 
 
 @pytest.fixture
@@ -142,6 +142,22 @@ def test_throttling_resets_and_short_bodies_are_waited_out(s3, relay):
     relay.spoil = spoil_each_request_once
     assert s3.parse("--endpoint", relay.endpoint) == 0
     assert s3.results() == local_results(documents(6))
+
+
+@pytest.mark.parametrize(("status", "body"), [(499, ""), (200, ""), (200, "<ListBucketResult><Na"), (404, "")])
+def test_the_answers_of_a_store_that_is_going_down_are_waited_out(s3, relay, status, body):
+    s3.put(documents(1))
+    config = step_config(input={"uri": s3.source}, output={"uri": s3.output}, storage={"endpoint": relay.endpoint})
+    tries = Counter()
+
+    def spoil_each_request_once(method, path):
+        tries[method, path] += 1
+        is_spoilt = tries[method, path] == 1 and (status != 404 or path.endswith(("/document.md", ".jsonl")))
+        return reply(status, body) if is_spoilt else None
+
+    relay.spoil = spoil_each_request_once
+    assert step("plan", config.model_copy(update={"plan_may_work": True}))[1].tally.counts == {"parsed": 1}
+    assert s3.results() == local_results(documents(1))
 
 
 def test_an_outage_in_the_middle_of_a_run_is_waited_out(s3, minio, relay):

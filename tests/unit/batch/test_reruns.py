@@ -158,10 +158,9 @@ def test_a_result_goes_when_its_input_turns_bad_but_not_when_the_options_do():
 def test_a_partial_document_is_tried_again_only_if_that_can_help():
     put({"crash.pdf": faulty("crash 2", pages=2), "long.pdf": faulty("long", pages=3)})
     parse("--max-pages", "2")
-    long_status = statuses()["long.pdf"]
     mend()
     parse("--max-pages", "2")
-    assert statuses() == {"crash.pdf": "parsed", "long.pdf": long_status.replace("parsed", "unchanged")}
+    assert statuses() == {"crash.pdf": "parsed", "long.pdf": "partial truncated"}
     assert parsed_pages().count(("long", 1)) == 1
 
 

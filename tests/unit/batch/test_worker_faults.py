@@ -5,9 +5,13 @@ from pathlib import Path
 import psutil
 import pytest
 
+from docparse.api.inference import EngineSettings
+from docparse.api.options import ParseOptions
+from docparse.api.storage import Limits
 from docparse.batch.outputs import open_output
 from docparse.batch.parsing import MOST_DEATHS
 from docparse.batch.pool.resources import cpu_limit, memory_limit
+from docparse.batch.pool.settings import PoolSettings
 from docparse.batch.pool.worker import MeteredEngine
 from docparse.cli.main import main
 from tests.support import pdfs
@@ -58,6 +62,18 @@ def test_a_worker_is_replaced_before_a_leak_reaches_its_cap():
     put({"a.pdf": faulty("leak 1 2 3 4 5 6 7 8", pages=40)})
     assert parse("--workers", "1") == 0
     assert open_output("out").summary().tally.peak_memory_bytes >> 20 < own_megabytes() + 400
+
+
+def test_a_worker_may_borrow_a_pod_s_spare_memory_but_not_exhaust_it(monkeypatch):
+    monkeypatch.setenv("DOCPARSE_MEMORY_BYTES", str(4 << 30))
+    settings = PoolSettings(ParseOptions(), Limits(), EngineSettings(), passwords=(), processes=4)
+
+    def killed(*megabytes):
+        sizes = [size << 20 for size in megabytes]
+        return [settings.is_too_large(size, sizes[:n] + sizes[n + 1 :]) for n, size in enumerate(sizes)]
+
+    assert killed(2500, 200, 200, 200) == [False] * 4
+    assert killed(2000, 1500, 200, 200) == [True, False, False, False]
 
 
 @pytest.mark.parametrize("fault", ["server-away", "no-device"])

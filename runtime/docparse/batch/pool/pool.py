@@ -165,20 +165,12 @@ class WorkerPool:
         with suppress(EOFError, ConnectionError):
             connection.send_bytes(msgspec.msgpack.encode(request))
             while not connection.poll(_WATCH_SECONDS):
-                if size := self._excess(pid):
+                size = resident_bytes(pid)
+                if self.settings.is_too_large(size, map(resident_bytes, self._pids - {pid})):
                     message = f"the parser was stopped on reaching {size // MEGABYTE:,} MB; {_MORE_MEMORY}"
                     return Reply(Died(Reason.OUT_OF_MEMORY, message), peak_bytes=size, spent=True)
             return msgspec.msgpack.decode(connection.recv_bytes(), type=Reply)
         return Reply(self._cause_of_death(self._forks.end_worker(pid)), spent=True)
-
-    def _excess(self, pid: int) -> int:
-        """The worker's size if it is over its cap, or is the largest while all together are over their budget."""
-        size = resident_bytes(pid)
-        if size <= self.settings.share_bytes:
-            return 0
-        others = [resident_bytes(other) for other in self._pids - {pid}]
-        crowds_out = size + sum(others) > self.settings.budget_bytes and size >= max(others, default=0)
-        return size if crowds_out or size > self.settings.cap_bytes else 0
 
     def _retire(self, pid: int, connection: Connection) -> None:
         self._pids.discard(pid)

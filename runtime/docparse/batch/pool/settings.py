@@ -1,5 +1,6 @@
 """What a pool and its workers are set up with."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from docparse.api.inference import EngineSettings
@@ -44,3 +45,10 @@ class PoolSettings:
     def share_bytes(self) -> int:
         """A worker is replaced at this size, once it has answered."""
         return min(self.cap_bytes * 3 // 4, self.budget_bytes // self.processes)
+
+    def is_too_large(self, size: int, others: Iterable[int]) -> bool:
+        """Whether a worker is over its cap, or is the largest while all together are over their budget."""
+        if size <= self.share_bytes:
+            return False
+        sizes = [size, *others]
+        return size > self.cap_bytes or (sum(sizes) > self.budget_bytes and size == max(sizes))

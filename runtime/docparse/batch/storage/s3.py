@@ -4,11 +4,10 @@ import logging
 import random
 import shutil
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 from botocore import exceptions as boto
 from botocore.parsers import ResponseParserError
@@ -22,10 +21,11 @@ from docparse.batch.threads import concurrent_map
 from docparse.errors import DocparseError, DocumentError, Reason, SetupError, UnavailableError
 
 if TYPE_CHECKING:
-    from mypy_boto3_s3.type_defs import GetObjectOutputTypeDef, HeadObjectOutputTypeDef
+    from mypy_boto3_s3.type_defs import GetObjectOutputTypeDef, HeadObjectOutputTypeDef, ListObjectsV2OutputTypeDef
 
 log = logging.getLogger(__name__)
 _T = TypeVar("_T")
+_Response = TypeVar("_Response", bound=Mapping[str, Any])
 
 _MAX_KEY_BYTES = 1024
 _FIRST_DELAY, _LONGEST_DELAY = 0.1, 5.0
@@ -41,6 +41,7 @@ _CONTENT_TYPES = {
     "jpg": "image/jpeg",
 }
 
+_PASSING_STATUSES = {408, 429, 499, *range(500, 600)} - {501, 507}
 _PASSING_CODES = {"RequestTimeout", "SlowDown", "Throttling", "OperationAborted", "IncompleteBody", "BadDigest"}
 _PASSING_ERRORS = (
     boto.ConnectionError,
@@ -49,7 +50,7 @@ _PASSING_ERRORS = (
     boto.CredentialRetrievalError,
     HTTPError,
 )
-_FULL_CODES = {"XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded", "507"}
+_FULL_CODES = {"XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded"}
 _ABSENT_CODES = {"NoSuchKey", "NotFound", "404"}
 _DENIED_CODES = {"AccessDenied", "403"}
 _BAD_NAME_CODES = {
@@ -81,23 +82,27 @@ class S3Store:
         self._endpoint = self._client.meta.endpoint_url.rstrip("/")
         self.address = f"{'aws' if self._endpoint.endswith('.amazonaws.com') else self._endpoint} {self.uri}"
         self.max_key_bytes = _MAX_KEY_BYTES - len(self._prefix.encode())
-        self._patience = first_patience
+        self._first_patience = first_patience
+        self._has_answered = False
         self._warned = -_WARNING_INTERVAL
         self._denials = 0
         self._has_downloaded = False
 
     def list(self, prefix: str = "", *, skip: str | None = None) -> Iterator[Entry]:
-        request = partial(self._client.list_objects_v2, Bucket=self._bucket, Prefix=self._prefix + prefix)
+        def next_page() -> "ListObjectsV2OutputTypeDef":
+            page = self._client.list_objects_v2(Bucket=self._bucket, Prefix=self._prefix + prefix, **position)
+            return _having("IsTruncated", page)
+
         position: dict[str, Any] = {}
         while True:
-            page = self._call("list", prefix, partial(request, **position))
+            page = self._call("list", prefix, next_page)
             key = ""
             for item in page.get("Contents", ()):
                 key = item["Key"].removeprefix(self._prefix)
                 is_folder = item["Key"].endswith("/") and not item["Size"]
                 if not is_folder and not (skip and key.startswith(skip)):
                     yield Entry(key, item["Size"], item["ETag"].strip('"'), item["LastModified"].timestamp())
-            if not page.get("IsTruncated"):
+            if not page["IsTruncated"]:
                 return
             if skip and key.startswith(skip) and "StartAfter" not in position:
                 position = {"StartAfter": self._prefix + skip + _LAST_CHARACTER}
@@ -106,7 +111,9 @@ class S3Store:
 
     def stat(self, key: str) -> Entry | None:
         try:
-            return _entry(key, self._call("read", key, lambda: self._client.head_object(**self._name(key))))
+            return _entry(
+                key, self._call("read", key, lambda: _having("ETag", self._client.head_object(**self._name(key))))
+            )
         except _RefusedError as error:
             # An answer to HEAD has no body, so its code is only the status. A download then tells the cause.
             if error.code in _ABSENT_CODES or error.code == "400":
@@ -117,7 +124,7 @@ class S3Store:
 
     def read(self, key: str) -> bytes | None:
         try:
-            return self._call("read", key, lambda: self._client.get_object(**self._name(key))["Body"].read())
+            return self._call("read", key, lambda: self._get(key)["Body"].read())
         except _RefusedError as error:
             if error.code in _ABSENT_CODES:
                 return None
@@ -125,7 +132,7 @@ class S3Store:
 
     def download(self, key: str, target: Path, max_bytes: int | None = None) -> Entry:
         def fetch() -> Entry:
-            response = self._client.get_object(**self._name(key))
+            response = self._get(key)
             with closing(response["Body"]) as body, target.open("wb") as file:
                 check_size(response["ContentLength"], max_bytes)
                 shutil.copyfileobj(body, file)
@@ -139,13 +146,16 @@ class S3Store:
         return entry
 
     def write(self, key: str, data: bytes | Path) -> str:
+        def send(body: bytes | IO[bytes]) -> str:
+            response = self._client.put_object(Body=body, ContentType=content_type, **self._name(key))
+            return _having("ETag", response)["ETag"]
+
         def put() -> str:
             if isinstance(data, bytes):
-                return self._client.put_object(Body=data, ContentType=content_type, **self._name(key))["ETag"]
+                return send(data)
             with data.open("rb") as file:
                 # A file object costs a round trip more, for "Expect: 100-continue".
-                body = file.read() if data.stat().st_size < _STREAMED_BYTES else file
-                return self._client.put_object(Body=body, ContentType=content_type, **self._name(key))["ETag"]
+                return send(file.read() if data.stat().st_size < _STREAMED_BYTES else file)
 
         content_type = _CONTENT_TYPES.get(key.rpartition(".")[2], "application/octet-stream")
         try:
@@ -162,6 +172,9 @@ class S3Store:
 
         for _ in concurrent_map(delete_one, keys, min(self.concurrency, len(keys))):
             pass
+
+    def _get(self, key: str) -> "GetObjectOutputTypeDef":
+        return _having("ETag", self._client.get_object(**self._name(key)))
 
     def _name(self, key: str) -> dict[str, Any]:
         return {"Bucket": self._bucket, "Key": self._prefix + key}
@@ -183,34 +196,40 @@ class S3Store:
         while True:
             try:
                 result = request()
-            except (boto.BotoCoreError, boto.ClientError, ResponseParserError, HTTPError) as error:
-                cause = self._passing_cause(error, f"cannot {verb} {self.uri}{key}")
+            except boto.ClientError as error:
+                cause = self._passing_answer(error, f"cannot {verb} {self.uri}{key}")
+            except (boto.BotoCoreError, ResponseParserError, HTTPError) as error:
+                cause = self._passing_error(error, f"cannot {verb} {self.uri}{key}")
             else:
-                self._patience = PATIENCE_SECONDS
+                self._has_answered = True
                 return result
             now = time.monotonic()
             failing_since = failing_since or now
-            if now - failing_since >= self._patience:
-                raise UnavailableError(f"the store at {self._endpoint} failed for {self._patience:.0f} s: {cause}")
+            patience = PATIENCE_SECONDS if self._has_answered else self._first_patience
+            if now - failing_since >= patience:
+                raise UnavailableError(f"the store at {self._endpoint} failed for {patience:.0f} s: {cause}")
             if now - failing_since > 1 and now - self._warned > _WARNING_INTERVAL:
                 self._warned = now
                 log.warning("waiting for the store at %s: %s", self._endpoint, cause)
             time.sleep(delay * random.uniform(0.5, 1))
             delay = min(2 * delay, _LONGEST_DELAY)
 
-    def _passing_cause(self, error: Exception, failure: str) -> str:
-        """Describe a fault that time may mend, and raise any other."""
-        if isinstance(error, boto.ClientError):
-            code, text = (str(error.response.get("Error", {}).get(name, "")) for name in ("Code", "Message"))
-            status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
-            is_passing = code in _PASSING_CODES or status in (408, 429) or (status >= 500 and status != 501)
-            if is_passing and code not in _FULL_CODES:
-                return f"{text} ({code})"
-            if code == "NoSuchBucket":
-                text = f"the bucket {self._bucket} does not exist at {self._endpoint}"
-            elif status in (401, 403):
-                text = f"{text.rstrip('.')}; check the credentials and what they allow"
-            raise _RefusedError(f"{failure}: {text} ({code})", code) from None
+    def _passing_answer(self, error: boto.ClientError, failure: str) -> str:
+        """Describe an error answer that time may mend, and raise any other."""
+        code, text = (str(error.response.get("Error", {}).get(name, "")) for name in ("Code", "Message"))
+        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+        # A store names its errors. A bare 404 is a proxy's, while the store behind it is away.
+        is_from_proxy = code == "404" and error.operation_name != "HeadObject" and self._has_answered
+        if (code in _PASSING_CODES or status in _PASSING_STATUSES or is_from_proxy) and code not in _FULL_CODES:
+            return f"{text} ({code})"
+        if code == "NoSuchBucket":
+            text = f"the bucket {self._bucket} does not exist at {self._endpoint}"
+        elif status in (401, 403):
+            text = f"{text.rstrip('.')}; check the credentials and what they allow"
+        raise _RefusedError(f"{failure}: {text} ({code})", code) from None
+
+    def _passing_error(self, error: Exception, failure: str) -> str:
+        """The same, for a request that got no proper answer."""
         if isinstance(error, boto.NoCredentialsError):
             fix = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or in a cluster name a Secret in storage.secretRef"
             raise SetupError(f"{failure}: there are no credentials; {fix}") from None
@@ -218,10 +237,17 @@ class S3Store:
             fix = "give its CA in AWS_CA_BUNDLE, or in a cluster as the Secret's ca.crt"
             raise SetupError(f"{failure}: the certificate of {self._endpoint} is not trusted; {fix}") from None
         if isinstance(error, ResponseParserError):
-            raise SetupError(f"{failure}: {self._endpoint} does not answer as an S3 store does") from None
+            return "its answer is not one that an S3 store gives"
         if not isinstance(error, _PASSING_ERRORS):
             raise SetupError(f"{failure}: {error}") from None
         return str(error)
+
+
+def _having(field: str, response: _Response) -> _Response:
+    """botocore takes an empty 200 for success, which would pass for an empty listing or an empty object."""
+    if field not in response:
+        raise ResponseParserError(field)
+    return response
 
 
 def _entry(key: str, response: "GetObjectOutputTypeDef | HeadObjectOutputTypeDef") -> Entry:
