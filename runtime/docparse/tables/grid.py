@@ -12,6 +12,10 @@ from docparse.tables.sheet import Sheet
 from docparse.tables.widths import widen_between_walls, widen_headings, widen_sections
 
 
+_WIDE_FIGURE = 8.0
+"""In ems."""
+
+
 def arrange(sheet: Sheet) -> Board:
     header_lines = count_header_lines(sheet)
     widen_between_walls(sheet, header_lines)
@@ -52,7 +56,25 @@ def to_grid(board: Board) -> Grid:
             elif (patch.top, patch.first) == (top, first):
                 spans = row_at[patch.bottom + 1] - row, column_at[patch.last + 1] - column
                 cells.append(GridCell(row, column, as_indexes(patch.phrases), *spans))
-    edges = board.sheet.columns.edges
+    edges = _steady_edges(board)
     return Grid(
         len(rows), len(columns), row_at[count_header_rows(board)], cells, [*(edges[c] for c in columns), edges[-1]]
     )
+
+
+def _steady_edges(board: Board) -> list[float]:
+    """Column edges that agree from page to page. The middle of a gutter moves with the longest label beside it."""
+    columns, body = board.sheet.columns, board.at[board.header :]
+    figures = [
+        2 * sum(bool(patch and patch.value) for patch in patches) > sum(map(bool, patches))
+        for patches in zip(*(body or board.at), strict=True)
+    ]
+    edges = list(columns.edges)
+    for column in range(1, len(columns)):
+        low, high = columns.right[column - 1], columns.left[column]
+        if not columns.drawn[column] and low < high:
+            before_figures = columns.right[column] - _WIDE_FIGURE * board.sheet.em
+            edges[column] = (
+                low if figures[column - 1] else min(max(before_figures, low), high) if figures[column] else high
+            )
+    return edges
