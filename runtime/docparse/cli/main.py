@@ -1,7 +1,9 @@
 """Entry point. Only the chosen command's module is imported, which keeps start-up short."""
 
 import argparse
+import os
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -39,3 +41,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except DocparseError as error:
         print(f"docparse: {printable(str(error))}", file=sys.stderr)
         return 2
+    except Exception:  # noqa: BLE001 - Python's own status, 1, would say that the other documents were written
+        traceback.print_exc()
+        return os.EX_SOFTWARE
