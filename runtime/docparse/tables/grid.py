@@ -11,7 +11,6 @@ from docparse.tables.separation import Row
 from docparse.tables.sheet import Sheet
 from docparse.tables.widths import widen_between_walls, widen_headings, widen_sections
 
-
 _WIDE_FIGURE = 8.0
 """In ems."""
 

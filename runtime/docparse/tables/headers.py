@@ -28,7 +28,8 @@ def count_header_lines(sheet: Sheet) -> int:
     for stops in (ruled, shaded):
         if stops and _may_be_header(sheet, stops[0]):
             last = lines[stops[0] - 1]
-            if stops[0] > 1 and last[-1].last == 0 and last[0].bold != lines[stops[0] - 2][0].bold:
+            above = lines[max(stops[0] - 2, 0)][0]
+            if stops is shaded and last[-1].last == above.last == 0 and above.bold and not last[0].bold:
                 return stops[0] - 1  # The first stripe comes after a section's label.
             later = (stop for stop in stops[1:] if stop <= min(data, stops[0] + _MOST_UNRULED_HEADER_LINES))
             return next(
