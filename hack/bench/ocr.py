@@ -24,7 +24,7 @@ def main() -> None:
         scans = arguments.scans or generate(Path(folder, "scans"))
         pages = len(list(scans.iterdir()))
         command = [Path(sys.executable).with_name("docparse"), "parse", scans, "-o", f"{folder}/ours", "--workers", "1"]
-        subprocess.run(command, check=True, capture_output=True)
+        subprocess.run(command, check=True, stdout=sys.stderr)
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         ours = usage.ru_utime + usage.ru_stime
         print(f"docparse: {ours / pages:.2f} CPU s a page over {pages} pages, peak {usage.ru_maxrss / 1024:.0f} MB")

@@ -14,6 +14,7 @@ _GRID = 48
 _SCAN_SHARE, _FULL_PAGE, _NOTABLE_SHARE = 0.3, 0.85, 0.1
 _MOST_TEXT_BESIDE_SCAN, _MOST_TEXT_ON_SCAN = 0.5, 0.03
 """Area of the digital text, over that of the pictures."""
+_PASTED_SHARE = 0.2
 _FEWEST_HIDDEN = 10
 _SMALLEST_FIGURE = 24.0
 
@@ -45,8 +46,7 @@ def find_areas(content: PageContent, figures: bool) -> list[Area]:
     found = [] if seen is None else _scanned_area(content, seen)
     if seen is not None and not found:
         found = [Area(box, "text drawn as outlines") for box in _outlined_areas(content, seen)]
-        if not found and not len(seen):
-            found = _wordless_page(content)
+        found = found or (_pasted_text(content, seen) if len(seen) else _wordless_page(content))
     if figures:
         pictures = content.pictures[(content.pictures[:, 2:] - content.pictures[:, :2]).min(axis=1) >= _SMALLEST_FIGURE]
         for area in found:
@@ -94,6 +94,15 @@ def _scanned_area(content: PageContent, seen: Glyphs) -> list[Area]:
         if not _shows_lines(content, box, seen.box[on_top], share >= _FULL_PAGE):
             return []
     return [Area(box if len(seen) else whole_page(content), "scanned text", scanned=True)]
+
+
+def _pasted_text(content: PageContent, seen: Glyphs) -> list[Area]:
+    """Large pictures of text or tables on an otherwise sound page. Unread, they are still there as figures."""
+    found = []
+    for box in content.pictures[areas(content.pictures) >= _PASTED_SHARE * content.width * content.height].tolist():
+        if not centres_inside(seen.box, box).any() and _shows_lines(content, box, as_boxes([]), full_page=False):
+            found.append(Area(tuple(box), "pictures of text", scanned=True, required=False))
+    return found
 
 
 def _wordless_page(content: PageContent) -> list[Area]:

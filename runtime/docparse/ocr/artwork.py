@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from docparse.document import Box
 from docparse.geometry import Floats, Mask, areas, as_boxes, centres_inside, overlap_areas
 from docparse.ocr.rules import find_faint_rules
 from docparse.ocr.sheet import Grey, as_grey
@@ -13,6 +14,7 @@ _INWARDS = np.array([1, 1, -1, -1], np.float32)
 _EM = 12
 """The sheet is shrunk until its body text is about this many pixels high."""
 _EDGE, _TINT, _TONE, _MARK_CONTRAST = 12, 7, 20, 50
+_HALO = 4
 _RECTANGULAR = 0.88
 _DENSE, _LEAST_DETAIL, _ERASED = 0.45, 0.015, 0.6
 _MOST_TEXT_ON_PICTURE = 0.15
@@ -58,11 +60,13 @@ def find_artwork(grey: Grey, text: Floats, em: float, paper: int) -> Artwork:
     pictures = _merged(art[solid])
     drawings = art[~solid & ~_is_border(art, width, height) & strong[~low]]
     marks = groups[low & strong & (sides.max(axis=1) > _SMALLEST_MARK * em + 2)] + _INWARDS
+    faint_rules = find_faint_rules(as_grey(small), text, em)
+    faint_rules = as_boxes([_along_fills(rule, fills) for rule in faint_rules])
     fills = fills[[not _is_erased_line(fill, text) for fill in fills]]
     drawings = drawings[[_has_detail(box, edges, em) for box in drawings]]
     fills, drawings, marks = (outside(boxes, pictures) * np.float32(step) for boxes in (fills, drawings, marks))
     return Artwork(
-        find_faint_rules(small, text, em) * np.float32(step),
+        faint_rules * np.float32(step),
         fills,
         drawings,
         pictures * np.float32(step),
@@ -112,6 +116,17 @@ def _is_picture(box: Floats, toned: Grey, text: Floats, em: float) -> bool:
         and toned[_window(box)].mean() > _DENSE
         and written < _MOST_TEXT_ON_PICTURE
     )
+
+
+def _along_fills(rule: Floats, fills: Floats) -> Box:
+    """A faint level rule shows only in patches beside a row of dark cells. It runs as far as they do."""
+    left, top, right, bottom = rule.tolist()
+    if right - left > bottom - top:
+        beside = sorted(fills[np.abs(fills[:, 1::2] - (top + bottom) / 2).min(axis=1) < _HALO, ::2].tolist())
+        for start, stop in beside + beside[::-1]:
+            if start < right + 2 * _HALO and stop > left - 2 * _HALO:
+                left, right = min(left, start), max(right, stop)
+    return left, top, right, bottom
 
 
 def _is_erased_line(fill: Floats, text: Floats) -> bool:

@@ -18,6 +18,8 @@ from docparse.timing import timed
 CORE_HEIGHT = 0.48
 """In ems, roughly."""
 _TILE, _OVERLAP, _MARGIN = TILE_SIDES[-1], 96, 8
+_NEARLY = 0.88
+"""Letter paper just misses the narrower tile, which costs a quarter less."""
 _ON_CORE, _LEAST_MEAN = 64, 110
 _FEWEST_PIXELS = 6
 _LEAST_LENGTH_FOR_ANGLE = 3.0
@@ -65,7 +67,9 @@ def typical_thickness(cores: Sequence[Core], quantile: float = 0.5) -> float:
 
 def one_tile_scale(grey: Grey) -> float:
     """The scale at which the detector sees these pixels in a single call. It never enlarges."""
-    return min(1.0, (_TILE - 2 * _MARGIN) / max(grey.shape))
+    square = min(1.0, (_TILE - 2 * _MARGIN) / max(grey.shape))
+    narrow = (TILE_SIDES[-2] - 2 * _MARGIN) / min(grey.shape)
+    return narrow if _NEARLY * square < narrow < square else square
 
 
 def detect(engine: Engine, grey: Grey, scale: float) -> list[Core]:

@@ -39,7 +39,7 @@ def take_fractions(grey: Grey, em: float, paper: int, recognizer: Recognizer) ->
                 "/".join(reading.text for reading in readings),
                 _cut(grey, np.vstack([bar, *terms]), paper, FRACTION),
             )
-            x = (np.arange(len(text), dtype=np.float32) + 0.5) * line.width / len(text)
+            x = ((np.arange(len(text)) + 0.5) * line.width / len(text)).astype(np.float32)
             confidence = np.full(len(text), min(reading.mean_confidence for reading in readings), np.float32)
             fractions.append(place(line, Reading(text, x, confidence, np.zeros(len(text), bool))))
             erase(grey, line)

@@ -11,7 +11,7 @@ from docparse.ocr.recognition import Recognizer
 from docparse.ocr.sheet import Sheet
 
 _SIDEWAYS_SHARE = 0.6
-_SAMPLED_LINES, _SAMPLE_LENGTH = 4, 8
+_SAMPLED_LINES, _SAMPLE_LENGTH = 3, 7
 _PLAINLY_UPRIGHT, _CLEARLY_BETTER = 0.93, 1.3
 _AGREEING = math.radians(0.5)
 _LEAST_DRIFT = 1.5

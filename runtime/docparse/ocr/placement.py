@@ -84,7 +84,7 @@ def _cut_word(blobs: Indexes, widths: Floats, x: Floats, height: int) -> Floats:
     nearest = middles[np.abs(middles[:, None] - expected).argmin(axis=0)]
     snaps = np.abs(nearest - expected) < _SNAP * height
     snaps[1:] &= nearest[1:] != nearest[:-1]
-    return np.where(snaps, nearest, expected)
+    return np.asarray(np.where(snaps, nearest, expected))
 
 
 def _ink_boxes(line: Line, cuts: Indexes) -> Floats:

@@ -14,6 +14,7 @@ from docparse.geometry import Mask, centres_inside
 from docparse.glyphs import Flag
 from docparse.inference.engine import Engine
 from docparse.ocr.areas import Area, around, find_areas, whole_page
+from docparse.ocr.operators import restore_operators
 from docparse.ocr.suspicion import Suspicion, find_suspects
 from docparse.page import PageContent
 
@@ -54,6 +55,7 @@ def complete(content: PageContent, options: ParseOptions, engine: Engine, fonts:
         if isinstance(result := attempt(partial(_read_everything, content, engine)), PageContent):
             return result
         content = _with_problem(content, result.reason, f"OCR was asked for, but {result.message}")
+    content = replace(content, glyphs=restore_operators(content.glyphs))
     if len(content.glyphs) and (suspicion := find_suspects(content.glyphs)):
         content = _without_flag(content, suspicion.cleared, Flag.UNMAPPED)
         if suspicion.doubted.any():

@@ -11,6 +11,7 @@ from docparse.ocr.detection import Core, core_boxes
 from docparse.ocr.sheet import Grey, as_grey, blob_boxes
 
 _LEAST_CONTRAST, _FAINT_CONTRAST = 16, 7
+_FAINTEST_PART = 3
 # Lengths are in ems of the page's body text.
 _THICKEST, _SHORTEST_PIECE, _SHORTEST_RULES = 0.3, 1.2, (2.0, 1.5)
 _SHORTEST_FAINT = 5.0
@@ -46,8 +47,10 @@ def find_faint_rules(small: Grey, text: Floats, em: float) -> Floats:
         smooth = cv2.blur(small, (1, width + 2) if along else (width + 2, 1))
         ridges = cv2.morphologyEx(smooth, operation, np.ones((1, width) if along else (width, 1), np.uint8))
         run = np.ones((length, 1) if along else (1, length), np.uint8)
-        rules = blob_boxes(as_grey(cv2.morphologyEx((ridges > _FAINT_CONTRAST).astype(np.uint8), cv2.MORPH_OPEN, run)))
+        rules = blob_boxes(as_grey(cv2.morphologyEx((ridges > _FAINTEST_PART).astype(np.uint8), cv2.MORPH_OPEN, run)))
         rules = rules[rules[:, 2 + along] - rules[:, along] >= length]  # The sheet's edge lets shorter ones through.
+        strong = [ridges[y0:y1, x0:x1].max(axis=along).mean() > _FAINT_CONTRAST for x0, y0, x1, y1 in rules.astype(int)]
+        rules = rules[strong]
         found.append(rules[[_is_between_lines(rule, text, em, along) for rule in rules]])
     return _thinned(np.vstack(found), _THICKEST * em / 2)
 

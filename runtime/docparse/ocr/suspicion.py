@@ -15,7 +15,7 @@ from docparse.ocr.shapes import compare_shapes, ink_shapes, is_inkless, is_ligat
 
 _NOT_TEXT = re.compile(
     r"^(CM(MI|SY|EX|BSY)|MS[AB]M|EU[FSRE][MBX]|RSFS|LASY|LMMath|R?[TP]X(B?MI|B?SY|EX)|R?MT2?(MI|SY|EX)|STMARY|WASY|ESINT|XY"
-    r"|LINE\d|LCIRCLE|BBM|DSROM)|TeXCMMath|MathDesign|STIXMath|^Kp-.*M-|^EUEX|^bbold|New[TP]XB?MI|PazoMath|Fourier-Math"
+    r"|LINE\d|LCIRCLE|BBM|DSROM)|TeXCMMaths?(Ital|Ext)|MathDesign|STIXMath|^Kp-.*M-|^EUEX|^bbold|New[TP]XB?MI|PazoMath|Fourier-Math"
     r"|Math(Italic|Symbols|Extension)|dings|dingbat|awesome|icons?\b|barcode",
     re.IGNORECASE,
 )

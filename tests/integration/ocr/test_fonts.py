@@ -37,7 +37,7 @@ def test_only_the_lying_font_is_touched(engine):
             text.textOut(part)
         canvas.drawText(text)
 
-    content = completed(remapped(page(equation), lambda c: {"=": "Z", "+": "þ"}.get(c, c), "Bold"), engine)
+    content = completed(remapped(page(equation), lambda c: {"=": "Z", "+": "q"}.get(c, c), "Bold"), engine)
     assert lines_of(content) == ["The mean flow was P=0 in the years 1+2 of the study"]
     assert content.glyphs[content.glyphs.confidence < 1].text == "=+"
 

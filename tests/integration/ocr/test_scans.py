@@ -202,3 +202,23 @@ def test_dotted_rules_are_found_and_dot_leaders_are_text(engine):
     content = read(worn(picture_of(contents, rows=120)), engine)
     assert bounds(content.rules)[1::2] == pytest.approx((56, 56), abs=2) and bounds(content.rules)[2] > 250
     assert content.glyphs.text.replace(".", "") == "Methods12Thesurveyoftheorchard"
+
+
+def test_a_large_picture_of_text_on_a_sound_page_is_read(engine):
+    scan = picture_of(body(LINES * 2, top=40), rows=200)
+    content = completed(page(body(LINES * 3), pasted(scan, 0, 400, 612, 200)), engine)
+    assert (lines_of(content), len(content.pictures)) == (list(LINES * 5), 0)
+
+
+def test_white_rules_are_found_and_do_not_join_two_tables(engine):
+    def tables(canvas):
+        for top in (30, 120):
+            for row, column in np.ndindex(3, 2):
+                canvas.setFillGray(0.85 if row else 0.3)
+                canvas.rect(72 + 100 * column, HEIGHT - top - 20 * (row + 1), 99, 19, stroke=0, fill=1)
+                canvas.setFillGray(0 if row else 1)
+                write(canvas, "Russet apples", 80 + 100 * column, top + 20 * row + 14)
+
+    rules = read(worn(picture_of(tables, rows=200)), engine).rules
+    heights = rules[:, 3] - rules[:, 1]
+    assert {round(top / 10) for top in rules[heights < 3, 1].tolist()} >= {7, 16} and heights.max() < 70

@@ -126,3 +126,15 @@ def test_ideographs_are_doubted_by_their_frequencies():
     for wrong in (rare, common):
         suspicion = find_suspects(ideographs(wrong))
         assert suspicion.doubted.all() and not suspicion.condemned.any()
+
+
+def test_a_picture_of_text_on_a_sound_page_wants_a_model_and_is_whole_without():
+    engine = NoModels()
+    content = completed(page(prose, pasted(picture_of(prose, dpi=100, rows=300), 0, 400, 560, 230)), engine)
+    assert (engine.calls, content.problems, len(content.pictures)) == (1, (), 1)
+
+
+def test_journals_disguised_operators_are_restored_and_real_letters_are_not():
+    disguised = dict(zip("=+()", "¼þðÞ", strict=True))
+    data = remapped(page(body(["f(x) = y + 1", "Það er ¼ af því"], EMBEDDED)), lambda c: disguised.get(c, c))
+    assert lines_of(completed(data, NoModels())) == ["f(x) = y + 1", "Það er ¼ af því"]
