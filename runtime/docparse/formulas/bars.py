@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from docparse.document import Box
 from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine, extent
-from docparse.formulas.symbols import Kind
+from docparse.formulas.symbols import UNKNOWN, Kind
 from docparse.formulas.writing import write_nodes
 
 _FARTHEST = 14.0
@@ -156,13 +156,21 @@ def _line(bar: Node, side: list[Node], direction: int) -> tuple[Node, list[Node]
         return None
     if not any(node.math for node in side) and (direction == ABOVE or any(len(node.text) > 3 for node in side)):
         return None
+    if any(node.kind is Kind.RELATION and node.size == _em(side) for node in side):  # A table's border.
+        return None
     command = r"\overline" if direction == BELOW else r"\underline"
     return combine(f"{command}{{{write_nodes(side)}}}", [*side, bar], main_node(side)), side
 
 
 def _root(bar: Node, sheet: Sheet) -> tuple[Node, list[Node]] | None:
     corner = sheet.touching(bar.left - 2, bar.top - 1, bar.left + 1, bar.bottom + 1.5)
-    signs = (n for n in corner if n.kind is Kind.RADICAL and abs(n.top - bar.top) < 0.25 * n.size and n.left < bar.left)
+    signs = (
+        n
+        for n in corner
+        if (n.kind is Kind.RADICAL or (n.text == UNKNOWN and n.centred))
+        and abs(n.top - bar.top) < 0.25 * n.size
+        and n.left < bar.left
+    )
     sign = next(signs, None)
     if sign is None:
         return None

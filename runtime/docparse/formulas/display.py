@@ -1,7 +1,9 @@
 """Display formulas in the text layer. The layout's regions are a hint: lines are found anew across them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import mode
 
 import numpy as np
@@ -16,12 +18,13 @@ from docparse.formulas.spans import find_spans
 from docparse.formulas.structure import read_structure
 from docparse.formulas.symbols import FUNCTIONS, Kind
 from docparse.formulas.tags import is_tag, printed, split_tag, write_tag
-from docparse.formulas.writing import aligned, write_line
+from docparse.formulas.writing import aligned, gap, write_line
 from docparse.geometry import Indexes, centres_inside
 from docparse.page import PageContent, Region
 
 _STACK_GAP, _INDENT = 1.0, 1.9
 _PROSE_WORDS, _PROSE_GLYPHS = 3, 45
+_MARKER = re.compile(r"\d{1,2}[.)]|\(?[a-h]\)|\([ivx]+\)|•")
 _LARGEST_DISPLAY = 1500
 
 
@@ -123,6 +126,8 @@ class _Page:
         related = Kind.RELATION in kinds
         if not body or not (row.math or related or (kind is BlockType.FORMULA and Kind.OPERATOR in kinds)):
             return False
+        if _starts_with_marker(body):
+            return False
         left, right = self.column(line) or (row.region.box[0], row.region.box[2])
         margins = (body[0].left - left) / line.size, (right - body[-1].reach) / line.size
         centred = min(margins) > 0.5 and abs(margins[0] - margins[1]) < 1
@@ -143,8 +148,7 @@ class _Page:
         substantial = row.math > 2 and (
             related or Kind.COMPOUND in kinds or Kind.LARGE in kinds or Kind.OPERATOR in kinds
         )
-        if kind is BlockType.LIST_ITEM and row.math < len(rows_of(body)) - 1:
-            return False
+
         return (centred and (row.math > 0 or len(body) == 1)) or (substantial and (alone or margins[0] > _INDENT))
 
     def attach_tags(self, stacks: list[list[_Row]]) -> None:
@@ -180,6 +184,12 @@ def is_formula_in_disguise(content: PageContent, table: Region, evidence: Eviden
     return words <= len(lines) / 2 and (
         3 * sum(stated) > 2 * len(lines) or (len(lines) == 1 and lines[0].nodes[0].math)
     )
+
+
+def _starts_with_marker(nodes: list[Node]) -> bool:
+    """A formula that is an item of a list stays one."""
+    count = next((index + 1 for index, pair in enumerate(pairwise(nodes[:5])) if gap(*pair) > 0.3), 0)
+    return _MARKER.fullmatch(printed(nodes[:count])) is not None
 
 
 def _stack(rows: list[_Row]) -> list[list[_Row]]:

@@ -153,6 +153,12 @@ def identify(font: str, code: int, flags: int) -> Identity:
     )
 
 
+def large_operator(code: int) -> str:
+    """Subsetting renumbers the low codes of TeX's extension font, but not those that look like letters."""
+    character = _EXTENSION.get(code, UNKNOWN)
+    return character if KINDS.get(character) is Kind.LARGE else UNKNOWN
+
+
 def _decode(font: str, code: int, unmapped: bool) -> str:
     family, character = math_family(font), chr(code)
     if family and (unmapped or (family.misnamed and re.match(family.misnamed, character))):

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from docparse.formulas.nodes import AXIS, SCRIPT_SIZE, Node, bands, with_scripts
 from docparse.formulas.symbols import Kind
 
-_SAME_AXIS = 0.13
+_SAME_AXIS, _SHIFTED_AXIS = 0.13, 0.2
+_SMALLEST_BODY = 7.5
 _WIDEST_GAP, _SCRIPT_GAP, _PRESCRIPT_GAP = 0.75, 0.3, 0.15
 
 
@@ -97,7 +98,11 @@ def _place(node: Node, lines: list[Line]) -> Line:
 
 def _continues(line: Line, node: Node) -> bool:
     em = max(line.size, node.size)
-    if abs(node.axis - line.axis) > _SAME_AXIS * em:
+    # Chinese typesetters shift Latin and Greek fonts off the baseline of the ideographs.
+    is_body = min(line.size, node.size) > max(_SMALLEST_BODY, 0.95 * em) and not (
+        node.centred or line.nodes[-1].centred
+    )
+    if abs(node.axis - line.axis) > (_SHIFTED_AXIS if is_body else _SAME_AXIS) * em:
         return False
     if node.centred or node.size > SCRIPT_SIZE * line.size or line.nodes[-1].centred:
         return True
@@ -118,7 +123,7 @@ def _is_script(line: Line, node: Node) -> bool:
     return (
         follows
         and gap < 0.15
-        and (node.size < 1.01 * line.size or node.centred)
+        and (node.size < min(1.01 * line.size, _SMALLEST_BODY) or node.centred)
         and abs(node.axis - line.axis) < 0.6 * line.size
     )
 

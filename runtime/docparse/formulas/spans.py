@@ -106,7 +106,9 @@ class _Line:
         before, after = self.nodes[index : index + 2]
         ends_clause = before.kind is Kind.PUNCTUATION and not before.math and self.roles[index + 1] is Role.WORD
         is_suffix = after.text in _SUFFIXES and after.style == UPRIGHT and self.roles[index] is Role.MATH
-        return not (ends_clause or is_suffix or after.text + self._text(index + 2) == "'s")
+        letter, word = sorted((before, after), key=lambda node: node.kind is Kind.WORD)
+        leans_on_word = letter.kind is Kind.LETTER and word.style == UPRIGHT and word.text in _SMALL_WORDS
+        return not (ends_clause or is_suffix or leans_on_word or after.text + self._text(index + 2) == "'s")
 
     def _operator_binds(self, index: int) -> bool:
         """It binds a word only if it is spaced alike on both sides: "rate = α", but not "take −x"."""
@@ -132,7 +134,7 @@ class _Line:
             is_name = roles[1] is not Role.WORD or (after.kind is Kind.LETTER and after.style != UPRIGHT)
             return before.text != "." and ((before.math and is_name) or width < self.thin or after.text == "…")
         if Role.WORD in roles:
-            return width < self.thin and (before if roles[0] is Role.WORD else after).text.lower() not in _SMALL_WORDS
+            return width < self.thin and self._is_name(index + (roles[0] is not Role.WORD), index)
         if width < _THIN or before.kind is Kind.LARGE or before.text in FUNCTIONS or before.text in "∀∃":
             return True
         if after.kind is Kind.OPEN:
@@ -141,6 +143,13 @@ class _Line:
                 self.roles[i] is Role.MATH or self._text(i) == "mod" for i in inside
             )
         return self._is_operand(index + 1) and (self._is_operand(index) or bool(before.scripts) or after.text == "mod")
+
+    def _is_name(self, index: int, link: int) -> bool:
+        """Whether a word that stands close to a formula is an operator's name or a unit. Italic letters lean close too."""
+        word = self.nodes[index]
+        follows_letter = index > link and word.style == UPRIGHT and self.nodes[link].kind is Kind.LETTER
+        applied = bool(word.scripts) or word.kind is Kind.LETTER or self._text(index + 1) == "("
+        return word.text.lower() not in _SMALL_WORDS and (applied or not follows_letter)
 
     def _is_operand(self, index: int) -> bool:
         node = self.nodes[index]

@@ -90,7 +90,7 @@ def _read_brace(brace: Node, sheet: Sheet, bars: Sheet) -> None:
     brace.axis = (brace.top + brace.bottom) / 2
     if covered := side_of(brace, direction, sheet, bars):
         label = _limit(brace, -direction, sheet, bars)
-        mark = f"{'_' if direction == ABOVE else '^'}{{{write_nodes(label, 'substack')}}}" if label else ""
+        mark = f"{'_' if direction == ABOVE else '^'}{{{write_nodes(label, may_stack=True)}}}" if label else ""
         parts = [brace, *covered, *label]
         sheet.replace(parts, combine(f"{command}{{{write_nodes(covered)}}}{mark}", parts, main_node(covered)))
 
@@ -122,7 +122,7 @@ def read_limits(operator: Node, sheet: Sheet, bars: Sheet) -> None:
         upper = _limit(base, ABOVE, sheet, bars) if operator.kind is not Kind.WORD else []
         if lower or upper:
             parts = [*names, *lower, *upper]
-            text = _with_limits(names, write_nodes(lower, "substack"), write_nodes(upper, "substack"))
+            text = _with_limits(names, write_nodes(lower, may_stack=True), write_nodes(upper, may_stack=True))
             sheet.replace(
                 parts, combine(text, parts, operator, Kind.LARGE if operator.kind is Kind.WORD else operator.kind)
             )

@@ -10,7 +10,7 @@ from itertools import pairwise
 from docparse.formulas.fonts import BOLD, ITALIC, UPRIGHT
 from docparse.formulas.lines import Line, find_lines
 from docparse.formulas.nodes import Node
-from docparse.formulas.symbols import FUNCTIONS, GREEK, LATEX, Kind, escape_text
+from docparse.formulas.symbols import FUNCTIONS, GREEK, KINDS, LATEX, UNKNOWN, Kind, escape_text
 
 _SPACE, _QUAD = 0.21, 0.85
 _SELF_SPACING = (Kind.OPERATOR, Kind.RELATION, Kind.LARGE)
@@ -29,12 +29,12 @@ def join(parts: Iterable[str]) -> str:
     return "".join(result)
 
 
-def write_nodes(nodes: Iterable[Node], stacked: str = "matrix") -> str:
-    """Loose nodes, such as a numerator's. If they form several lines, `stacked` is `matrix` or `substack`."""
+def write_nodes(nodes: Iterable[Node], may_stack: bool = False) -> str:
+    """Loose nodes, such as a numerator's. Only limits run to several lines; elsewhere that means we have misread."""
     rows = [write_line(line.nodes) for line in find_lines(nodes)]
     if len(rows) < 2:
         return "".join(rows)
-    return rf"\substack{{{join_rows(rows)}}}" if stacked == "substack" else environment(stacked, rows)
+    return rf"\substack{{{join_rows(rows)}}}" if may_stack else UNKNOWN
 
 
 def join_rows(rows: Sequence[str]) -> str:
@@ -85,9 +85,7 @@ def _with_raised_characters(nodes: Sequence[Node]) -> list[Node]:
     for node in nodes:
         plain = _RAISED.get(node.text) or _LOWERED.get(node.text)
         if not plain or not result or result[-1].text == "′":
-            result.append(
-                replace(node, text=node.text.translate(_LOOK_ALIKES)) if node.kind is not Kind.COMPOUND else node
-            )
+            result.append(_in_plain_form(node))
             continue
         base = result[-1]
         axis = base.axis + base.size * (0.25 if node.text in _LOWERED else -0.35)
@@ -96,6 +94,11 @@ def _with_raised_characters(nodes: Sequence[Node]) -> list[Node]:
         added = [replace(node, text=c, kind=Kind.SYMBOL, axis=axis, size=0.7 * base.size, scripts=[]) for c in plain]
         result[-1] = replace(base, scripts=kept + added)
     return result
+
+
+def _in_plain_form(node: Node) -> Node:
+    text = node.text.translate(_LOOK_ALIKES) if len(node.text) == 1 else node.text
+    return node if text == node.text else replace(node, text=text, kind=KINDS.get(text, node.kind))
 
 
 def _is_upright(node: Node) -> bool:
@@ -136,10 +139,16 @@ def _space(before: Node, node: Node) -> str:
     spaces_itself = before.kind in _SELF_SPACING or node.kind in _SELF_SPACING or node.text in ":|"
     if width > _QUAD + 0.3 * spaces_itself:
         return r"\qquad" if width > 2 * _QUAD else r"\quad"
-    if spaces_itself or width < 0.12 or node.text in FUNCTIONS or before.text in FUNCTIONS:
+    if (
+        spaces_itself
+        or width < 0.12
+        or node.kind is Kind.PUNCTUATION
+        or node.text in FUNCTIONS
+        or before.text in FUNCTIONS
+    ):
         return ""
     if _is_upright(before) or _is_upright(node):
-        return r"\ " if width > _SPACE else r"\," if node.kind is not Kind.PUNCTUATION else ""
+        return r"\ " if width > _SPACE else r"\,"
     if before.kind is node.kind is Kind.DIGIT:
         return r"\ " if width > _SPACE else r"\,"
     return r"\ " if width > 0.3 and before.text not in ",;:|" and not (before.centred or node.centred) else ""
@@ -153,7 +162,7 @@ def _spell(node: Node, after: Node | None) -> str:
         height = (node.bottom - node.top) / node.size
         return join([next(size for least, size in _DELIMITER_SIZES if height > least), LATEX[text]])
     if node.kind is Kind.ACCENT:
-        return LATEX[text] + "{}"
+        return UNKNOWN
     if text in FUNCTIONS and node.style != BOLD:
         return r"\bmod" if text == "mod" else rf"\operatorname*{{{text}}}" if text.startswith("argm") else "\\" + text
     if text == "∖" and after and gap(node, after) < 0.1:

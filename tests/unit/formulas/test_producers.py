@@ -49,8 +49,9 @@ def test_tex_fonts_are_read_without_a_unicode_map():
     ]
 
 
-def test_a_sum_that_the_map_calls_a_letter_is_a_sum():
-    total = glyph("CMEX10", "X", 10, baseline=90.5, width=1.4, ink=(0, 1.4))
+@pytest.mark.parametrize("font", ["CMEX10", "AdvP4C4E46"])
+def test_a_sum_that_the_map_calls_a_letter_is_a_sum(font):
+    total = glyph(font, "X", 10, baseline=90.5, width=1.4, ink=(0, 1.4))
     limit = glyph("CMMI7", "k", 14.9, baseline=112, size=7)
     assert latex_of(total, limit, glyph("CMMI10", "x", 26)) == [r"\sum_{k}x"]
 
@@ -65,6 +66,26 @@ def test_a_sum_that_the_map_calls_a_letter_is_a_sum():
 )
 def test_symbols_drawn_in_parts_are_whole(parts, command):
     assert latex_of(glyph("CMMI10", "a", -1), *parts, glyph("CMMI10", "b", 18)) == [f"a{command} b"]
+
+
+def test_greek_letters_off_the_baseline_of_chinese_text_are_no_scripts():
+    line = (
+        glyph("FZSSK", "为", 0, width=1),
+        glyph("E-BZ", "α", 10, 101.2),
+        glyph("E-BZ", "-", 16, 99.7),
+        glyph("E-BZ", "β", 22, 101.2),
+    )
+    assert latex_of(*line) == []
+
+
+def test_a_leaning_letter_does_not_take_the_next_word_with_it():
+    word = [glyph("Times", letter, 11.5 + 6 * place) for place, letter in enumerate("may")]
+    assert latex_of(glyph("CMMI10", "W", 0, width=1), *word) == ["W"]
+
+
+def test_the_border_of_a_table_is_no_overline():
+    equation = glyph("CMMI10", "p", 0), glyph("CMR10", "=", 9), glyph("CMR10", "1", 18)
+    assert [region.latex for region in as_display(page(*equation, rules=[(0, 91, 24, 91.5)]))] == ["p=1"]
 
 
 def test_a_letter_that_word_maps_twice_is_read_once():

@@ -47,6 +47,12 @@ def test_formulas_in_headings_and_cells_count():
     assert document.blocks[0].type is BlockType.HEADING
 
 
+def test_a_list_of_formulas_stays_a_list():
+    document = docparse.parse(typeset(f"{BEFORE} {AFTER}\n+ $a_n = b + 1$\n+ $c^2 = d - e$\n\n{AFTER}"))
+    assert not displays(document)
+    assert inline(document) == ["a_{n}=b+1", "c^{2}=d-e"]
+
+
 def test_formulas_can_be_turned_off():
     document = docparse.parse(typeset(f"{BEFORE} $x^2$ {AFTER}\n$ a = b + c $\n{AFTER}"), formulas=False)
     assert not displays(document)

@@ -13,7 +13,7 @@ from docparse.formulas.pixels.reader import Reading, read_crops, spot
 from docparse.formulas.pixels.tokens import is_mathematical, is_statement
 from docparse.formulas.scanned import ScannedLine, scanned_lines, usual_size
 from docparse.geometry import Floats, Indexes, Mask, as_boxes, bounds, centres_inside
-from docparse.glyphs import Glyphs
+from docparse.glyphs import Flag, Glyphs
 from docparse.inference.engine import Engine
 from docparse.page import InlineFormula, PageContent
 from docparse.scripts import is_ideographic
@@ -25,6 +25,7 @@ _NEIGHBOUR_DEPTH, _NEIGHBOUR_HEIGHT = 0.27, 0.78
 _CONTEXT, _WORD_GAP, _WIDEST_GAP = 2.5, 0.2, 1.5
 _FEWEST_WITHOUT_RELATION, _SURE_OCR = 4, 0.9
 _NEVER_IN_FORMULAS = re.compile("[①-⓿\u3040-\u9fff]")
+_OPERAND = re.compile(r"[\w∀-⋿]")
 _IN_FORMULA, _SURELY_FORMULA = 0.5, 0.75
 
 
@@ -78,6 +79,8 @@ def _can_stand_for(reading: Reading, glyphs: Glyphs) -> bool:
     sure = glyphs[glyphs.confidence > _SURE_OCR].text
     if len(glyphs) > 2 * len(reading.tokens) + 8 or _NEVER_IN_FORMULAS.search(sure):
         return False
+    if not _OPERAND.search(glyphs.text) or (sure == glyphs.text and sure.isdigit() and reading.confidence < _SURE_OCR):
+        return False
     letters = Counter(character for character in sure.lower() if character.isascii() and character.isalnum())
     return (letters - Counter(reading.latex.lower())).total() <= 1 + letters.total() // 4
 
@@ -94,15 +97,19 @@ def _suspects(content: PageContent, line: ScannedLine, worded: Floats, em: float
         if not windows or left - _CONTEXT * em > windows[-1][1]:
             windows.append([max(left - _CONTEXT * em, line.box[0] - 0.6 * em), right])
         windows[-1][1] = min(right + _CONTEXT * em, line.box[2] + 0.6 * em)
-    ideographs = glyphs.box[
-        line.rows[is_ideographic(glyphs.code[line.rows]) & (glyphs.confidence[line.rows] > _SURE_OCR)]
-    ]
+    ideographs = line.rows[is_ideographic(glyphs.code[line.rows]) & (glyphs.confidence[line.rows] > _SURE_OCR)]
+    typed = (
+        ~glyphs.has(Flag.OCR)
+        & centres_inside(glyphs.box, line.box, em)
+        & (abs(glyphs.baseline - line.baseline) < 0.6 * em)
+    )
+    known = glyphs.box[np.union1d(ideographs, np.flatnonzero(typed))]
     for left, right in windows:
         area = left, line.baseline - _ABOVE * em, right, line.baseline + _BELOW * em
         ink = Ink.draw(content.canvas, area, em)
         middle = (ink.boxes[:, :1] + ink.boxes[:, 2:3]) / 2
         blots = _on_line(ink, area, line.baseline, worded, em) & ~(
-            (middle > ideographs[:, 0]) & (middle < ideographs[:, 2])
+            (middle > known[:, 0] - 0.1 * em) & (middle < known[:, 2] + 0.1 * em)
         ).any(axis=1)
         if blots.any():
             yield _Stretch(line, ink, np.flatnonzero(blots), em)
