@@ -33,6 +33,8 @@ class Draft(Struct, omit_defaults=True):
     line_count: int = 0
     first_line_indent: float = 0.0
     last_line_slack: float = 0.0
+    has_margins: bool = False
+    """Whether `frame` spans its column, so that the indent and the slack mean something."""
     tag_level: int | None = None
     column_edges: list[float] = []
 

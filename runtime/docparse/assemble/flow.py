@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 from docparse.assemble.captions import tie_captions
 from docparse.assemble.nesting import ListNesting
-from docparse.assemble.paragraphs import continues_paragraph, join_paragraph
+from docparse.assemble.paragraphs import PROSE, continues_paragraph, join_paragraph, measure_lone_lines
 from docparse.assemble.tables import continues_table, join_table
 from docparse.document import FURNITURE, Block, BlockType
 from docparse.records import Draft
 
 _OUTSIDE_THE_FLOW = FURNITURE | {BlockType.FOOTNOTE, BlockType.WATERMARK, BlockType.HIDDEN}
 _FLOATS = frozenset({BlockType.FIGURE, BlockType.TABLE, BlockType.CAPTION})
-_PROSE = frozenset({BlockType.PARAGRAPH, BlockType.LIST_ITEM})
 _CONTINUED = re.compile(r"(?i).{0,120}(\bcont(inued|'d|’d|d?\.)|续表|续上表|[(（]续[)）]?|接上页)")
 _LOGO_HEIGHT = 60.0
 
@@ -40,6 +39,7 @@ class _Flow:
 
     def add_page(self, drafts: list[Draft]) -> None:
         ties = tie_captions(drafts)
+        measure_lone_lines(drafts)
         blocks = [self._add(draft) for draft in drafts]
         for caption, subject in ties.items():
             blocks[caption].parent = blocks[subject].id
@@ -57,7 +57,7 @@ class _Flow:
         """The block that now holds the draft."""
         block, paragraph, table = draft.block, self._paragraph, self._table
         page = block.origins[0].page
-        if paragraph and page - paragraph.page <= 1 and continues_paragraph(paragraph.last, draft):
+        if paragraph and page - paragraph.page <= 1 and continues_paragraph(paragraph.whole, paragraph.last, draft):
             join_paragraph(paragraph.whole, draft)
             self._table = None
             return _extend(paragraph, draft)
@@ -70,7 +70,7 @@ class _Flow:
         if block.type in _OUTSIDE_THE_FLOW:
             return block
         if block.type not in _FLOATS:
-            self._paragraph = _Open(draft, draft) if block.type in _PROSE else None
+            self._paragraph = _Open(draft, draft) if block.type in PROSE else None
             self._nesting.place(draft)
         if block.type is BlockType.TABLE:
             self._table = _Open(draft, draft)

@@ -9,37 +9,68 @@ from docparse.text.joining import append_line, word_test
 from docparse.text.lists import split_marker
 from docparse.text.spans import plain_text, spans_of, styled_only
 
+PROSE = frozenset({BlockType.PARAGRAPH, BlockType.LIST_ITEM})
 _ENDS_SENTENCE = re.compile(r"[.!?:。！？：；…][\"'”’)\]）】」』]*[⁰¹²³⁴-⁹]*$")
 _CONTENTS_ENTRY = re.compile(r"[.…·] ?[.…·] ?\w{1,4}$")
 _IDEOGRAPH = re.compile(f"[{IDEOGRAPHIC}]")
 _SAME_SIZE, _SAME_SIZE_IN_PIXELS = 0.06, 0.15
-_SHORTEST_FULL_LINE = 10.0
+_SHORTEST_FULL_LINE, _INDENT = 10.0, 0.7
+_NEAREST = 8
 
 
-def continues_paragraph(last: Draft, following: Draft) -> bool:
-    """`last` is the latest piece of a paragraph or list item, and `following` the next body block."""
+def measure_lone_lines(drafts: list[Draft]) -> None:
+    """A single line shows neither indent nor slack, so take its margins from the nearest paragraph in its column."""
+    prose = [draft for draft in drafts if draft.block.type in PROSE]
+    for position, line in enumerate(prose):
+        if line.line_count != 1:
+            continue
+        left, top, right, bottom = line.frame
+        nearby = prose[max(position - _NEAREST, 0) : position + _NEAREST]
+        columns = [d.frame for d in nearby if d.line_count > 1 and -line.size < left - d.frame[0] < 3 * line.size]
+        if columns:
+            margin, _, edge, _ = min(columns, key=lambda frame: abs(frame[1] - top))
+            line.frame = (min(left, margin), top, max(right, edge), bottom)
+            line.first_line_indent, line.last_line_slack = left - margin, max(edge - right, 0)
+            line.has_margins = True
+
+
+def continues_paragraph(first: Draft, last: Draft, following: Draft) -> bool:
+    """`first` and `last` are pieces of a paragraph or list item, and `following` is the next body block."""
     before, after, em = last.block.text, following.block.text, last.size
-    if following.block.type is not BlockType.PARAGRAPH or not before or not after or last.bold != following.bold:
-        return False
-    tolerance = _SAME_SIZE if last.block.ocr_confidence is None else _SAME_SIZE_IN_PIXELS
-    if abs(following.size - em) > tolerance * em or _CONTENTS_ENTRY.search(before[-12:]):
-        return False
-    if split_marker(spans_of(after, []))[0] or following.first_line_indent > 0.7 * em:
+    if not before or not after or not _may_continue(last, following):
         return False
     width, next_width = (draft.frame[2] - draft.frame[0] for draft in (last, following))
-    slack = last.last_line_slack if last.line_count > 1 else max(next_width - width, 0)
-    if width < _SHORTEST_FULL_LINE * em or _ENDS_SENTENCE.search(before[-12:]):
-        return False
-    turns_page = following.block.origins[0].page > last.block.origins[-1].page
-    turns_column = following.frame[1] < last.frame[3] - em and following.frame[0] > last.frame[2] - em
-    if not turns_page and not turns_column:
-        return False
+    slack = last.last_line_slack if last.has_margins else max(next_width - width - 2 * em, 0)
+    same_measure = next_width < width + 4 * em and (not following.has_margins or next_width > width - 4 * em)
+    if _ENDS_SENTENCE.search(before[-12:]):
+        # Where paragraphs are indented, a full line and then an unindented one are the same paragraph.
+        is_known = last.has_margins and following.has_margins and before[-1] not in ":："
+        return is_known and same_measure and slack < em and first.first_line_indent > _INDENT * em
     if after[0].islower():
         return slack < 0.4 * width
     # With no lower case to go by, only a full last line in a column of the same width shows that more must come.
-    same_measure = next_width < width + 4 * em and (following.line_count == 1 or next_width > width - 4 * em)
-    is_prose = last.line_count > 1 or following.line_count > 1 or bool(_IDEOGRAPH.match(before[-1]) and width > 25 * em)
-    return same_measure and is_prose and slack < (1.5 if _IDEOGRAPH.match(before[-1]) else 4) * em
+    unspaced = bool(_IDEOGRAPH.match(before[-1]))
+    is_prose = last.has_margins or following.has_margins or (unspaced and width > 25 * em)
+    return same_measure and is_prose and slack < (1.5 if unspaced and _IDEOGRAPH.match(after) else 4) * em
+
+
+def _may_continue(last: Draft, following: Draft) -> bool:
+    """Whether `following` is plain text in the same type, at the top of the next column or page."""
+    em, block = last.size, following.block
+    tolerance = _SAME_SIZE if last.block.ocr_confidence is None else _SAME_SIZE_IN_PIXELS
+    turns_page = block.origins[0].page > last.block.origins[-1].page
+    turns_column = following.frame[1] < last.frame[3] - em and following.frame[0] > last.frame[2] - em
+    return (
+        (turns_page or turns_column)
+        and block.type in PROSE
+        and not block.marker
+        and last.bold == following.bold
+        and abs(following.size - em) <= tolerance * em
+        and last.frame[2] - last.frame[0] >= _SHORTEST_FULL_LINE * em
+        and following.first_line_indent <= _INDENT * em
+        and not _CONTENTS_ENTRY.search(last.block.text[-12:])
+        and not split_marker(spans_of(block.text, []))[0]
+    )
 
 
 def join_paragraph(paragraph: Draft, following: Draft) -> None:

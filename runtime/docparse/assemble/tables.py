@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from docparse.document import Table
 from docparse.records import Draft
 
-_EDGE_TOLERANCE = 0.04
+_EDGE_TOLERANCE, _HEADLESS_TOLERANCE = 0.04, 0.2
 
 
 def continues_table(whole: Draft, last: Draft, following: Draft) -> bool:
@@ -18,7 +18,8 @@ def continues_table(whole: Draft, last: Draft, following: Draft) -> bool:
     if _repeated_rows(table, more):
         return True
     edges = [[b - a for a, b in pairwise(draft.column_edges)] for draft in (last, following)]
-    tolerance = _EDGE_TOLERANCE * sum(edges[0])
+    # Unruled columns are only as wide as their text, and a part with no header can hardly be a table of its own.
+    tolerance = (_EDGE_TOLERANCE if more.header_rows else _HEADLESS_TOLERANCE) * sum(edges[0])
     return len(edges[0]) == len(edges[1]) and all(abs(a - b) <= tolerance for a, b in zip(*edges, strict=True))
 
 

@@ -65,6 +65,7 @@ def _describe_type(draft: Draft, content: PageContent, region: Region) -> None:
 def _describe_lines(draft: Draft, passage: Passage) -> None:
     lines = passage.lines
     draft.size, draft.line_count = median(line.size for line in lines), len(lines)
+    draft.has_margins = len(lines) > 1
     draft.first_line_indent = lines[0].left - min(line.left for line in lines[1:] or lines)
     draft.last_line_slack = max(line.right for line in lines) - lines[-1].right
 

@@ -9,7 +9,7 @@ from docparse.records import DocumentInfo, Draft, PageRecord
 def draft(text, kind="paragraph", top=200, left=72, width=460, lines=3, marker=None, **typography):
     frame = (left, top, left + width, top + 12 * lines)
     block = Block(BlockType(kind), [], text, 1.0, marker=marker)
-    return Draft(block, frame, line_count=lines, **{"size": 10.0, **typography})
+    return Draft(block, frame, line_count=lines, has_margins=lines > 1, **{"size": 10.0, **typography})
 
 
 def heading(text, size=10.0, **fields):

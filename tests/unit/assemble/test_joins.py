@@ -15,6 +15,15 @@ def test_a_paragraph_runs_over_columns_and_pages_and_keeps_every_box():
     assert [block.id for block in (paragraph, note, figure)] == [0, 1, 2]
 
 
+def test_one_indented_line_at_the_foot_of_a_page_runs_on():
+    page = [draft("上一段。", first_line_indent=20), draft("本年度收", left=92, width=440, top=700, lines=1)]
+    assert blocks_of(page, [draft("入增长。")])[1].text == "本年度收入增长。"
+
+
+def test_where_paragraphs_are_indented_an_unindented_line_runs_on_after_a_full_stop():
+    assert len(blocks_of([draft("It ended.", first_line_indent=20)], [draft("Then more.")])) == 1
+
+
 def test_chinese_joins_with_no_space():
     assert [block.text for block in blocks_of([draft("本年度收")], [draft("入增长。")])] == ["本年度收入增长。"]
 
