@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from docparse.document import Box
 from docparse.geometry import Floats, Mask, areas, as_boxes, centres_inside, overlap_areas
 from docparse.ocr.rules import find_faint_rules
 from docparse.ocr.sheet import Grey, as_grey
@@ -61,7 +60,7 @@ def find_artwork(grey: Grey, text: Floats, em: float, paper: int) -> Artwork:
     drawings = art[~solid & ~_is_border(art, width, height) & strong[~low]]
     marks = groups[low & strong & (sides.max(axis=1) > _SMALLEST_MARK * em + 2)] + _INWARDS
     faint_rules = find_faint_rules(as_grey(small), text, em)
-    faint_rules = as_boxes([_along_fills(rule, fills) for rule in faint_rules])
+    faint_rules = np.vstack([faint_rules, _cell_edges(fills, faint_rules)])
     fills = fills[[not _is_erased_line(fill, text) for fill in fills]]
     drawings = drawings[[_has_detail(box, edges, em) for box in drawings]]
     fills, drawings, marks = (outside(boxes, pictures) * np.float32(step) for boxes in (fills, drawings, marks))
@@ -118,15 +117,15 @@ def _is_picture(box: Floats, toned: Grey, text: Floats, em: float) -> bool:
     )
 
 
-def _along_fills(rule: Floats, fills: Floats) -> Box:
-    """A faint level rule shows only in patches beside a row of dark cells. It runs as far as they do."""
-    left, top, right, bottom = rule.tolist()
-    if right - left > bottom - top:
-        beside = sorted(fills[np.abs(fills[:, 1::2] - (top + bottom) / 2).min(axis=1) < _HALO, ::2].tolist())
-        for start, stop in beside + beside[::-1]:
-            if start < right + 2 * _HALO and stop > left - 2 * _HALO:
-                left, right = min(left, start), max(right, stop)
-    return left, top, right, bottom
+def _cell_edges(fills: Floats, faint_rules: Floats) -> Floats:
+    """A white rule does not show along a dark cell's edge. Where one runs up the cell's side, its foot has one too."""
+    plumb = faint_rules[faint_rules[:, 3] - faint_rules[:, 1] > faint_rules[:, 2] - faint_rules[:, 0]]
+    cells = (
+        fill
+        for fill in fills.tolist()
+        if overlap_areas(plumb, (fill[0] - _HALO, fill[1], fill[2] + _HALO, fill[3])).any()
+    )
+    return as_boxes([(left - _HALO, bottom, right + _HALO, bottom + 1) for left, _, right, bottom in cells])
 
 
 def _is_erased_line(fill: Floats, text: Floats) -> bool:

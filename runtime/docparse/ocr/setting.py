@@ -67,6 +67,8 @@ def _advances(placed: Placed, size: float) -> tuple[Floats, Floats]:
     """Characters abut unless a space parts them, so that gaps mean what they mean in a text layer."""
     text = placed.reading.text
     wide = is_ideographic(codes_of(text))
+    if 2 * wide.sum() > len(text):  # Chinese quotation marks have the code points of English ones.
+        wide = wide | np.isin(codes_of(text), codes_of("“”‘’"))
     left, right = placed.ink[:, 0] - _BEARING * size, placed.ink[:, 2] + _BEARING * size
     spare = np.where(wide, size - (right - left), 0).clip(0)
     # Full-width punctuation keeps to one side of its square.

@@ -16,6 +16,7 @@ _LEAST_TEXT_HEIGHT = 0.45
 _BULLET_SIDES, _BULLET_GAP, _SOLID = (0.16, 0.75), 0.22, 0.7
 _DASH_WIDTHS, _DASH_HEIGHT = (0.22, 1.4), 0.2
 _MID_BAND = (0.3, 0.7)
+_SHORT_CELL = 5.0
 _EVEN = 0.3
 _DOT_SIDE, _FEWEST_LEADER_DOTS = 0.25, 7
 
@@ -66,7 +67,9 @@ def _in_gutter(line: Line, blobs: Indexes, phrases: Floats) -> Mask:
     below = phrases[(phrases[:, 3] > top) & (phrases[:, 1] < bottom + reach)]
     for gap in np.flatnonzero(cuts).tolist():
         start, stop = left + blobs[gap, 1], left + blobs[gap + 1, 0]
-        cuts[gap] = any(
+        # An ideographic comma leaves most of its square blank, and a table's column can have one in every row.
+        comma = not (line.darkness[: line.height // 2, slice(*blobs[gap])] > INK).any()
+        cuts[gap] = not (comma and blobs[gap, 1] < _SHORT_CELL * line.height and stop - start < line.height) and any(
             not ((near[:, 0] < stop - slack) & (near[:, 2] > stop - 1.5 * slack)).any()
             and (np.abs(near[:, 0] - stop) < slack).sum() >= _GUTTER_WITNESSES
             and (np.abs(near[:, 2] - start) < 3 * line.height).sum() >= _GUTTER_WITNESSES

@@ -222,3 +222,8 @@ def test_white_rules_are_found_and_do_not_join_two_tables(engine):
     rules = read(worn(picture_of(tables, rows=200)), engine).rules
     heights = rules[:, 3] - rules[:, 1]
     assert {round(top / 10) for top in rules[heights < 3, 1].tolist()} >= {7, 16} and heights.max() < 70
+
+
+def test_the_blank_after_an_ideographic_comma_is_no_gutter(engine):
+    notes = ["七、49", "七、17", "七、34", "七、59", "七、45"]
+    assert lines_of(read(lettered(notes, sheet=(400, 400)), engine)) == notes
