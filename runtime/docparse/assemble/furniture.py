@@ -26,7 +26,7 @@ class Furniture:
     def observe(self, record: PageRecord) -> None:
         self._pages += 1
         placed = [(band, draft) for draft in record.drafts if (band := _band(draft, record.frame_height)) is not None]
-        self._lines.update({(band, _wording(draft)) for band, draft in placed if draft.line_count <= 2})
+        self._lines.update({(band, _wording(draft)) for band, draft in placed})
         self._furniture_bands.update({band for band, draft in placed if draft.block.type in FURNITURE})
         body = (d for d in record.drafts if d.block.type not in FURNITURE and (d.line_count > 2 or d.block.table))
         edges = (edge for d in body for edge in (d.frame[1], d.frame[3] - d.size))
@@ -41,10 +41,13 @@ class Furniture:
             repeats = sum(self._lines[band + near, _wording(draft)] for near in (-1, 0, 1))
             usually_body = _around(self._body_bands, band) > _around(self._furniture_bands, band)
             if block.type in FURNITURE:
-                if usually_body and repeats <= 1 and self._pages >= _LEAST_PAGES_TO_DOUBT:
+                is_out_of_place = usually_body or _around(self._furniture_bands, band) <= 1
+                is_numbered_page = block.type is BlockType.PAGE_NUMBER and not usually_body
+                if is_out_of_place and repeats <= 1 and self._pages >= _LEAST_PAGES_TO_DOUBT and not is_numbered_page:
                     block.type = BlockType.PARAGRAPH
             elif (
                 block.type in _MAY_BE_FURNITURE
+                and draft.line_count <= 2
                 and repeats >= _LEAST_REPEATS
                 and draft.size <= _LARGEST_RUNNING_HEAD * body_size
                 and not usually_body
@@ -57,7 +60,9 @@ class Furniture:
 def _band(draft: Draft, height: float) -> int | None:
     """How far into the top margin (from 0 up) or the bottom one (from -1 down) a block stands."""
     in_margin = draft.frame[3] < _MARGIN * height or draft.frame[1] > (1 - _MARGIN) * height
-    return _band_at(draft.frame[1], height) if in_margin and draft.line_count else None
+    return (
+        _band_at(draft.frame[1], height) if (in_margin or draft.block.type in FURNITURE) and draft.line_count else None
+    )
 
 
 def _band_at(y: float, height: float) -> int:

@@ -77,7 +77,7 @@ def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine,
     ink = np.where(inkless[:, None], box, ink)
     drawn = objects.rows_of(addresses)[run]
     hidden = _out_of_sight(ink, objects.clip[drawn], to_display, page)
-    flags = runs.flags[run] | np.isin(owner, _drawn_again(objects, addresses)) * Flag.BOLD
+    flags = runs.flags[run] | _flags_of_dropped_objects(objects, drawn)
     flags = flags | typed_space * Flag.SPACE_BEFORE | unmapped * Flag.UNMAPPED | hidden * Flag.CLIPPED
     glyphs = Glyphs(
         code=np.where(code > 0x10FFFF, 0xFFFD, code).astype(np.uint32),
@@ -181,15 +181,19 @@ def _advance_boxes(
     return box
 
 
-def _drawn_again(objects: PageObjects, with_characters: Indexes) -> Indexes:
-    """The text objects that are followed by a slightly shifted copy, which PDFium has already dropped."""
-    texts = objects.of_type(pdfium.FPDF_PAGEOBJ_TEXT)
-    if len(texts.address) == len(with_characters):
-        return with_characters[:0]
-    dropped = ~np.isin(texts.address, with_characters)
-    shift = np.abs(np.diff(read_bounds(texts, np.eye(3)), axis=0)).max(axis=1)
-    thickened: Indexes = texts.address[:-1][dropped[1:] & (shift > 0.01) & (shift < _OVERPRINT_SHIFT)]
-    return thickened
+def _flags_of_dropped_objects(objects: PageObjects, drawn: Indexes) -> Indexes:
+    """PDFium skips text objects that are only a space or a shifted copy; give their glyphs' neighbours the flags."""
+    flags, rows = np.zeros(len(drawn), np.intp), np.flatnonzero(objects.type == pdfium.FPDF_PAGEOBJ_TEXT)
+    dropped = np.bincount(drawn, minlength=len(objects.type))[rows] == 0
+    if not dropped.any():
+        return flags
+    boxes = read_bounds(objects.of_type(pdfium.FPDF_PAGEOBJ_TEXT), np.eye(3))
+    shift, blank = np.abs(np.diff(boxes, axis=0)).max(axis=1), dropped & (boxes[:, 2] - boxes[:, 0] < _NO_INK)
+    thickened = rows[:-1][dropped[1:] & ~blank[1:] & (shift > 0.01) & (shift < _OVERPRINT_SHIFT)]
+    opens_object = np.diff(drawn, prepend=-1) != 0
+    flags |= np.isin(drawn, thickened) * Flag.BOLD
+    flags |= (np.isin(drawn, rows[1:][blank[:-1]]) & opens_object) * Flag.SPACE_BEFORE
+    return flags
 
 
 def _out_of_sight(ink: Floats, clips: Floats, to_display: Affine, page: Box) -> Mask:

@@ -6,7 +6,9 @@ from msgspec.structs import replace
 
 from docparse.document import Span
 
-BULLETS = "•●○◦▪▫■□◆◇❖➢➤►▶▸‣⁃∙·✓✔✧→➔⇨★☆❑❒❏"
+BULLETS = "•●○◦▪▫■◆◇❖➢➤►▶▸‣⁃∙·✧→➔⇨★☆"
+# Beside one of these, a bullet is a ticked box and must stay in the text.
+_TICK_BOXES = re.compile("[□☐☑☒❑❒❏○]")
 _MARKER = re.compile(
     rf"(?:(?P<bullet>[{BULLETS}\ue000-\uf8ff\ufffd]|[-–—*∗o](?= |$)|———?|[-–](?=[\u3040-\u9fff]))"
     r"|\d{1,3}[.)](?= |$|[^\x00-\x7f])|\(\d{1,3}\)|\(?(?:[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})\)"
@@ -25,6 +27,8 @@ def split_marker(spans: list[Span]) -> tuple[str | None, list[Span]]:
     if (not rest and len(spans) == 1) or (found[0].strip() in "-–" and rest[:1].isdigit()):
         return None, spans
     marker = found[0].strip()
+    if found["bullet"] and _TICK_BOXES.search(rest[:40]):
+        return None, spans
     if found["bullet"] and marker not in BULLETS and not marker.isascii() and marker not in "–———":
         marker = "•"
     return marker, ([replace(spans[0], text=rest)] if rest else []) + spans[1:]

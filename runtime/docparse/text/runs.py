@@ -92,7 +92,9 @@ def word_breaks(boxes: Floats, size: Floats, typed: Mask, ideographic: Mask, sta
     if ideographic.any():
         # Justification spreads ideographs apart, and typesetters put a thin gap between them and Latin letters.
         both, either = ideographic[1:] & ideographic[:-1], ideographic[1:] | ideographic[:-1]
-        needed = np.where(typed[1:], np.where(both, 0.4, 0.1), 0.7)
+        seen = np.cumsum(ideographic) - ideographic
+        after_label = (seen == np.repeat(seen[starts], counts))[1:]
+        needed = np.where(typed[1:], np.where(both, 0.4, 0.1), np.where(after_label, 0.4, 0.7))
         spaced[1:] &= ~either | (gap[1:] > needed + (threshold[1:] - 1.6 * _WORD_GAP).clip(0))
         # Short titles and labels are spread to fill a width: 前 言 is one word.
         opens = spaced.copy()

@@ -52,6 +52,11 @@ def test_a_line_where_other_pages_have_body_text_is_not_furniture():
     assert blocks_of(*pages)[-1].type == "paragraph"
 
 
+def test_a_cover_keeps_lines_that_run_on_no_other_page():
+    cover = [draft("Issued by the Standards Board", "footer", top=740, lines=1)]
+    assert blocks_of(cover, *([draft("Text.")] for _ in range(3)))[0].type == "paragraph"
+
+
 def test_list_depth_follows_indents_and_carries_over_pages():
     def item(marker, left):
         return draft("Item.", "list_item", marker=marker, left=left, lines=1)

@@ -13,7 +13,7 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 
 import docparse
-from tests.support.pdfs import PARAGRAPHS, TITLE, article, paragraph, pdf, report, write
+from tests.support.pdfs import CHINESE, PARAGRAPHS, TITLE, article, paragraph, pdf, report, write
 from tests.support.reading import edited
 
 MARKDOWN = "\n\n".join([f"# {TITLE}", *PARAGRAPHS]) + "\n"
@@ -90,6 +90,13 @@ def test_code_keeps_its_lines_and_indentation():
         paragraph(canvas, PARAGRAPHS[1], top=top + 76)
 
     assert "\n".join(["```", *code, "```"]) in docparse.parse(pdf(draw)).markdown
+
+
+@pytest.mark.parametrize("answer", ["□是 ■否", "■是 □否"])
+def test_tick_boxes_are_not_bullets(answer):
+    assert docparse.parse(pdf(lambda canvas: write(canvas, answer, top=300, font=CHINESE))).markdown.endswith(
+        f"{answer}\n"
+    )
 
 
 def test_passwords():

@@ -142,6 +142,15 @@ def test_latin_letters_in_overlapping_full_width_cells_keep_their_word_spaces():
     assert body_text(edited(pdf(draw), widen)) == "an one"
 
 
+def test_a_space_drawn_as_an_object_of_its_own_is_kept():
+    def draw(canvas):
+        write(canvas, "1.4", size=10)
+        write(canvas, " ", x=86, size=10)
+        write(canvas, "范围", x=91, font=CHINESE, size=10)
+
+    assert body_text(pdf(draw)) == "1.4 范围"
+
+
 def test_a_spread_out_chinese_title_is_one_word():
     assert body_text(lines("前\u3000\u3000言", font=CHINESE)) == "前言"
 
