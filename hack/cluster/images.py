@@ -1,6 +1,5 @@
 """Builds the images for the end-to-end tests. The product's own come from the same rules as `make images`."""
 
-import json
 import shlex
 import shutil
 import ssl
@@ -16,7 +15,7 @@ TAG = "e2e"
 IMAGES = ("services", "operator", "runtime", "triton")
 STORE = (tools.CACHE / "images").resolve()
 LAYOUT = STORE / "layout"
-"""The node's images as one OCI layout, in which a layer that has not changed is not written again."""
+"""The node's images as one OCI layout, which holds a layer that they share only once."""
 PUBLIC_BASE = "docker.io/library/python:3.11-slim-bookworm"
 BASE_PACKAGES = "python3,python3-venv,libpython3.11,ca-certificates"
 
@@ -63,10 +62,11 @@ def build_layout() -> None:
     BUILDAH.build_helper("base", {"rootfs.tar": _debian_root(), "ca-certificates.crt": certificates})
     BUILDAH.build_helper("pause", {"catatonit": tools.on_path("catatonit", "a Debian package")})
     _build(BUILDAH, name_of("base"))
-    (LAYOUT / "index.json").unlink(missing_ok=True)
+    shutil.rmtree(LAYOUT, ignore_errors=True)
     for name in map(name_of, ("pause", *IMAGES)):
-        BUILDAH.run("push", "--quiet", "--disable-compression", name, f"oci:{LAYOUT}:{name}")
-    _remove_unused_blobs()
+        BUILDAH.run(
+            "push", "--quiet", "--compression-format=zstd", "--compression-level=1", name, f"oci:{LAYOUT}:{name}"
+        )
 
 
 def _build(builder: Builder, base: str) -> None:
@@ -101,13 +101,3 @@ def _debian_root() -> Path:
         subprocess.run(["mmdebstrap", "--variant=apt", f"--include={BASE_PACKAGES}", "bookworm", partial], check=True)
         partial.rename(root)
     return root
-
-
-def _remove_unused_blobs() -> None:
-    blobs = {f"sha256:{path.name}": path for path in LAYOUT.glob("blobs/sha256/*")}
-    used = set()
-    for image in json.loads((LAYOUT / "index.json").read_text())["manifests"]:
-        manifest = json.loads(blobs[image["digest"]].read_text())
-        used |= {each["digest"] for each in (image, manifest["config"], *manifest["layers"])}
-    for digest in blobs.keys() - used:
-        blobs[digest].unlink()

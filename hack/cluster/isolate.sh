@@ -45,12 +45,12 @@ private_file /proc/sys/kernel/keys/root_maxbytes 25000000
 private_file /etc/resolv.conf ""
 private_file /etc/hosts "127.0.0.1 localhost docparse-node"
 
-mount -t tmpfs tmpfs /run
-mount -t tmpfs tmpfs /dev/shm
-for folder in /var/lib /var/log; do
-  mkdir -p "$state/root$folder"
-  mount --bind "$state/root$folder" "$folder"
+# Images and volumes live in memory, and go with the namespace. Only the logs stay.
+for folder in /run /dev/shm /var/lib; do
+  mount -t tmpfs tmpfs "$folder"
 done
+mkdir "$state/log"
+mount --bind "$state/log" /var/log
 mount --make-rshared /
 
 exec "$@"

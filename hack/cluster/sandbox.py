@@ -37,9 +37,7 @@ def run(command: list[str]) -> int:
             for group in groups:
                 (group / "cgroup.procs").write_text("0")
 
-        status = subprocess.run([*unshare, *inside, *command], preexec_fn=join, cwd=tools.ROOT).returncode
-    shutil.rmtree(STATE / "root/var/lib", ignore_errors=True)
-    return status
+        return subprocess.run([*unshare, *inside, *command], preexec_fn=join, cwd=tools.ROOT).returncode
 
 
 @contextlib.contextmanager

@@ -2,17 +2,22 @@
 
 from tests.support import pdfs
 
-CHINESE_LINE = "今年果园的收成比去年增加了百分之九"
+CHINESE_LINE = "今年果园的收成比去年增加了百分之十九"
+
+
+def sentence_of(title):
+    return f"{title} says that the growers will irrigate only at night."
 
 
 def note(title):
     """One page with little on it, which OCR reads cheaply."""
-    return pdfs.pdf(pdfs.article(title, ["The growers have agreed to irrigate only at night."]))
+    return pdfs.pdf(pdfs.article(paragraphs=[sentence_of(title), "The next meeting is in April."]))
 
 
 def chinese_note():
     """Its font is not embedded, so drawing it takes one of the machine's."""
-    return pdfs.pdf(lambda canvas: pdfs.write(canvas, CHINESE_LINE, top=200, font=pdfs.CHINESE, size=16))
+    text = f"调查小组在春天走遍了东边的每一片果园{CHINESE_LINE}合作社计划在秋天以前建成第二座冷库。"
+    return pdfs.pdf(lambda canvas: pdfs.paragraph(canvas, text, top=300, columns=18, font=pdfs.CHINESE, size=14))
 
 
 def scans(count):

@@ -66,7 +66,7 @@ def test_a_job_runs_ocr_on_a_triton_sidecar_on_the_tainted_gpu_node(site):
     assert {"sidecar", "Complete", "10", "11"} <= set(job.kubectl("get", "--no-headers").split())
     assert bucket.committed() == inputs.keys()
     assert pdfs.PARAGRAPHS[0] in bucket.markdown("survey.pdf")
-    assert "The growers have agreed to irrigate only at night." in bucket.markdown("scans/3.pdf")
+    assert documents.sentence_of("Scanned Note 3") in bucket.markdown("scans/3.pdf")
     assert documents.CHINESE_LINE in bucket.markdown("中文 扫描.pdf")
 
     assert all(served[model] > 0 for model in OCR_MODELS), served
@@ -89,7 +89,7 @@ def test_a_shared_triton_serves_cpu_workers_and_then_scales_to_zero(site):
         eventually(lambda: not servers(), "the shared Triton's pod to go")
 
     assert (status["counts"]["parsed"], status["pages"], status["shards"]) == (6, 6, 2)
-    assert "Scanned Note 5" in bucket.markdown("scans/5.pdf")
+    assert documents.sentence_of("Scanned Note 5") in bucket.markdown("scans/5.pdf")
     assert all(served[model] > 0 for model in OCR_MODELS), served
     assert device_holders(server) == ["triton"]
     assert not any(map(device_holders, job.pods()))

@@ -6,7 +6,6 @@ from tests.e2e import documents
 from tests.e2e.cluster import is_ready
 from tests.e2e.site import WEBHOOK_TOKEN
 from tests.e2e.triggers import watching
-from tests.support import pdfs
 
 
 def announce(trigger, key, token):
@@ -17,13 +16,13 @@ def announce(trigger, key, token):
 def test_an_upload_is_parsed_and_so_is_its_next_version(site):
     key = "年度 报告+1.pdf"
     with watching(site, "inbox") as trigger:
-        trigger.bucket.upload({key: pdfs.report("First Draft")})
+        trigger.bucket.upload({key: documents.note("First Draft")})
         trigger.wait_until_done(1)
-        assert "# First Draft" in trigger.bucket.markdown(key)
+        assert documents.sentence_of("First Draft") in trigger.bucket.markdown(key)
 
-        trigger.bucket.upload({key: pdfs.report("Final Report")})
+        trigger.bucket.upload({key: documents.note("Final Report")})
         trigger.wait_until_done(2)
-        assert "# Final Report" in trigger.bucket.markdown(key)
+        assert documents.sentence_of("Final Report") in trigger.bucket.markdown(key)
         assert trigger.status["lastEventTime"]
 
 
@@ -55,7 +54,8 @@ def test_a_burst_is_parsed_whole_in_few_jobs_despite_lost_and_repeated_events_an
     assert len(statuses) <= 20
     assert {status["phase"] for status in statuses} == {"Complete"}
     assert trigger.bucket.committed() == dict(uploads).keys()
-    assert all(f"Upload {n}\n" in trigger.bucket.markdown(key) for n, (key, _) in enumerate(uploads))
+    for n, (key, _) in enumerate(uploads):
+        assert documents.sentence_of(f"Upload {n}") in trigger.bucket.markdown(key)
 
 
 def restarts(pod):
