@@ -13,7 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 _DETECTOR_MEAN, _DETECTOR_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _HALF = (0.5, 0.5, 0.5)
-_PP_OCR_V6_CLASSES = 18710
+_PP_OCR_V6_CLASSES, _TABLE_ROWS = 18710, 10
 _FEWEST_INT8_CHANNELS = 96
 _LARGEST_WEIGHT = 63
 """Seven bits: without VNNI, x86 adds pairs of products in 16 bits, which eight would overflow."""
@@ -81,7 +81,10 @@ def prepare_recognizer_int8(model: onnx.ModelProto, companion: Path | None) -> o
     model = _folded(model)
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
     editor = _Editor(model, "int8")
+    readout = _readout(model.graph)
     for node in model.graph.node:
+        if node in readout:
+            continue
         weight = weights.get(node.input[1]) if len(node.input) > 1 else None
         if weight is not None and node.op_type == "Conv" and _is_channel_mixer(node, weight):
             # onnxruntime cancels the transposes between neighbouring layers.
@@ -92,8 +95,40 @@ def prepare_recognizer_int8(model: onnx.ModelProto, companion: Path | None) -> o
             editor.add("Identity", _int8_product(editor, node.input[0], weight), output=node.output[0])
         else:
             editor.nodes.append(node)
+    if readout:
+        opset = next(entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx"))
+        _add_folded_readout(editor, readout[0].input[0], opset)
     editor.commit()
     return model
+
+
+def _readout(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
+    """The last softmax, and the nodes that `prepare_recognizer` put after it."""
+    best = next(node for node in graph.node if node.op_type == "ArgMax")
+    softmax = [node for node in graph.node if node.op_type == "Softmax" and node.output[0] == best.input[0]]
+    return softmax and [*softmax, best, *(node for node in graph.node if node.output[0] in ("label", "probability"))]
+
+
+def _add_folded_readout(editor: _Editor, logits: str, opset: int) -> None:
+    """Softmax and ArgMax over a tenth of the classes: those that beat the nine others in their column of a table.
+
+    The label is exact. The probability misses a rival only if that is in the winner's own column.
+    """
+
+    def integers(*values: int) -> str:
+        return editor.constant(np.array(values, np.int64))
+
+    columns = _PP_OCR_V6_CLASSES // _TABLE_ROWS
+    table = editor.add("Reshape", logits, integers(0, 0, _TABLE_ROWS, columns))
+    if opset < 18:
+        finalists = editor.add("ReduceMax", table, axes=[2], keepdims=0)
+    else:
+        finalists = editor.add("ReduceMax", table, integers(2), keepdims=0)
+    column = editor.add("ArgMax", finalists, axis=2, keepdims=1)
+    editor.add("GatherElements", editor.add("Softmax", finalists, axis=2), column, output="probability", axis=2)
+    rivals = editor.add("Add", column, integers(*range(0, _PP_OCR_V6_CLASSES, columns)))
+    row = editor.add("ArgMax", editor.add("GatherElements", logits, rivals, axis=2), axis=2, keepdims=1)
+    editor.add("Cast", editor.add("GatherElements", rivals, row, axis=2), output="label", to=TensorProto.INT32)
 
 
 def _class_count(model: onnx.ModelProto) -> int:
