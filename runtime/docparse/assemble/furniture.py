@@ -34,11 +34,13 @@ class Furniture:
 
     def retype(self, drafts: list[Draft], height: float, body_size: float) -> None:
         """Correct the page's own guesses, in place."""
+        if all(draft.block.type in FURNITURE for draft in drafts):
+            self._restore_lone_text(drafts, height)
         for draft in drafts:
             band, block = _band(draft, height), draft.block
             if band is None:
                 continue
-            repeats = sum(self._lines[band + near, _wording(draft)] for near in (-1, 0, 1))
+            repeats = self._repeats(draft, band)
             usually_body = _around(self._body_bands, band) > _around(self._furniture_bands, band)
             if block.type in FURNITURE:
                 is_out_of_place = usually_body or _around(self._furniture_bands, band) <= 1
@@ -55,6 +57,17 @@ class Furniture:
             ):
                 kind = BlockType.HEADER if band >= 0 else BlockType.FOOTER
                 block.type = BlockType.PAGE_NUMBER if _PAGE_NUMBER.fullmatch(_wording(draft)) else kind
+
+    def _restore_lone_text(self, drafts: list[Draft], height: float) -> None:
+        """With no body for it to frame, what does not repeat is the page's text."""
+        for draft in drafts:
+            band = _band(draft, height)
+            if draft.block.type is not BlockType.PAGE_NUMBER and band is not None and self._repeats(draft, band) <= 1:
+                draft.block.type = BlockType.PARAGRAPH
+
+    def _repeats(self, draft: Draft, band: int) -> int:
+        wording = _wording(draft)
+        return sum(self._lines[band + near, wording] for near in (-1, 0, 1))
 
 
 def _band(draft: Draft, height: float) -> int | None:

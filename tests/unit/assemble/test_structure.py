@@ -57,6 +57,10 @@ def test_a_cover_keeps_lines_that_run_on_no_other_page():
     assert blocks_of(cover, *([draft("Text.")] for _ in range(3)))[0].type == "paragraph"
 
 
+def test_a_page_s_only_text_is_not_furniture():
+    assert blocks_of([draft("The one line.", "header", top=60, lines=1)])[0].type == "paragraph"
+
+
 def test_list_depth_follows_indents_and_carries_over_pages():
     def item(marker, left):
         return draft("Item.", "list_item", marker=marker, left=left, lines=1)
