@@ -3,14 +3,13 @@
 import numpy as np
 
 from docparse.formulas.delimiters import build_delimiters
-from docparse.formulas.fonts import IDENTITY_FLAGS, UPRIGHT, Identity, identify, large_operator
+from docparse.formulas.fonts import IDENTITY_FLAGS, UPRIGHT, Identity, identify
 from docparse.formulas.nodes import AXIS, Node, combine
 from docparse.formulas.symbols import HOOK, KINDS, LATEX, MAPS, NOT, STRIKE, Kind
 from docparse.geometry import Floats, Indexes, Mask, run_bounds
 from docparse.glyphs import Glyphs
 from docparse.text.runs import starts_of
 
-_HANGING = 0.85
 _LETTER_GAP, _SCALED = 0.1, 1.25
 _SHORTEST_STYLED_WORD = 4
 """Fewer italic or bold letters than this may be a product of variables, each with its own accent."""
@@ -43,7 +42,7 @@ def read_atoms(glyphs: Glyphs, rows: Indexes) -> list[Node]:
     axes = baseline - AXIS * size
     columns = (spans, starts, np.append(starts[1:], len(rows)), which[starts], size[starts], axes[starts], ink[starts])
     text, numbers = "".join([identities[index].text for index in which.tolist()]), rows.tolist()
-    codes = glyphs.code[rows].tolist()
+
     nodes: list[Node] = []
     last_drawn = None
     for span, start, stop, index, em, axis, drawn in zip(*(column.tolist() for column in columns), strict=True):
@@ -52,7 +51,7 @@ def read_atoms(glyphs: Glyphs, rows: Indexes) -> list[Node]:
         node = Node(text[start:stop], kind, left, top, right, bottom, axis, em, numbers[start:stop])
         node.style, node.math = identity.style, identity.math
         if kind is not Kind.WORD:
-            _correct_by_ink(node, identity, drawn, codes[start])
+            _correct_by_ink(node, identity, drawn)
         if drawn == last_drawn and (node.text in _SELECTORS or (node.math and node.text == nodes[-1].text)):
             # One glyph, two characters: a variation selector, or Word's doubled letters of Cambria Math.
             nodes[-1].rows, nodes[-1].right = nodes[-1].rows + node.rows, node.right
@@ -62,19 +61,11 @@ def read_atoms(glyphs: Glyphs, rows: Indexes) -> list[Node]:
     return build_delimiters(nodes)
 
 
-def _correct_by_ink(node: Node, identity: Identity, ink: list[float], code: int) -> None:
+def _correct_by_ink(node: Node, identity: Identity, ink: list[float]) -> None:
     height = (node.bottom - node.top) / node.size
-    if (
-        height > _HANGING
-        and node.top > node.axis + 0.1 * node.size
-        and not identity.hangs
-        and node.kind is not Kind.RADICAL
-    ):
-        # Only TeX's large symbols hang below their baseline, so this is a copy of that font under another name.
-        node.text = large_operator(code)
-        node.kind = KINDS.get(node.text, Kind.SYMBOL)
-        node.centre()
-        node.math = True
+    if node.kind is Kind.LETTER and height < 0.12:  # The font lies: no letter is so flat.
+        node.text, node.kind = ("¯", Kind.ACCENT) if node.axis - node.top > 0.2 * node.size else ("−", Kind.OPERATOR)
+        node.left, node.right = (ink[0], ink[2]) if node.kind is Kind.ACCENT else (node.left, node.right)
     elif node.text == ":" and height < 0.2:  # TeX's full stop, by its raw code.
         node.text = "."
     elif node.kind is Kind.ACCENT or node.text in (NOT, MAPS):

@@ -27,6 +27,7 @@ from docparse.formulas.symbols import (
 from docparse.glyphs import Flag
 
 ITALIC, UPRIGHT, BOLD = "", "mathrm", "mathbf"
+EXTENSION_FONT = "CMEX10"
 IDENTITY_FLAGS = Flag.UNMAPPED | Flag.BOLD | Flag.ITALIC | Flag.MONOSPACE
 
 
@@ -153,10 +154,13 @@ def identify(font: str, code: int, flags: int) -> Identity:
     )
 
 
-def large_operator(code: int) -> str:
-    """Subsetting renumbers the low codes of TeX's extension font, but not those that look like letters."""
-    character = _EXTENSION.get(code, UNKNOWN)
-    return character if KINDS.get(character) is Kind.LARGE else UNKNOWN
+def is_large_operator(code: int) -> bool:
+    """In TeX's extension font. Subsetting renumbers its low codes, but not these, which look like letters."""
+    return KINDS.get(_EXTENSION.get(code, UNKNOWN)) is Kind.LARGE
+
+
+def extension_code(character: str) -> int:
+    return next((code for code, known in _EXTENSION.items() if known == character), ord(UNKNOWN))
 
 
 def _decode(font: str, code: int, unmapped: bool) -> str:

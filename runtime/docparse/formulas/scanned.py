@@ -9,7 +9,7 @@ import numpy as np
 
 from docparse.document import Box
 from docparse.formulas.symbols import FUNCTIONS
-from docparse.geometry import Indexes, run_bounds
+from docparse.geometry import Floats, Indexes, as_boxes, bounds, run_bounds
 from docparse.glyphs import Flag, Glyphs
 from docparse.scripts import is_ideographic
 from docparse.text.lines import find_lines
@@ -49,6 +49,11 @@ class ScannedLine:
     def rows_in(self, start: int, stop: int) -> Indexes:
         """The glyphs of part of `text`."""
         return self.rows[np.searchsorted(self.offsets, start) : np.searchsorted(self.offsets, stop)]
+
+    def word_boxes(self, glyphs: Glyphs) -> Floats:
+        """Of the words that OCR is sure of."""
+        words = (self.rows_in(*word.span()) for word in self.words)
+        return as_boxes([bounds(glyphs.box[rows]) for rows in words if glyphs.confidence[rows].min() > _SURE])
 
     def oddities(self, glyphs: Glyphs) -> list[Indexes]:
         """The glyphs of each word that does not look like text, or that was hard to read."""

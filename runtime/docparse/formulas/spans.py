@@ -145,7 +145,7 @@ class _Line:
         return self._is_operand(index + 1) and (self._is_operand(index) or bool(before.scripts) or after.text == "mod")
 
     def _is_name(self, index: int, link: int) -> bool:
-        """Whether a word that stands close to a formula is an operator's name or a unit. Italic letters lean close too."""
+        """Whether a word close to a formula is an operator's name or a unit. Italic letters lean close too."""
         word = self.nodes[index]
         follows_letter = index > link and word.style == UPRIGHT and self.nodes[link].kind is Kind.LETTER
         applied = bool(word.scripts) or word.kind is Kind.LETTER or self._text(index + 1) == "("

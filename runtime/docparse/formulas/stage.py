@@ -12,6 +12,7 @@ from docparse.formulas.inline import read_inline
 from docparse.formulas.pictures import pictured_formulas, text_size
 from docparse.formulas.regions import UNREAD, Display, redraw
 from docparse.formulas.scanned import shows_math
+from docparse.formulas.shapes import with_tall_glyphs_named
 from docparse.formulas.symbols import UNKNOWN
 from docparse.geometry import Indexes
 from docparse.glyphs import Flag
@@ -29,6 +30,7 @@ def read_display(content: PageContent, regions: list[Region], engine: Engine, op
     displays: list[Display] = []
     lines: list[Indexes] = []
     if evidence or proposed:
+        content = with_tall_glyphs_named(content, look=options.ocr != "never")
         evidence = evidence or Evidence(np.zeros(len(glyphs), bool), italic_variables=False)
         regions = [_unmasked(content, region, evidence) for region in regions]
         displays, lines = find_displays(content, [r for r in regions if r.type not in _NEVER_FORMULAS], evidence)
@@ -48,7 +50,10 @@ def find_inline(
 ) -> list[InlineFormula]:
     """The formulas within the lines of these groups of glyphs. One that could not be read is left as text."""
     evidence = find_evidence(content.glyphs)
-    found = list(read_inline(content, groups, evidence)) if evidence else []
+    found = []
+    if evidence:
+        content = with_tall_glyphs_named(content, look=options.ocr != "never")
+        found = list(read_inline(content, groups, evidence))
     formulas = [formula for formula in found if UNKNOWN not in formula.latex]
     if options.ocr != "never" and (unknown := [formula for formula in found if UNKNOWN in formula.latex]):
         from docparse.formulas.pixels.patches import read_glyphs

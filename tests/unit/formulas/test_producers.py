@@ -1,5 +1,7 @@
 """The habits of TeX, Word and MathType, on glyphs laid out as each of them does it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,11 +11,15 @@ import docparse
 from docparse.api.options import ParseOptions
 from docparse.document import BlockType
 from docparse.formulas import find_inline, read_display
+from docparse.formulas.symbols import LATEX
+from docparse.formulas.writing import join
 from docparse.geometry import as_boxes, bounds
 from docparse.glyphs import Flag, Font, Glyphs
+from docparse.inference import create_engine
 from docparse.page import PageContent, Region
+from docparse.pdf import PdfFile
 from tests.support import pdfs
-from tests.unit.formulas.pages import displays
+from tests.unit.formulas.pages import displays, typeset
 
 NO_PIXELS = ParseOptions(ocr="never")
 
@@ -38,9 +44,9 @@ def latex_of(*glyphs):
     return [formula.latex for formula in find_inline(page(*glyphs), [np.arange(len(glyphs))], None, NO_PIXELS)]
 
 
-def as_display(content):
+def as_display(content, options=NO_PIXELS, engine=None):
     region = Region(BlockType.FORMULA, bounds(content.glyphs.box), np.arange(len(content.glyphs)))
-    return read_display(content, [region], None, NO_PIXELS)
+    return read_display(content, [region], engine, options)
 
 
 def test_tex_fonts_are_read_without_a_unicode_map():
@@ -98,6 +104,38 @@ def test_a_glyph_that_cannot_be_identified_is_never_guessed_at():
     (region,) = as_display(content)
     assert (region.type, region.latex) == (BlockType.FORMULA, None)
     assert region.confidence < 0.5
+
+
+@pytest.mark.parametrize("pair", ["()", "[]", "{}", "⟨⟩", "⌊⌋"])
+def test_tall_delimiters_of_an_unknown_font_are_told_by_their_shape(pair):
+    names = {"{": "brace.l", "}": "brace.r"}
+    content = _with_unknown(f"y = lr({names.get(pair[0], pair[0])} a/b {names.get(pair[1], pair[1])})", pair)
+    (region,) = as_display(content, ParseOptions())
+    assert region.latex == join([r"y=\left", LATEX[pair[0]], r"\frac{a}{b}\right", LATEX[pair[1]]])
+
+
+def test_the_model_fills_in_an_unknown_glyph_but_may_not_overrule_the_others():
+    content = _with_unknown("y = a + b times c", "×")
+    assert as_display(content, ParseOptions(), create_engine())[0].latex == r"y=a+b\times c"
+
+    code = np.where(content.glyphs.code == ord("𝑎"), ord("𝑞"), content.glyphs.code).astype(np.uint32)
+    contradicted = replace(content, glyphs=replace(content.glyphs, code=code))
+    assert as_display(contradicted, ParseOptions(), create_engine())[0].latex is None
+
+
+def _with_unknown(source, characters):
+    """A typeset formula in which these characters come from a font with no name and no Unicode map."""
+    content = PdfFile(typeset(f"$ {source} $")).read(1)
+    glyphs = content.glyphs
+    lost = np.isin(glyphs.code, [ord(character) for character in characters])
+    glyphs = replace(
+        glyphs,
+        code=np.where(lost, glyphs.code % 31 + 1, glyphs.code).astype(np.uint32),
+        font=np.where(lost, len(glyphs.fonts), glyphs.font).astype(np.int32),
+        flags=(glyphs.flags | lost * Flag.UNMAPPED).astype(np.uint16),
+        fonts=(*glyphs.fonts, Font("AdvP4C4E46")),
+    )
+    return replace(content, glyphs=glyphs)
 
 
 def test_mathtype_draws_font_by_font_scales_its_brackets_and_strokes_its_roots():

@@ -22,7 +22,7 @@ from docparse.scripts import is_ideographic
 _ABOVE, _BELOW = 1.7, 1.1
 _HIGHEST_BLOT, _LOWEST_BLOT = 1.35, 0.8
 _NEIGHBOUR_DEPTH, _NEIGHBOUR_HEIGHT = 0.27, 0.78
-_CONTEXT, _WORD_GAP, _WIDEST_GAP = 2.5, 0.2, 1.5
+_CONTEXT, _LINE_END, _WORD_GAP, _WIDEST_GAP = 0.15, 0.6, 0.2, 1.5
 _FEWEST_WITHOUT_RELATION, _SURE_OCR = 4, 0.9
 _NEVER_IN_FORMULAS = re.compile("[①-⓿\u3040-\u9fff]")
 _OPERAND = re.compile(r"[\w∀-⋿]")
@@ -71,7 +71,12 @@ def _spot_formulas(content: PageContent, lines: list[ScannedLine], engine: Engin
         suspects += _suspects(content, line, worded, line.size if is_measured else usual)
     odds = spot([each.crop for each in suspects], engine)
     pairs = zip(suspects, odds, strict=True)
-    return [formula for each, columns in pairs if columns is not None for formula in _formulas(each, columns)]
+    return [
+        formula
+        for each, columns in pairs
+        if columns is not None
+        for formula in _formulas(each, columns, each.line.word_boxes(content.glyphs))
+    ]
 
 
 def _can_stand_for(reading: Reading, glyphs: Glyphs) -> bool:
@@ -89,14 +94,14 @@ def _suspects(content: PageContent, line: ScannedLine, worded: Floats, em: float
     """The ink around the line's odd words, with enough text on either side to tell them from it."""
     glyphs = content.glyphs
     windows: list[list[float]] = []
-    words = as_boxes([bounds(glyphs.box[line.rows_in(*word.span())]) for word in line.words])
+    words = line.word_boxes(glyphs)
     for rows in line.oddities(glyphs):
         left, _, right, _ = bounds(glyphs.box[rows])
-        left = float(words[words[:, 2] < left, 2].max(initial=line.box[0]))
-        right = float(words[words[:, 0] > right, 0].min(initial=line.box[2]))
+        left = float(words[words[:, 2] < left, 0].max(initial=line.box[0]))
+        right = float(words[words[:, 0] > right, 2].min(initial=line.box[2]))
         if not windows or left - _CONTEXT * em > windows[-1][1]:
-            windows.append([max(left - _CONTEXT * em, line.box[0] - 0.6 * em), right])
-        windows[-1][1] = min(right + _CONTEXT * em, line.box[2] + 0.6 * em)
+            windows.append([left - (_CONTEXT if left > line.box[0] else _LINE_END) * em, right])
+        windows[-1][1] = right + (_CONTEXT if right < line.box[2] else _LINE_END) * em
     ideographs = line.rows[is_ideographic(glyphs.code[line.rows]) & (glyphs.confidence[line.rows] > _SURE_OCR)]
     typed = (
         ~glyphs.has(Flag.OCR)
@@ -125,7 +130,7 @@ def _on_line(ink: Ink, area: Box, baseline: float, worded: Floats, em: float) ->
     return np.asarray(whole & (top + bottom > 2 * highest) & (top + bottom < 2 * lowest))
 
 
-def _formulas(stretch: _Stretch, columns: Floats) -> Iterator[_Stretch]:
+def _formulas(stretch: _Stretch, columns: Floats, words: Floats) -> Iterator[_Stretch]:
     ink, em = stretch.ink, stretch.em
     order = stretch.blots[np.argsort(ink.boxes[stretch.blots, 0], kind="stable")]
     left, right = ink.boxes[order, 0], ink.boxes[order, 2]
@@ -140,9 +145,13 @@ def _formulas(stretch: _Stretch, columns: Floats) -> Iterator[_Stretch]:
     inside[1:-1] |= inside[:-2] & inside[2:]
     opens = inside & (np.append(True, ~inside[:-1]) | (gaps > _WIDEST_GAP))
     number = np.cumsum(opens) * inside
+    # A word that OCR read between spaces may stand inside a formula, but not at its edge.
+    middles = (left + right)[:, None] / 2
+    in_word = ((middles > words[:, 0] - 0.1 * em) & (middles < words[:, 2] + 0.1 * em)).any(axis=1)
     for formula in range(1, int(opens.sum()) + 1):
-        if odds[number == formula].mean() > _SURELY_FORMULA:
-            yield _Stretch(stretch.line, ink, order[number == formula], em)
+        own = np.flatnonzero((number == formula) & ~in_word)
+        if len(own) and odds[own].mean() > _SURELY_FORMULA:
+            yield _Stretch(stretch.line, ink, order[own[0] : own[-1] + 1], em)
 
 
 def _glyphs_under(glyphs: Glyphs, formula: _Stretch, reading: Reading, free: Indexes) -> Indexes:

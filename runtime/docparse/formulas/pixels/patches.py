@@ -1,19 +1,24 @@
 """Formulas whose place is already known: pictures of formulas, and text whose glyphs could not be identified."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from docparse.document import Box
+from docparse.formulas.atoms import identify_all
 from docparse.formulas.pixels.ink import Crop, Ink
 from docparse.formulas.pixels.reader import Reading, read_crops
 from docparse.formulas.pixels.tokens import is_mathematical
+from docparse.formulas.symbols import FUNCTIONS, LATEX, Kind
 from docparse.geometry import Indexes, bounds, centres_inside
+from docparse.glyphs import Glyphs
 from docparse.inference.engine import Engine
 from docparse.page import PageContent
 
 _BLOT_HEIGHT = 0.68
 """In ems: the height that two thirds of a formula's blots do not exceed."""
+_SOUND = (Kind.LETTER, Kind.DIGIT, Kind.RELATION)
 _FEWEST_BLOTS, _MOST_BLOTS = 3, 250
 _SURE_OF_PICTURE, _FEWEST_TOKENS = 0.5, 5
 
@@ -21,7 +26,18 @@ _SURE_OF_PICTURE, _FEWEST_TOKENS = 0.5, 5
 def read_glyphs(content: PageContent, formulas: Sequence[Indexes], engine: Engine) -> list[Reading]:
     crops = [_crop_glyphs(content, rows) for rows in formulas]
     readings = iter(read_crops([crop for crop in crops if crop], engine))
-    return [next(readings) if crop else Reading() for crop in crops]
+    found = zip((next(readings) if crop else Reading() for crop in crops), formulas, strict=True)
+    return [reading if _agrees(reading, content.glyphs, rows) else Reading() for reading, rows in found]
+
+
+def _agrees(reading: Reading, glyphs: Glyphs, rows: Indexes) -> bool:
+    """The model may fill in what the text layer lacks, but not overrule its letters, digits and relations."""
+    identities, which = identify_all(glyphs, rows)
+    sound = Counter(
+        LATEX.get(each.text, each.text) for each in (identities[index] for index in which) if each.kind in _SOUND
+    )
+    said = Counter(part for token in reading.tokens for part in (token[1:] if token[1:] in FUNCTIONS else [token]))
+    return not sound - said
 
 
 def _crop_glyphs(content: PageContent, rows: Indexes) -> Crop | None:

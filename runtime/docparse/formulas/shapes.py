@@ -1,0 +1,75 @@
+"""Tall glyphs of fonts that we know nothing about, told by their shape. Journals are full of them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from docparse.document import Box
+from docparse.formulas.evidence import readable
+from docparse.formulas.fonts import EXTENSION_FONT, extension_code, is_large_operator, math_family
+from docparse.formulas.symbols import UNKNOWN
+from docparse.glyphs import Flag, Font
+from docparse.page import Canvas, PageContent
+
+# In ems.
+_HANGING, _TALL, _WIDEST_FENCE, _THIN = 0.85, 1.13, 0.85, 0.13
+_ROWS = 96
+
+
+def with_tall_glyphs_named(content: PageContent, look: bool) -> PageContent:
+    """Recode them as glyphs of TeX's extension font. Without `look`, nothing is drawn and delimiters stay unknown."""
+    glyphs = content.glyphs
+    height = (glyphs.ink[:, 3] - glyphs.ink[:, 1]) / glyphs.size
+    # Only TeX's large symbols hang below their baseline, so such a font is a copy of that one under another name.
+    hangs = (height > _HANGING) & (glyphs.ink[:, 1] > glyphs.baseline - 0.15 * glyphs.size) & (glyphs.code != ord("√"))
+    foreign = np.array([math_family(font.name) is None for font in glyphs.fonts])[glyphs.font]
+    rows = np.flatnonzero((hangs | ((height > _TALL) & glyphs.has(Flag.UNMAPPED))) & foreign & readable(glyphs))
+    if not len(rows):
+        return content
+    code, font, flags = glyphs.code.copy(), glyphs.font.copy(), glyphs.flags.copy()
+    known: dict[tuple[int, int, float], int] = {}
+    for row in rows.tolist():
+        key = int(font[row]), int(code[row]), round(float(height[row]), 2)
+        if key not in known:
+            shape = _shape(content.canvas, tuple(glyphs.ink[row].tolist()), glyphs.size[row]) if look else UNKNOWN
+            known[key] = (
+                key[1] if shape == UNKNOWN and hangs[row] and is_large_operator(key[1]) else extension_code(shape)
+            )
+        code[row] = known[key]
+    font[rows] = len(glyphs.fonts)
+    flags[rows] |= Flag.UNMAPPED
+    fonts = (*glyphs.fonts, Font(EXTENSION_FONT))
+    return replace(content, glyphs=replace(glyphs, code=code, font=font, flags=flags, fonts=fonts))
+
+
+def _shape(canvas: Canvas, box: Box, em: float) -> str:
+    width, height = box[2] - box[0], box[3] - box[1]
+    if width > _WIDEST_FENCE * em or width > 0.55 * height:
+        return UNKNOWN
+    if width < _THIN * em:
+        return "|"
+    ink = 255.0 - canvas.render(box, 72 * _ROWS / height).min(axis=2)
+    ink[ink < 60] = 0
+    inked = np.flatnonzero(ink.any(axis=1))
+    if len(inked) < 0.9 * _ROWS:
+        return UNKNOWN
+    across = (np.arange(ink.shape[1]) + 0.5) / ink.shape[1]
+    # Where the stroke is, from 0 at the left to 1 at the right, at seven heights.
+    rows = ink[inked[np.rint(np.array([0.015, 0.2, 0.35, 0.5, 0.65, 0.8, 0.985]) * (len(inked) - 1)).astype(int)]]
+    stroke = rows @ across / rows.sum(axis=1)
+    ends = ink[inked[:3]].max(axis=0), ink[inked[-3:]].max(axis=0)
+    serifs = tuple(bool(np.mean(end > 0) > 0.8) for end in ends)
+    return _delimiter(stroke.tolist(), serifs)
+
+
+def _delimiter(stroke: list[float], serifs: tuple[bool, ...]) -> str:
+    top, high, upper, middle, lower, low, bottom = stroke
+    if any(serifs) and max(stroke[1:-1]) - min(stroke[1:-1]) < 0.1:
+        return {(True, True): "[]", (True, False): "⌈⌉", (False, True): "⌊⌋"}[serifs[0], serifs[1]][middle > 0.5]
+    if top > 0.7 and bottom < 0.3 and abs(middle - 0.5) < 0.15:
+        return "/" if high - low > 0.45 else "∫"
+    if abs(top - bottom) > 0.15 or abs(high - low) > 0.12 or abs(upper - lower) > 0.12 or abs(top - middle) < 0.4:
+        return UNKNOWN
+    closes = middle > top
+    depth = [abs(place - top) / abs(middle - top) for place in (high, upper)]
+    return ("{}" if depth[1] - depth[0] < 0.1 else "⟨⟩" if depth[0] < 0.5 else "()")[closes]
