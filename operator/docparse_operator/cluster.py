@@ -58,7 +58,8 @@ class Cluster:
                 return
 
     async def latest_warning(self, view: View) -> str | None:
-        selector = f"involvedObject.uid={view.uid},type=Warning,reason!=FailedScheduling"
+        # A pod's status already tells of scheduling, and a failing start-up probe only means that Triton is loading.
+        selector = f"involvedObject.uid={view.uid},type=Warning,reason!=FailedScheduling,reason!=Unhealthy"
         events = (await self._request("get", Kind.EVENT.path(view.namespace), field_selector=selector))["items"]
         latest = max(events, key=lambda event: event.get("lastTimestamp") or "", default=None)
         return latest.get("message") if latest else None

@@ -1,6 +1,10 @@
 """What keeps a job from running is in its status, in plain words."""
 
+from datetime import UTC, datetime
+
 from docparse_operator.kinds import Kind
+from docparse_operator.manifests.events import Notice, event
+from docparse_operator.observed import view_of
 from tests.support.processes import wait_for
 
 
@@ -29,8 +33,14 @@ def test_an_image_that_cannot_be_pulled_until_it_can(space, kubelet):
     space.status(phase="Planning")
 
 
-def test_a_pod_that_is_never_created(space):
+def test_causes_that_only_events_tell(space, api):
+    space.submit("mounting")
+    pod = view_of(Kind.POD, space.pod("plan"))
+    for year, reason, message in ((2030, "FailedMount", "no such volume"), (2031, "Unhealthy", "Startup probe failed")):
+        warning = event(pod, Notice(reason, message, warning=True), datetime(year, 1, 1, tzinfo=UTC))
+        api.request("post", Kind.EVENT.path(space.name), warning)
     space.submit(accelerator={"profile": "no-account"})
+    space.status("mounting", phase="Pending", message="The plan pod cannot start: no such volume")
     space.status(phase="Pending", says='serviceaccount "absent" not found')
 
 
