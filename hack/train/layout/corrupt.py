@@ -33,6 +33,8 @@ def as_produced(sample: Sample, rng: Generator) -> Sample:
     if rng.random() < 0.2:  # Many East Asian fonts call themselves monospaced.
         glyphs = replace(glyphs, flags=glyphs.flags | (is_ideographic(glyphs.code) * Flag.MONOSPACE).astype(np.uint16))
     sample = _changed(sample, glyphs=glyphs)
+    if rng.random() < 0.08:  # Office programs may paste a chart's shapes as one picture, under live text.
+        sample = _flattened_charts(sample)
     return _reframe(sample, rng) if rng.random() < 0.2 else sample
 
 
@@ -98,6 +100,20 @@ def _reorder(sample: Sample, rng: Generator, manner: str) -> Sample:
     return sample.with_glyphs(np.argsort(place[segment_of_glyphs(segments)], kind="stable"))
 
 
+def _flattened_charts(sample: Sample) -> Sample:
+    content = sample.content
+    shapes = {name: getattr(content, name) for name in ("rules", "fills", "drawings")}
+    for box, _ in sample.figures:
+        shapes = {name: boxes[~centres_inside(boxes, box)] for name, boxes in shapes.items()}
+    return _changed(sample, **shapes, pictures=np.vstack([content.pictures, _chart_bounds(sample)]))
+
+
+def _chart_bounds(sample: Sample) -> Floats:
+    shapes = np.vstack([sample.content.drawings, sample.content.rules, sample.content.fills])
+    charts = [shapes[centres_inside(shapes, box)] for box, _ in sample.figures or ()]
+    return as_boxes([bounds(chart) for chart in charts if len(chart)])
+
+
 def _scanned_art(sample: Sample, rng: Generator, ours: bool) -> Sample:
     content, none = sample.content, as_boxes([])
     if not ours and rng.random() < 0.7:
@@ -108,8 +124,6 @@ def _scanned_art(sample: Sample, rng: Generator, ours: bool) -> Sample:
         boxes = boxes[rng.random(len(boxes)) < kept]
         return as_boxes(boxes + np.tile(rng.normal(0, 0.5, (len(boxes), 2)), 2))
 
-    shapes = np.vstack([content.drawings, content.rules])
-    charts = [shapes[centres_inside(shapes, box)] for box, _ in sample.figures or ()]
     rules = content.rules[(content.rules[:, 2:] - content.rules[:, :2]).max(axis=1) > 15]
     pictures = content.pictures[content.pictures[:, 3] - content.pictures[:, 1] < 0.95 * content.height]
     drawn = rng.random(len(pictures)) < 0.3
@@ -117,7 +131,7 @@ def _scanned_art(sample: Sample, rng: Generator, ours: bool) -> Sample:
         sample,
         rules=jittered(rules, rng.choice([1, 0.95, 0.7])),
         fills=jittered(content.fills, rng.choice([1, 0.7, 0])),
-        drawings=np.vstack([as_boxes([bounds(chart) for chart in charts if len(chart)]), pictures[drawn]]),
+        drawings=np.vstack([_chart_bounds(sample), pictures[drawn]]),
         pictures=pictures[~drawn],
     )
 

@@ -4,24 +4,30 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from docparse.geometry import Floats, Indexes, Mask, areas
+from docparse.geometry import Floats, Indexes, Mask, areas, bounds
 from docparse.grouping import components, group_bounds, holds, renumber
 from docparse.layout.art import largest
 from docparse.layout.checks import forbid
-from docparse.layout.graph import PageGraph
+from docparse.layout.graph import PageGraph, Slot
 from docparse.layout.labels import Label, any_of
 from docparse.layout.linking import link_nodes
 from docparse.layout.predict import Prediction
 from docparse.page import PageContent
 
 _ART_WEIGHT = 6.0
-_LONGEST_HEADING, _LONGEST_FURNITURE, _LONGEST_FRAGMENT, _LONGEST_FIGURE_LABEL = 300, 600, 12, 40
+"""Art votes by its side in ems, times this; text, by the root of its length."""
+_LONGEST_HEADING, _LONGEST_FURNITURE, _LONGEST_PAGE_NUMBER = 300, 600, 4
+_LONGEST_FRAGMENT, _LONGEST_FIGURE_LABEL = 12, 40
 """In glyphs."""
 _MIDDLE = (0.08, 0.25)
 """Furniture has some part within this share of the page's width, or of its height, from an edge."""
-_THINNEST_FIGURE = 12.0
+_THINNEST_FIGURE, _SMALLEST_FIGURE = 12.0, 24.0
+_SURE_FURNITURE = 0.7
+"""Furniture is left out of the Markdown, so a doubt is settled in favour of the body."""
+_BESIDE = 4.0
 _OVERLAPPING, _INSIDE, _CONFIDENT = 0.2, 0.6, 0.9
 _MOST_HOSTS = 150
+_BODY, _RUNNING = ~any_of(Label.FURNITURE, Label.DECORATION), any_of(Label.PARAGRAPH, Label.LIST_ITEM)
 _SOLID = any_of(Label.TABLE, Label.FIGURE, Label.FORMULA)
 _NEVER_CELLS = any_of(Label.CAPTION, Label.FIGURE, Label.FURNITURE, Label.NOTE)
 
@@ -44,12 +50,14 @@ def find_blocks(content: PageContent, graph: PageGraph, prediction: Prediction) 
         for label, mask in wrong:
             forbid(labels, mask[blocks.of_node], label)
         blocks = _pool(blocks.of_node, labels, graph)
-    sliver = (blocks.length == 0) & ((blocks.box[:, 2:] - blocks.box[:, :2]).min(axis=1) < _THINNEST_FIGURE)
+    sides = blocks.box[:, 2:] - blocks.box[:, :2]
+    sliver = (blocks.length == 0) & ((sides.min(axis=1) < _THINNEST_FIGURE) | (sides.max(axis=1) < _SMALLEST_FIGURE))
     return _resolve_overlaps(replace(blocks, label=np.where(sliver, Label.DECORATION, blocks.label)))
 
 
 def _pool(block: Indexes, labels: Floats, graph: PageGraph) -> Blocks:
-    weights = np.where(graph.lengths > 0, np.sqrt(graph.lengths), _ART_WEIGHT)
+    weights = np.sqrt(graph.lengths)
+    weights[graph.lengths == 0] = _ART_WEIGHT * np.sqrt(areas(graph.art.box)) / graph.em
     cells = (block[:, None] * len(Label) + np.arange(len(Label))).ravel()
     votes = np.bincount(cells, (labels * weights[:, None]).ravel()).reshape(-1, len(Label))
     length = np.bincount(block, graph.lengths).astype(np.intp)
@@ -59,16 +67,29 @@ def _pool(block: Indexes, labels: Floats, graph: PageGraph) -> Blocks:
 
 
 def _implausible(blocks: Blocks, content: PageContent, graph: PageGraph) -> dict[Label, Mask]:
-    shares = blocks.box / np.maximum([content.width, content.height] * 2, 1)
-    central = (np.minimum(shares[:, :2], 1 - shares[:, 2:]) > _MIDDLE).all(axis=1)
     has_art = np.bincount(blocks.of_node, graph.lengths == 0) > 0
     figures = blocks.box[has_art & (blocks.label == Label.FIGURE)]
     reasons = {
         Label.HEADING: blocks.length > _LONGEST_HEADING,
-        Label.FURNITURE: central | (blocks.length > _LONGEST_FURNITURE),
+        Label.FURNITURE: _is_unlike_furniture(blocks, content, graph),
         Label.FIGURE: ~has_art & ~holds(figures, blocks.box).any(axis=0),
     }
     return {label: reason & (blocks.label == label) for label, reason in reasons.items()}
+
+
+def _is_unlike_furniture(blocks: Blocks, content: PageContent, graph: PageGraph) -> Mask:
+    shares = blocks.box / np.maximum([content.width, content.height] * 2, 1)
+    central = (np.minimum(shares[:, :2], 1 - shares[:, 2:]) > _MIDDLE).all(axis=1)
+    body = _BODY[blocks.label]
+    if not body.any():  # A page's only words are not to be lost.
+        return blocks.length > _LONGEST_PAGE_NUMBER
+    # A key or marker in the body's own margin has the text that it belongs to beside it.
+    box, right = graph.box, graph.neighbours[:, Slot.RIGHT]
+    left, top, _, _ = bounds(blocks.box[body])
+    keyed = _RUNNING[blocks.label[blocks.of_node[right]]] & (box[right, 0] - box[:, 2] < _BESIDE * graph.em)
+    keyed &= (box[:, 0] > left - graph.em / 2) & (box[:, 1] > top + graph.em)
+    doubtful = (blocks.confidence < _SURE_FURNITURE) | (blocks.length > _LONGEST_FURNITURE)
+    return np.asarray(central | doubtful | (np.bincount(blocks.of_node, keyed) > 0))
 
 
 def _resolve_overlaps(blocks: Blocks) -> Blocks:

@@ -8,7 +8,7 @@ from docparse.geometry import Floats, Indexes, Mask, areas, as_boxes
 from docparse.grouping import holds
 from docparse.layout.art import BACKDROP_AREA, PICTURE, largest
 from docparse.layout.graph import PageGraph, Slot
-from docparse.layout.labels import Label
+from docparse.layout.labels import Label, any_of
 from docparse.layout.predict import Prediction
 from docparse.page import PageContent
 
@@ -19,6 +19,7 @@ _PROSE_WIDTH, _PROSE_GAP = 14.0, 0.8
 _LARGEST_LOGO, _PANEL_COVER = 0.03, 0.12
 """The share of the page that a logo takes, and the share of a picture that text covers if it is a backdrop."""
 _LONGEST_TAGGED, _MOST_TAGS = 160, 100
+_PARAGRAPH_BY_DEFAULT = 0.02 * any_of(Label.PARAGRAPH)
 _ABOVE_TAGS = [Label.TABLE, Label.FURNITURE, Label.CAPTION, Label.ENTRY]
 
 
@@ -35,9 +36,11 @@ def checked(prediction: Prediction, content: PageContent, graph: PageGraph) -> P
 
 
 def forbid(labels: Floats, nodes: Mask, label: Label) -> None:
-    """In place: text that cannot have this label is a paragraph instead."""
-    labels[nodes, Label.PARAGRAPH] += labels[nodes, label]
-    labels[nodes, label] = 0
+    """In place: these nodes cannot have this label, and the next likeliest gains what it had."""
+    rows = np.flatnonzero(nodes)
+    lost, labels[rows, label] = labels[rows, label], 0
+    # A label that was taken away before has 0, and so never comes back.
+    labels[rows, (labels[rows] + _PARAGRAPH_BY_DEFAULT).argmax(axis=1)] += lost
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,6 +41,15 @@ def test_the_middle_of_the_page_is_not_furniture():
     assert read(draw, Stubborn(Label.FURNITURE, odds=-8)) == [("header", "Top"), ("paragraph", "Middle")]
 
 
+def test_the_only_words_of_a_page_are_not_furniture():
+    def draw(canvas):
+        write(canvas, "The harvest rose by nine percent", top=120)
+        write(canvas, "7", top=760)
+
+    regions = read(draw, Stubborn(Label.FURNITURE, odds=-8))
+    assert regions == [("paragraph", "Theharvestrosebyninepercent"), ("page_number", "7")]
+
+
 def test_a_long_passage_is_no_heading():
     regions = read(lambda canvas: paragraph(canvas, " ".join(PARAGRAPHS)), Stubborn(Label.HEADING, odds=8))
     assert regions == [("paragraph", PROSE)]

@@ -19,7 +19,11 @@ def caption(w: Writer, kind: str, numbered: bool = True) -> str:
     )
     text = look.write(ink, dice.pick(words.phrase(3, 14), words.phrase(3, 14), words.sentence(), words.prose(1, 4)))
     if not numbered:
-        body = look.but(min(1, 0.85 / scale)).write(ink, words.sentence())
+        look = look.but(min(1, 0.88 / scale))
+        body = look.write(ink, words.prose(1, 3))
+        if habit.chance(0.3):
+            name = habit.pick("", f"{dice.few(1, 40)} ") + words.phrase(1, 5)
+            body = lines(look.but(bold=habit.chance(0.5), italic=False).write(ink, name), body)
     elif habit.chance(0.12):
         body = lines(label, text)
     else:

@@ -71,9 +71,9 @@ class Sketch:
         step, first = (right - left) / count, dice.pick(0, 1, self.words.year())
         worded, bars, valued = step > 5 * size and dice.chance(0.6), dice.chance(0.45), dice.chance(0.4)
         points = [(left + step * (n + 0.5), dice.uniform(top + size, bottom - 2)) for n in range(count)]
-        value = column(self.words, "number")
+        value, dated = column(self.words, "number"), step > 4 * size and dice.chance(0.35)
         for n, (x, y) in enumerate(points):
-            parts.append(self._text(x, bottom + size, self.words.phrase(1, 1) if worded else str(first + n)))
+            parts.append(self._text(x, bottom + size, self._tick_label(first + n, worded, dated)))
             if bars:
                 parts.append(self._rectangle(x - step / 3, y, step / 1.5, bottom - y, "blue"))
             if bars and valued:
@@ -88,19 +88,24 @@ class Sketch:
         }
         return parts + (self._legend(*spots[legend], across=legend == "below") if legend else [])
 
+    def _tick_label(self, number: int, worded: bool, dated: bool) -> str:
+        return f"2021-{number % 12 + 1:02}" if dated else self.words.phrase(1, 1) if worded else str(number)
+
     def _axes(self, left: float, top: float, right: float, bottom: float) -> list[str]:
         dice, size = self.dice, self.look.size
         frame = self._rectangle(left, top, right - left, bottom - top, dice.pick(None, None, "luma(235)"))
         base = self._path((left, bottom), (right, bottom))
         parts = [dice.pick(frame, base, self._path((left, top), (left, bottom), (right, bottom)))]
         ticks, unit = dice.randint(3, max(3, min(9, int((bottom - top) / size / 1.6)))), dice.pick(0.1, 0.5, 2, 10, 500)
+        lowest, second_axis = dice.pick(0, 0, -2), dice.chance(0.15)
         reach, suffix = dice.pick(right, left + 3, left - 2), dice.pick("", "", "%")
         for n in range(ticks + 1):
             y = bottom - n * (bottom - top) / ticks
             parts += [
                 self._path((left, y), (reach, y)),
-                self._text(left - 4, y, f"{n * unit:g}{suffix}", "right + horizon"),
+                self._text(left - 4, y, f"{(lowest + n) * unit:g}{suffix}", "right + horizon"),
             ]
+            parts += [self._text(right + 2, y, f"{n * 5}", "left + horizon")] * second_axis
         if dice.chance(0.55):
             parts.append(self._text(size * 0.7, (top + bottom) / 2, self.words.phrase(1, 3), angle=-90))
         return parts

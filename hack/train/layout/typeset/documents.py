@@ -84,7 +84,11 @@ def _flow(w: Writer, genre: Genre) -> str:
         parts.append(arrangements.sidebar(w))
     # Enough for about PAGES pages. Some documents end early, and so leave a page part empty.
     ems = w.span * w.height / w.style.body.size**2 / (1 + w.style.leading)
-    return join(*parts, _parts(w, genre, int(ems * dice.between(1.5, PAGES) / genre.part_area) + 1))
+    count = int(ems * dice.between(1.5, PAGES) / genre.part_area) + 1
+    if dice.chance(0.03):  # A page with one line on it, as on a divider or a note.
+        line = dice.pick(heading(w, 0), w.line(Label.PARAGRAPH, w.style.body, w.words.phrase(3, 12)))
+        parts = [call("v", pt(w.height * dice.between(0.05, 0.6))), line, "pagebreak()"]
+    return join(*parts, _parts(w, genre, count))
 
 
 def _parts(w: Writer, genre: Genre, count: int) -> str:

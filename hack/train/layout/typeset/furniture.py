@@ -44,8 +44,8 @@ def furniture(w: Writer, sheet: Sheet) -> str:
         )
         turned = call("rotate", dice.pick("90deg", "-90deg"), call("align", "center", stamp), reflow=True)
         parts.append(at(dice.pick(8, sheet.width - 22), sheet.height * dice.between(0.05, 0.2), turned))
-    if dice.chance(0.04):
-        parts.append(_thumb_tab(w, sheet))
+    if dice.chance(0.1 if w.words.chinese else 0.04):
+        parts += [_thumb_tab(w, sheet) for _ in range(dice.few(1, 3))]
     if dice.chance(0.02):
         slug = small.but(size=6).write(
             w.ink(Label.FURNITURE), f"{w.words.word()}_{w.words.digits(3)}.indd  {w.words.date()}"
@@ -57,7 +57,7 @@ def furniture(w: Writer, sheet: Sheet) -> str:
 def _thumb_tab(w: Writer, sheet: Sheet) -> str:
     """A page number or a chapter's name at the outer edge."""
     dice, filled = w.dice, w.dice.chance(0.5)
-    look = w.style.display.but(size=dice.between(8, 12), bold=dice.chance(0.5), colour=WHITE if filled else BLACK)
+    look = w.style.display.but(size=dice.between(8, 14), bold=dice.chance(0.5), colour=WHITE if filled else BLACK)
     label = look.write(w.ink(Label.FURNITURE), w.words.phrase(1, 4))
     number = look.write(w.ink(Label.FURNITURE), str(dice.few(1, 200)))
     body = dice.pick(number, call("rotate", "90deg", call("box", label), reflow=True))
@@ -184,13 +184,14 @@ def _page_number(w: Writer) -> str:
 
 
 def _background(w: Writer, sheet: Sheet) -> str:
-    width, height = sheet.width, sheet.height
+    width, height, mark = sheet.width, sheet.height, min(sheet.width, sheet.height) * w.dice.between(0.25, 0.7)
     return w.dice.weighted(
         {
             "": 30,
             at(0, 0, call("rect", width=pt(width), height=pt(height), fill="luma(242)")): 1,
             at(0, 0, picture(width, height)): 1.2,
             at(0, 0, picture(width, sheet.top * 0.5)): 0.7,
+            at(width / 2, height / 2, picture(mark, mark * w.dice.between(0.3, 1.2)), "center + horizon"): 1.2,
             at(12, 12, call("rect", width=pt(width - 24), height=pt(height - 24), stroke="0.8pt")): 0.7,
             at(width - 18, 0, call("rect", width="18pt", height=pt(height * w.dice.pick(1, 0.1)), fill="teal")): 1,
             at(-30, height - 50, call("ellipse", width=pt(width * 0.6), height="120pt", fill="luma(225)")): 0.6,

@@ -71,6 +71,8 @@ _TEXT = {
     prose.short_line: 0.8,
     lists.items: 1,
     prose.quotation: 0.4,
+    lists.unmarked: 0.35,
+    lists.keyed: 0.15,
 }
 _FLOATS = {figures.figure: 1.4, table: 1.3}
 _PAPER = _TEXT | _FLOATS | {wide_float: 0.6, lists.references: 0.4, prose.formula: 0.5, prose.algorithm: 0.15}
@@ -84,7 +86,15 @@ _TEXTBOOK = _REPORT | {prose.formula: 2, figures.icon_note: 0.7, lists.questions
 _MANUAL = _REPORT | {prose.code: 4, section: 6, figures.icon_note: 0.5, side_heading: 0.4, lists.definitions: 1}
 _ACCOUNTS = _TEXT | {table: 12, long_table: 3, pair: 1, table_pair: 1, prose.paragraph: 4, prose.short_line: 2}
 _BROKER = _REPORT | {pair: 3, table: 3, table_pair: 1.5, prose.run_in: 4}
-_OFFICIAL = _TEXT | {lists.items: 4, lists.clauses: 4, section: 6, prose.address: 0.7, prose.symbols: 0.3, table: 0.6}
+_OFFICIAL = _TEXT | {
+    lists.items: 4,
+    lists.clauses: 4,
+    lists.unmarked: 2,
+    section: 6,
+    prose.address: 0.7,
+    prose.symbols: 0.3,
+    table: 0.6,
+}
 _EXAM = _FLOATS | {lists.questions: 10, section: 1.5, prose.paragraph: 1, prose.derivation: 1}
 _FORM = _TEXT | {prose.fields: 6, prose.address: 2, prose.paragraph: 3, table: 3, side_heading: 2, lists.career: 2}
 _MAGAZINE = _TEXT | {figures.figure: 1.8, panel: 1, headline: 0.8, drop_capital: 0.8, wide_float: 0.2}

@@ -99,6 +99,19 @@ def clauses(w: Writer) -> str:
     return join(*parts)
 
 
+def unmarked(w: Writer) -> str:
+    """Items with no marker or an unusual one, told apart only by their ending short."""
+    dice, words, parts = w.dice, w.words, []
+    opening = dice.pick("", "", "——", "GB/T {} ", "Form {}. ", "{}--")
+    ending = dice.pick("；", "。", "") if words.chinese else dice.pick(";", ".", "")
+    indent = dice.chance(0.6)
+    for _ in range(dice.randint(3, 9)):
+        text = opening.format(words.digits(dice.randint(2, 4))) + words.phrase(2, dice.pick(6, 12, 24)) + ending
+        body = w.style.body.write(w.ink(Label.PARAGRAPH), text)
+        parts.append(text_block(w.boxed(w.width, spacing=0.0), body, indent))
+    return w.block(join(*parts), w.style.spacing, w.style.spacing)
+
+
 def definitions(w: Writer) -> str:
     """Terms that hang before their definitions."""
     dice, look, parts = w.dice, w.style.body, []
@@ -109,6 +122,19 @@ def definitions(w: Writer) -> str:
         parts.append(
             w.block(call("par", join(term, gap, rich_text(w, ink, look, dice.few(1, 3))), hanging_indent=hang), 0.4)
         )
+    return w.block(join(*parts), 0.6, 0.6)
+
+
+def keyed(w: Writer) -> str:
+    """Short keys at the margin, with their descriptions at a tab stop."""
+    dice, words, look, parts = w.dice, w.words, w.style.body, []
+    stem, key_look = dice.pick(words.word()[:4].title() + ". ", "", "No. "), look.but(bold=dice.chance(0.3))
+    tab, space = em(dice.between(5.5, 8)), dice.pick(0, 0, 0.4)
+    for _ in range(dice.randint(2, 7)):
+        ink = w.ink(Label.PARAGRAPH)
+        key = stem + words.digits(3) if stem else dice.pick(words.host()[:3].upper(), str(words.year()))
+        text = join(call("box", key_look.write(ink, key), width=tab), look.write(ink, words.phrase(3, 22)))
+        parts.append(w.block(call("par", text, hanging_indent=tab, justify=False), space))
     return w.block(join(*parts), 0.6, 0.6)
 
 

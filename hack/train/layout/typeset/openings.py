@@ -5,7 +5,7 @@ from hack.train.layout.typeset.figures import artwork
 from hack.train.layout.typeset.headings import heading, heading_look
 from hack.train.layout.typeset.ink import WHITE
 from hack.train.layout.typeset.prose import address, fields, rich_text
-from hack.train.layout.typeset.style import Writer
+from hack.train.layout.typeset.style import Look, Writer
 from hack.train.layout.typeset.typst_code import array, call, join, lines, picture, pt, quoted
 
 
@@ -50,7 +50,15 @@ def _authors(w: Writer, align: str) -> str:
             )
         return w.block(call("grid", *cards, columns=array(*["1fr"] * len(cards)), align="center"), 1, 1)
     places = (f"{dice.pick('', f'{n + 1} ')}{words.organisation()}, {words.address()}" for n in range(dice.few(1, 4)))
-    names = w.line(Label.PARAGRAPH, look.but(case=dice.pick(None, None, None, "upper")), words.names(), align, 0.7)
+    ink, gap = w.ink(Label.PARAGRAPH), dice.pick('", "', '", "', "h(1.5em)")
+    marks = (
+        call("super", quoted(dice.pick("1", "2", "1,2", "∗", "†", "a")), typographic=False)
+        for _ in range(dice.few(1, 9))
+    )
+    marked = dice.chance(0.6)
+    people = f"\n{gap}\n".join(join(quoted(words.name()), mark * marked) for mark in marks)
+    body = look.but(case=dice.pick(None, None, None, "upper")).show(ink, join(people))
+    names = w.block(call("align", align, call("par", body, justify=False)), 0.7, 0.7)
     return join(names, *(w.line(Label.PARAGRAPH, small, place, align) for place in places))
 
 
@@ -80,9 +88,13 @@ def chapter(w: Writer) -> str:
     dice, look = w.dice, heading_look(w, 0)
     align = dice.pick("left", "left", "center", "right")
     number = dice.pick(w.words.term("chapter").format(dice.few(1, 20)), str(dice.few(1, 20)))
-    label = w.line(Label.HEADING, look.but(dice.between(0.7, 1.3)), number, align, 1.5) * dice.chance(0.5)
+    label = w.line(Label.HEADING, look.but(dice.between(0.6, 1.3)), number, align, dice.between(0.4, 2)) * dice.chance(
+        0.6
+    )
     title = w.line(Label.HEADING, look, w.words.title(), align, dice.between(1, 3))
-    return join(call("v", pt(dice.pick(0, dice.between(0, 110)))), label, title)
+    rule = w.block("line(length: 100%, stroke: 0.8pt)", 0.3, dice.between(1, 5)) * dice.chance(0.25)
+    author = w.line(Label.PARAGRAPH, w.style.body.but(case=dice.pick(None, "upper")), w.words.names(), align, 2)
+    return join(call("v", pt(dice.pick(0, dice.between(0, 110)))), label, title, rule, author * dice.chance(0.2))
 
 
 def plain_title(w: Writer) -> str:
@@ -91,6 +103,10 @@ def plain_title(w: Writer) -> str:
     look = w.style.body.but(dice.between(0.9, 1.15), bold=dice.chance(0.3), italic=dice.chance(0.3))
     text, align = dice.pick(words.names(), words.date(), words.organisation()), dice.pick("left", "center", "right")
     byline = w.line(Label.PARAGRAPH, look.but(case=dice.pick(None, None, "upper")), text, align, dice.between(0.5, 2))
+    if dice.chance(0.2):
+        title = heading_look(w, 0)
+        decks = [w.line(Label.HEADING, title, _title_words(w), align, 0.3), _second_deck(w, title, align)]
+        return join(*decks[:: dice.pick(1, -1)], "v(1em)")
     return join(heading(w, dice.pick(0, 0, 1), dice.pick(None, words.phrase(2, 14))), byline * dice.chance(0.35))
 
 
@@ -123,6 +139,19 @@ def cover(w: Writer) -> str:
     )
 
 
+def _title_words(w: Writer) -> str:
+    """Chinese headlines part their clauses with a full space."""
+    clauses = 2 if w.words.chinese and w.dice.chance(0.4) else 1
+    return "\u3000".join(w.words.phrase(2, 10 // clauses) for _ in range(clauses))
+
+
+def _second_deck(w: Writer, title: Look, align: str) -> str:
+    """A lesser heading close above or below a title."""
+    size = max(title.size * w.dice.between(0.5, 0.88), w.style.body.size * 1.15)
+    look = title.but(size=size, bold=not title.bold or w.dice.chance(0.3))
+    return w.line(Label.HEADING, look, _title_words(w), align, w.dice.between(0, 0.6))
+
+
 def headline(w: Writer) -> str:
     """A headline with its standfirst and byline, and perhaps a photograph."""
     dice, words, display = w.dice, w.words, w.style.display
@@ -131,7 +160,9 @@ def headline(w: Writer) -> str:
     align = dice.pick("left", "left", "center")
     parts = [
         w.block(artwork(w, w.width, min(w.width * 0.6, w.height * 0.3), photograph=True), 0.5, 0.8) * dice.chance(0.3),
-        w.line(Label.HEADING, look, words.phrase(2, 9), align, 0.8),
+        _second_deck(w, look, align) * dice.chance(0.3 if words.chinese else 0.12),
+        w.line(Label.HEADING, look, _title_words(w), align, dice.between(0, 0.8)),
+        _second_deck(w, look, align) * dice.chance(0.3 if words.chinese else 0.12),
         w.line(Label.PARAGRAPH, display.but(dice.between(1.1, 1.4)), words.sentence(), align, 0.7) * dice.chance(0.4),
         w.line(Label.PARAGRAPH, w.style.body.but(bold=dice.chance(0.5)), f"By {words.name()}", align, 0.7)
         * dice.chance(0.4),

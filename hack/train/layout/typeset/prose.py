@@ -38,10 +38,17 @@ def _stressed(w: Writer, ink: Ink, look: Look) -> str:
 
 def _footnote(w: Writer) -> str:
     habit, dice = w.habit("footnotes"), w.dice
-    if not (w.in_flow and dice.chance(habit.pick(0, 0, 0, 0.02, 0.05, 0.12))):
+    if not (w.in_flow and dice.chance(habit.pick(0, 0, 0, 0.02, 0.03, 0.06, 0.12))):
         return ""
-    number, ink = str(dice.few(1, 140)), w.ink(Label.FOOTNOTE)
-    text = dice.pick(w.words.prose(1, 3), w.words.reference(), w.words.url(), f"Ibid., {number}.", w.words.sentence())
+    number, ink = dice.weighted({str(dice.few(1, 140)): 8, "∗": 1, "†": 0.5}), w.ink(Label.FOOTNOTE)
+    text = dice.pick(
+        w.words.prose(1, 3),
+        w.words.reference(),
+        w.words.url(),
+        w.words.phrase(3, 9),
+        f"Ibid., {number}.",
+        w.words.sentence(),
+    )
     mark = habit.pick(call("super", quoted(number), typographic=False), quoted(f"{number}."), quoted(number))
     gap = call("h", em(habit.pick(0.1, 0.3, 0.3, 1.2)))
     body = w.style.body.but(habit.between(0.7, 0.92)).show(ink, join(mark, gap, quoted(text)))
