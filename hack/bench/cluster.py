@@ -75,7 +75,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=figures)
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--pages", type=int, default=4000, help="enough for the job to take a minute")
+    parser.add_argument("--pages", type=int, default=8000, help="enough for the job to take a minute")
     settings = parser.parse_args()
     with installed() as site:
         for name, measure in figures.items():

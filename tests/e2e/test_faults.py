@@ -22,7 +22,7 @@ def exit_code(pod):
 
 
 def test_a_battered_job_writes_the_same_bytes_as_a_clean_local_run(site, tmp_path):
-    good = documents.reports(293, pages=3) | documents.scans(2) | {"long.pdf": pdfs.report("Long", pages=150)}
+    good = documents.reports(293, pages=6) | documents.scans(2) | {"long.pdf": pdfs.report("Long", pages=150)}
     bucket = site.bucket_with(good | documents.bad_files())
     job = site.start("battered", bucket, workers=2, pod=SLOW_PODS)
 
@@ -53,7 +53,7 @@ def test_a_battered_job_writes_the_same_bytes_as_a_clean_local_run(site, tmp_pat
     assert status["counts"] == ledger["counts"]
     assert (status["listed"], status["done"], ledger["listed"], ledger["pending"]) == (300, 300, 300, 0)
     assert ledger["counts"]["parsed"] == len(good)
-    assert status["pages"] == ledger["pages"] == 293 * 3 + 2 + 150
+    assert status["pages"] == ledger["pages"] == 293 * 6 + 2 + 150
     assert {failure["key"] for failure in ledger["failures"]} == documents.bad_files().keys()
     assert {each["type"] for each in status["conditions"] if each["status"] == "True"} >= {"DocumentsFailed"}
     # The new operator process counts none of the jobs that ended before it.
@@ -61,7 +61,7 @@ def test_a_battered_job_writes_the_same_bytes_as_a_clean_local_run(site, tmp_pat
 
 
 def test_a_suspended_job_stops_its_pods_and_a_deleted_one_leaves_its_results(site):
-    bucket = site.bucket_with(documents.reports(150, pages=3))
+    bucket = site.bucket_with(documents.reports(150, pages=12))
     job = site.start("paused", bucket, pod=SLOW_PODS)
     wait_for_results(job, bucket, 3)
 
