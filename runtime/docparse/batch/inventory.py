@@ -66,6 +66,13 @@ class Inventory:
         """Takes the stamp and the folder of each file in the output."""
         self._db.executemany("UPDATE inputs SET stamp = stamp + ? WHERE folder = ?", stamps)
 
+    def folders(self) -> Iterator[str]:
+        return (folder for (folder,) in self._db.execute("SELECT folder FROM inputs"))
+
+    def set_stamps(self, stamps: Iterable[tuple[int, str]]) -> None:
+        """Takes the stamp of each whole folder, and its name."""
+        self._db.executemany("UPDATE inputs SET stamp = ? WHERE folder = ?", stamps)
+
     def match(self, entries: Iterable[LedgerEntry], settings: str) -> None:
         """Keep the first entry that describes each folder as it now is, if it also describes the input as it now is."""
         rows = (

@@ -5,11 +5,17 @@ import fnmatch
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
+from itertools import accumulate
 from pathlib import Path
 
 from docparse.api.storage import InputSpec
+from docparse.batch.names import split_result_key
+from docparse.batch.runs import holds_runs
 from docparse.batch.storage import STATE_FOLDER, Entry, Store
 from docparse.errors import SetupError
+
+_REMEMBERED_FOLDERS = 4096
 
 
 class Selection:
@@ -35,7 +41,18 @@ def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
 
 def list_inputs(spec: InputSpec, store: Store, output: Store) -> Iterator[Entry]:
     selection = Selection(spec, store, output)
-    return (entry for entry in store.list() if entry.key in selection)
+    return without_results(store, (entry for entry in store.list() if entry.key in selection))
+
+
+def without_results(store: Store, entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Leaves out the results in any output that lies inside the store: another job's, or ours behind a link."""
+    is_output = lru_cache(_REMEMBERED_FOLDERS)(partial(holds_runs, store))
+
+    def is_result(key: str) -> bool:
+        place = split_result_key(key)
+        return place is not None and any(map(is_output, accumulate(f"{name}/" for name in place[0].split("/")[:-1])))
+
+    return (entry for entry in entries if not is_result(entry.key))
 
 
 def read_key_list(path: Path, name: str, root: str) -> Iterator[str]:

@@ -1,7 +1,9 @@
 """Reads a DocParseJob from the file that kubectl takes."""
 
 import sys
+from collections.abc import Hashable
 from pathlib import Path
+from typing import Any
 
 import yaml
 from pydantic import ValidationError
@@ -10,14 +12,28 @@ from docparse.api.job import DocParseJob
 from docparse.errors import SetupError
 
 
+class _Loader(yaml.SafeLoader):
+    """As a cluster does, refuses a field that is given twice, and leaves out one that has no value."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        names = set()
+        for key, _ in node.value:
+            if (name := str(key.value)) in names:
+                raise yaml.MarkedYAMLError(problem=f"{name} is given twice", problem_mark=key.start_mark)
+            names.add(name)
+        return {key: value for key, value in super().construct_mapping(node, deep).items() if value is not None}
+
+
 def load_job(path: str) -> DocParseJob:
     """`-` is standard input. Other resources in the file, such as its Secret, are passed over."""
     try:
-        documents = list(yaml.safe_load_all(sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()))
+        documents = list(yaml.load_all(sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes(), _Loader))
     except OSError as error:
         raise SetupError(f"cannot read {path}: {error.strerror}") from error
     except yaml.YAMLError as error:
         raise SetupError(f"{path} is not valid YAML: {_describe(error)}") from error
+    except ValueError as error:
+        raise SetupError(f"{path} is not valid YAML: put quotes around text that looks like a date") from error
     resources = [document for document in documents if isinstance(document, dict)]
     jobs = [resource for resource in resources if resource.get("kind") == "DocParseJob"]
     if len(jobs) != 1:

@@ -9,7 +9,7 @@ from docparse.batch.storage import STATE_FOLDER
 MARKER = "document.json"
 
 _RESULT_FILE = re.compile(
-    r"(.+)/(document\.(?:json|md)|chunks\.jsonl|content_list\.json|images/[0-9a-f]{8,64}\.[a-z]{3,4})", re.DOTALL
+    r"(.+)/(document\.(?:json|md)|chunks\.jsonl|content_list\.json|images/[0-9a-f]{20}\.[a-z]{3,4})", re.DOTALL
 )
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f]")
 _NOT_NAMES = frozenset({"", ".", "..", STATE_FOLDER.rstrip("/")})

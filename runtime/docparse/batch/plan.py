@@ -11,7 +11,7 @@ from docparse.batch.inventory import Inventory
 from docparse.batch.job import Job
 from docparse.batch.ledger import LEDGER_VERSION, Plan, Task
 from docparse.batch.storage.base import MEGABYTE
-from docparse.batch.survey import scope, survey
+from docparse.batch.survey import pattern_hint, scope, survey
 from docparse.batch.threads import concurrent_map
 from docparse.errors import SetupError
 
@@ -33,7 +33,7 @@ def make_plan(job: Job, pods: int | None) -> Plan:
     started, settings = time.time(), job.settings
     with survey(job) as inventory:
         if not inventory.listed and pods is None:
-            raise SetupError(f"found no input in {', '.join(job.sources)}")
+            raise SetupError(f"found no input in {', '.join(job.sources)}{pattern_hint(job)}")
         documents, seconds = _pending_work(inventory, job.config)
         shards = shard_count(documents, seconds, pods)
         _write_shards(job, inventory, shards)

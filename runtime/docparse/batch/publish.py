@@ -66,14 +66,13 @@ class ResultFolder:
         return sum(concurrent_map(write, siblings, min(len(siblings), self._store.concurrency))) + write(MARKER)
 
     def withdraw(self, size: int, sha256: str | None) -> None:
-        """Remove the result, unless it is whole and of this very content."""
-        if not (files := self.files()):
+        """Remove the result if it is of other content. Files with no marker of ours may be someone else's."""
+        if MARKER not in (files := self.files()):
             return
         with suppress(msgspec.DecodeError):
             source = msgspec.json.decode(self._store.read(self._key(MARKER)) or b"", type=_Marker).source
-            if source.size == size and sha256 in (None, source.sha256):
-                return
-        self._remove(files)
+            if source.size != size or sha256 not in (None, source.sha256):
+                self._remove(files)
 
     def fetch(self, marker_sha256: str, staged: Path) -> bool:
         """Copy the result into a local folder. False unless it is the expected one, with every file intact."""

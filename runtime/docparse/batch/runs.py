@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import TypeVar
 
@@ -20,6 +21,13 @@ _encoder = msgspec.json.Encoder()
 
 class DamagedRunError(SetupError):
     """A run's records cannot be read by this release."""
+
+
+def holds_runs(store: Store, folder: str) -> bool:
+    """Whether this folder of a store is the output of some run."""
+    with suppress(SetupError):
+        return any(store.list(folder + _INDEX))
+    return False
 
 
 def run_names(store: Store) -> list[str]:

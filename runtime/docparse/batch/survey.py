@@ -12,6 +12,7 @@ from docparse.batch.inventory import Inventory
 from docparse.batch.job import Job, digest
 from docparse.batch.listing import Selection, list_inputs, read_key_list
 from docparse.batch.names import split_result_key, stamp
+from docparse.batch.publish import ResultFolder, folder_stamp
 from docparse.batch.runs import DamagedRunError, RunFolder, run_names
 from docparse.batch.storage import STATE_FOLDER, Entry, Store, absolute
 from docparse.batch.storage.local import to_path
@@ -23,6 +24,8 @@ log = logging.getLogger(__name__)
 # A listing is cheaper than a request for each key only while it is not far longer than the list of keys.
 _FREE_LISTING = 999
 _LISTED_PER_KEY = 20
+# Or a script that parses one file at a time would slow down with each.
+_RUNS_FOR_FEW_INPUTS = 500
 _FOLDER_NOT_KNOWN = (Reason.OUTPUT_CONFLICT, Reason.NOT_REACHED)
 
 
@@ -36,6 +39,10 @@ def survey(job: Job) -> Iterator[Inventory]:
                 log.warning("%d inputs have another's name, so their folders end in a hash", inventory.renamed)
             if _stamp_results(job.output, inventory):
                 _match_ledgers(job, inventory)
+            # A trigger's jobs, which take keys, are too many to read each other's ledgers, and share their input.
+            elif scope(job):
+                _stamp_each_result(job.output, inventory)
+                _match_ledgers(job, inventory, _RUNS_FOR_FEW_INPUTS)
             yield inventory
     except sqlite3.OperationalError as error:
         raise SetupError(f"cannot write the plan's scratch file in {tempfile.gettempdir()}: {error}") from error
@@ -47,17 +54,35 @@ def scope(job: Job) -> str:
     return "" if spec.keys or spec.keys_from else digest(job.sources, spec.include, spec.exclude)
 
 
+def pattern_hint(job: Job) -> str:
+    """The end of a message that says that no input was found."""
+    if any("*" in source for source in job.sources):
+        return "; name the folder or prefix, and give the pattern in input.include (--include)"
+    spec = job.config.input
+    return "; the include and exclude patterns must match a whole key" if spec.include or spec.exclude else ""
+
+
+def single_object(job: Job, source: str) -> tuple[Store, Entry] | None:
+    """The file or object that a source names, with its folder, unless it names a folder or a prefix."""
+    parent, key = _split(source)
+    entry = job.input(parent).stat(key) if key else None
+    return (job.input(parent), entry) if entry and entry.version else None
+
+
 def _add_source(job: Job, inventory: Inventory, source: str) -> None:
     spec = job.config.input
-    parent, key = _split(source)
-    if key and not (spec.keys or spec.keys_from) and (entry := job.input(parent).stat(key)) and entry.version:
-        if job.input(parent).address == job.output.address:
+    if not (spec.keys or spec.keys_from) and (single := single_object(job, source)):
+        store, entry = single
+        if store.address == job.output.address:
             raise SetupError(f"the result of {source} would be a folder of the same name; name another output")
-        inventory.add(parent, [entry])
+        inventory.add(store.uri, [entry])
         return
     store = job.input(source)
     if not source.startswith("s3://") and not Path(to_path(source)).is_dir():
-        raise SetupError(f"there is no file or folder {source}")
+        raise SetupError(f"there is no file or folder {source}{pattern_hint(job)}")
+    # As when `docparse parse * -o out` is run again.
+    if store.address == job.output.address and len(set(job.sources)) > 1:
+        return
     if spec.keys or spec.keys_from:
         selection = Selection(spec, store, job.output)
         inventory.add(store.uri, (Entry(key, 0, "", 0.0) for key in _named_keys(job, store) if key in selection))
@@ -104,7 +129,7 @@ def _listing_budget(inventory: Inventory) -> int:
 
 
 def _stamp_results(output: Store, inventory: Inventory) -> bool:
-    """False for a few inputs in a vast output, which are sooner checked by their content as they are worked."""
+    """False for a few inputs in a vast output, which are sooner looked up one by one."""
     budget = _listing_budget(inventory)
 
     def stamps() -> Iterator[tuple[int, str]]:
@@ -121,9 +146,16 @@ def _stamp_results(output: Store, inventory: Inventory) -> bool:
     return budget >= 0
 
 
-def _match_ledgers(job: Job, inventory: Inventory) -> None:
+def _stamp_each_result(output: Store, inventory: Inventory) -> None:
+    def look(folder: str) -> tuple[int, str]:
+        return folder_stamp(ResultFolder(output, folder).files()), folder
+
+    inventory.set_stamps(concurrent_map(look, inventory.folders(), output.concurrency))
+
+
+def _match_ledgers(job: Job, inventory: Inventory, most_runs: int | None = None) -> None:
     """Newest first, until every result is accounted for or a run like this one has told all that it knew."""
-    for name in run_names(job.output):
+    for name in run_names(job.output)[:most_runs]:
         if not inventory.has_unmatched_results():
             return
         run = RunFolder(job.output, name)

@@ -12,6 +12,7 @@ from docparse.api.inference import EngineSettings
 from docparse.batch.job import Job
 from docparse.batch.storage import STATE_FOLDER
 from docparse.batch.storage.base import MEGABYTE
+from docparse.batch.survey import single_object
 from docparse.errors import DocumentError, Reason, SetupError, UnavailableError
 from docparse.inference.backends import wants_fp16, wants_int8
 from docparse.inference.local import LocalEngine
@@ -86,7 +87,8 @@ def _check_served(engine: TritonEngine, settings: EngineSettings, store: ModelSt
 
 def _check_input(job: Job) -> str:
     store = job.input(job.sources[0])
-    if not (entry := next(store.list(skip=STATE_FOLDER), None)):
+    store, entry = single_object(job, job.sources[0]) or (store, next(store.list(skip=STATE_FOLDER), None))
+    if entry is None:
         raise SetupError(f"there is nothing under {store.uri}; check input.uri")
     with tempfile.TemporaryDirectory() as folder:
         try:
@@ -94,7 +96,7 @@ def _check_input(job: Job) -> str:
         except DocumentError as error:
             if error.reason is not Reason.TOO_LARGE:
                 raise
-    return f"{store.uri} can be listed, and {entry.key} read"
+    return f"{store.uri}{entry.key} was found and read"
 
 
 def _check_output(job: Job) -> str:

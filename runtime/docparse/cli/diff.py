@@ -11,8 +11,9 @@ from docparse.batch.outputs import open_output
 from docparse.batch.storage.base import MEGABYTE
 from docparse.checks.diff import Difference, Tolerance, compare_outputs
 from docparse.cli.flags import add_storage_flags, model_from_flags
+from docparse.cli.summaries import print_lines
 from docparse.errors import SetupError
-from docparse.logs import configure_logging, printable
+from docparse.logs import configure_logging
 
 _LISTED = 50
 
@@ -43,7 +44,7 @@ def run(arguments: Namespace) -> int:
     if len(beyond) > _LISTED:
         lines.append(f"and {len(beyond) - _LISTED:,} more")
     lines += [*_totals(differences, len(beyond)), "", *_costs(first.summary().tally, second.summary().tally)]
-    print(*map(printable, lines), sep="\n")
+    print_lines(lines)
     return int(bool(beyond))
 
 

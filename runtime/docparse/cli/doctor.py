@@ -7,9 +7,10 @@ from docparse.batch.manifest import load_job
 from docparse.batch.outputs import COMMAND_PATIENCE_SECONDS
 from docparse.checks.doctor import check_fonts, model_checks, store_checks
 from docparse.cli.engine_flags import add_engine_flags, job_engine_settings
+from docparse.cli.summaries import print_lines
 from docparse.errors import DocparseError
 from docparse.inference.store import ModelStore
-from docparse.logs import configure_logging, printable
+from docparse.logs import configure_logging
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,7 +31,7 @@ def run(arguments: Namespace) -> int:
                 verdict, text = "ok", check()
             except DocparseError as error:
                 verdict, text, failed = "FAIL", str(error), True
-            print(f"{verdict:<5}{name:<18} {printable(text)}", flush=True)
+            print_lines([f"{verdict:<5}{name:<18} {text}"])
     if not spec:
         print("No store was checked: give a job's manifest for that.")
     elif spec.accelerator:

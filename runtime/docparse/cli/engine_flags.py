@@ -39,7 +39,8 @@ def job_engine_settings(arguments: Namespace, server: "TritonServer | None") -> 
     settings = engine_settings(arguments)
     with tempfile.NamedTemporaryFile(suffix=".pem") as authority:
         if server and not settings.triton_url:
-            changes: dict[str, object] = {"triton_url": f"grpcs://{server.url}" if server.tls else server.url}
+            is_secure = server.tls or server.ca_certificates
+            changes: dict[str, object] = {"triton_url": f"grpcs://{server.url}" if is_secure else server.url}
             if server.ca_certificates:
                 Path(authority.name).write_text(server.ca_certificates)
                 changes["triton_ca"] = Path(authority.name)

@@ -1,6 +1,5 @@
 """`docparse report`: what a run's ledger says."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -12,7 +11,7 @@ from docparse.batch.outputs import Output, open_output
 from docparse.batch.runs import run_names
 from docparse.batch.summary import Summary
 from docparse.cli.flags import add_storage_flags, model_from_flags
-from docparse.cli.summaries import describe, print_lines
+from docparse.cli.summaries import describe, print_lines, until_reader_leaves
 from docparse.logs import configure_logging
 
 
@@ -35,12 +34,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     configure_logging()
     output = open_output(arguments.output, model_from_flags(StorageSpec, arguments))
-    try:
+    with until_reader_leaves():
         _print(output, arguments)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # As in `| head`. Python flushes again on exit, which must not fail too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
 
 

@@ -1,8 +1,10 @@
 """A run, or an estimate of one, in lines for a terminal."""
 
+import os
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -18,6 +20,18 @@ _BRIEF_FAILURES = 10
 _LISTED = 20
 
 
+@contextmanager
+def until_reader_leaves() -> Iterator[None]:
+    """Stops printing, with no error, in a pipeline such as `| head`."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes again on exit, which must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@until_reader_leaves()
 def print_lines(lines: Iterable[str]) -> None:
     """Safe for a terminal, whatever its encoding and whatever the keys hold."""
     for line in lines:

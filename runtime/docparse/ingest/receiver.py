@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from itertools import islice
 
 from docparse.api.receiver import BatchOutcome, ReceiverSettings, ReceiverStatus
-from docparse.batch.listing import Selection, list_inputs
+from docparse.batch.listing import Selection, list_inputs, without_results
 from docparse.batch.storage import Entry, open_store
 from docparse.batch.threads import concurrent_map
 from docparse.errors import SetupError
@@ -156,7 +156,7 @@ class Receiver:
             self._missing.pop(key, None)
             if entry is None and tried < _RECHECKS and len(self._missing) < self.settings.batching.max_keys:
                 self._missing[key] = tried + 1
-        return [entry for entry in entries if entry]
+        return list(without_results(self._input, filter(None, entries)))
 
     def _stat(self, key: str) -> Entry | None:
         try:

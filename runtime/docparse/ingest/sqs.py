@@ -1,6 +1,5 @@
 """Takes events from an SQS queue."""
 
-import os
 import re
 from urllib.parse import urlsplit
 
@@ -9,7 +8,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from docparse.api.receiver import SqsSource
-from docparse.api.steps import store_variable
+from docparse.batch.storage.s3_client import secrets_of
 from docparse.errors import UnavailableError
 from docparse.ingest.receiver import Receiver
 
@@ -27,9 +26,8 @@ class Queue:
         url = urlsplit(source.queue_url)
         named = _REGION_IN_HOST.search(url.netloc)
         region = source.region or (named[1] if named else receiver.settings.storage_of("input").region)
-        session = boto3.Session(
-            _secret("AWS_ACCESS_KEY_ID"), _secret("AWS_SECRET_ACCESS_KEY"), _secret("AWS_SESSION_TOKEN")
-        )
+        secrets = secrets_of("input")
+        session = boto3.Session(secrets.access_key, secrets.secret_key, secrets.token)
         self._client = session.client(
             "sqs",
             endpoint_url=f"{url.scheme}://{url.netloc}",
@@ -57,7 +55,3 @@ class Queue:
             )
             if failed := deletion.get("Failed"):
                 raise UnavailableError(f"messages could not be deleted: {failed[0]['Code']}")
-
-
-def _secret(key: str) -> str | None:
-    return os.environ.get(store_variable("input", key), "").strip() or None

@@ -250,3 +250,21 @@ def test_input_and_output_may_be_different_stores_with_their_own_secrets(s3, min
         )
         assert step("plan", config)[1].tally.counts == {"parsed": 2}
         assert target.results() == local_results(documents(2))
+
+
+@pytest.mark.parametrize("variable", ["ACCESS_KEY_ID", "SESSION_TOKEN"])
+def test_a_key_pasted_over_two_lines_is_refused_without_being_shown(s3, monkeypatch, capsys, variable):
+    monkeypatch.setenv("DOCPARSE_INPUT_ACCESS_KEY_ID", ACCESS_KEY)
+    monkeypatch.setenv("DOCPARSE_INPUT_SECRET_ACCESS_KEY", SECRET_KEY)
+    monkeypatch.setenv(f"DOCPARSE_INPUT_{variable}", "first-line\nsecond-line")
+    assert parse(source=s3.source) == 2
+    message = capsys.readouterr().err
+    assert "second-line" not in message
+    assert f"AWS_{variable}" in message
+
+
+def test_keys_from_a_file_with_a_byte_order_mark_work(s3, monkeypatch):
+    s3.put(documents(1))
+    monkeypatch.setenv("DOCPARSE_INPUT_ACCESS_KEY_ID", f"\ufeff{ACCESS_KEY}\r\n")
+    monkeypatch.setenv("DOCPARSE_INPUT_SECRET_ACCESS_KEY", f"\ufeff{SECRET_KEY}\r\n")
+    assert parse(source=s3.source) == 0

@@ -1,21 +1,29 @@
 import json
 import logging
+import os
 import re
+import signal
 import subprocess
 import sys
+from argparse import Namespace
 from pathlib import Path
 
 import pytest
 
+from docparse.api.inference import ENVIRONMENT, EngineSettings
+from docparse.api.job import TritonServer
 from docparse.api.options import ParseOptions
+from docparse.batch.job import Job
 from docparse.batch.manifest import load_job
 from docparse.batch.outputs import open_output
+from docparse.checks.doctor import store_checks
+from docparse.cli.engine_flags import job_engine_settings
 from docparse.cli.main import main
 from docparse.errors import SetupError
 from docparse.logs import configure_logging
 from hack.demo.__main__ import write_samples
 from tests.support import pdfs
-from tests.support.batch import ROOT, documents, parse, put, results
+from tests.support.batch import ROOT, documents, parse, put, results, step_config
 from tests.support.faults import faulty, parsed_pages
 
 MANIFEST = """\
@@ -127,6 +135,9 @@ def test_a_manifest_is_read_as_people_save_it(encoding):
         (MANIFEST + "  parse: {ocr: sometimes}", "spec.parse.ocr"),
         (MANIFEST + "  wokers: 2", "spec.wokers"),
         (MANIFEST + "\tworkers: 2", "line 7"),
+        (MANIFEST + "  parse: {ocr: never}\n  parse: {raw: true}", "line 8.*parse is given twice"),
+        (MANIFEST + "  parse: {pages: 2024-13-45}", "not valid YAML"),
+        (MANIFEST.replace("{uri: out}", ""), "spec.output: Field required"),
         ("kind: Job", "holds 'Job'"),
     ],
 )
@@ -134,6 +145,45 @@ def test_a_bad_manifest_names_the_place(text, cause):
     Path("job.yaml").write_text(text, encoding="utf-8")
     with pytest.raises(SetupError, match=cause):
         load_job("job.yaml")
+
+
+def test_a_field_with_no_value_is_left_out_as_in_a_cluster():
+    text = MANIFEST + "  parse:\n    # ocr: never\n  storage: &store {region: here}\n  limits: {pageSeconds: }\n"
+    text = text.replace("  output: {uri: out}\n", "") + "  output: {uri: out, storage: {<<: *store, region: there}}"
+    Path("job.yaml").write_text(text, encoding="utf-8")
+    spec = load_job("job.yaml").spec
+    assert (spec.parse, spec.limits.page_seconds, spec.output.storage.region) == (ParseOptions(), 300, "there")
+
+
+def test_a_manifest_with_certificates_for_triton_means_tls_as_in_a_cluster():
+    server = TritonServer(url="127.0.0.1:8001", ca_certificates="-----BEGIN CERTIFICATE-----")
+    with job_engine_settings(Namespace(**dict.fromkeys(ENVIRONMENT)), server) as settings:
+        assert settings.triton_url == "grpcs://127.0.0.1:8001"
+
+
+def test_doctor_takes_a_job_whose_input_is_one_file():
+    put(documents(1))
+    job = Job(step_config(input={"uri": "in/000.pdf"}), EngineSettings())
+    assert "000.pdf" in dict(store_checks(job))["input"]()
+
+
+def test_ctrl_c_ends_any_command_without_a_traceback(monkeypatch, capsys):
+    monkeypatch.setattr("docparse.cli.report.open_output", lambda *_: signal.raise_signal(signal.SIGINT))
+    assert main(["report", "out"]) == 130
+    assert not capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("command", "status"), [("parse in -o out --raw", 1), ("diff out out", 0), ("report out --documents", 0)]
+)
+def test_a_reader_that_hangs_up_does_not_change_the_exit_status(command, status, monkeypatch):
+    put(documents(1) | {"zero.pdf": b""})
+    parse()
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w", buffering=1) as pipe:
+        monkeypatch.setattr(sys, "stdout", pipe)
+        assert main(command.split()) == status
 
 
 def test_logs_are_json_in_a_pod_and_plain_elsewhere(monkeypatch, capsys):

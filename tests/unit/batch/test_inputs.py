@@ -100,6 +100,9 @@ def test_an_output_inside_the_input_is_never_input():
         ("in/000.pdf", "in", "a folder of the same name"),
         ("in", "in/000.pdf/out", "Not a directory"),
         ("gs://bucket/a.pdf", "out", "neither a local path nor an s3:// URI"),
+        ("in", "s3:/bucket/out", "neither a local path nor an s3:// URI"),
+        ("in", " s3://bucket/out", "neither a local path nor an s3:// URI"),
+        ("in/*.pdf", "out", "--include"),
     ],
 )
 def test_a_run_that_cannot_start_says_why_and_writes_nothing(source, output, cause, capsys):
@@ -126,6 +129,7 @@ def test_a_key_list_is_read_as_people_save_it(encoding, newline):
     Path("keys.txt").write_bytes(newline.join(lines).encode(encoding))
     parse("--keys-from", "keys.txt")
     assert statuses() == {"报告 1.pdf": "parsed", "x/b.pdf": "parsed", "gone.pdf": "failed source_missing"}
+    assert ledger()["gone.pdf"].message.endswith("/in/gone.pdf")
 
 
 @pytest.mark.parametrize("text", ['"a, b.pdf",\r\nc.pdf,checked', 'size,Key\n1,"a, b.pdf"\n\n2,c.pdf\n'])
@@ -184,3 +188,60 @@ def test_a_folder_is_safe_fits_the_store_and_belongs_to_one_key(key, other):
     assert len(f"{folder}/{image}".encode()) <= 1000
     assert split_result_key(f"{folder}/{image}") == (folder, image)
     assert (folder == folder_for(other, 1000)) == (key == other)
+
+
+def test_a_large_output_does_not_hide_the_result_of_another_source(monkeypatch):
+    monkeypatch.setattr("docparse.batch.survey._listing_budget", lambda _: 1)
+    put({"a/report.pdf": faulty("first"), "b/report.pdf": faulty("second")})
+    parse(source="in/a")
+    first = results()
+    assert parse(source="in/b/report.pdf") == 1
+    assert statuses() == {"report.pdf": "failed output_conflict"}
+    assert results() == first
+
+
+@pytest.mark.parametrize("names", [["document.md"], ["document.md", "document.json", "content_list.json"]])
+def test_an_input_that_gives_no_result_deletes_nothing_that_is_not_ours(names):
+    put({"notes": b"plain text", "zero.pdf": b""})
+    theirs = {f"{folder}/{name}": b"{}" for folder in ("notes", "zero.pdf") for name in names}
+    put(theirs, "out")
+    parse()
+    assert results() == theirs
+
+
+def test_pictures_that_only_look_like_ours_are_kept():
+    put(documents(1))
+    theirs = {"000.pdf/images/20240131.png": b"mine", f"000.pdf/images/{'a' * 64}.jpg": b"mine"}
+    put(theirs, "out")
+    assert parse() == 0
+    assert results().items() >= theirs.items()
+
+
+def test_a_dangling_link_in_the_way_of_a_result_fails_that_document():
+    put({"2023/a.pdf": faulty("a"), "2024/b.pdf": faulty("b")})
+    Path("out").mkdir()
+    Path("out/2023").symlink_to("../unmounted/2023")
+    assert parse() == 1
+    assert statuses() == {"2023/a.pdf": "failed output_conflict", "2024/b.pdf": "parsed"}
+
+
+def test_results_are_not_input_behind_a_link_or_in_an_earlier_output():
+    put(documents(1) | {"theirs/x/document.md": b"notes"})
+    Path("disk").mkdir()
+    Path("in/linked").symlink_to("../disk")
+    for output in ("in/linked", "in/linked", "in/deep/first", "in/second"):
+        parse(output=output)
+        assert ledger(output).keys() == {"000.pdf", "theirs/x/document.md"}
+
+
+def test_a_shell_pattern_that_also_names_the_output_can_be_run_again():
+    put(documents(1))
+    parse()
+    assert main(["parse", "in", "out", "-o", "out", "--raw"]) == 0
+    assert statuses() == {"000.pdf": "unchanged"}
+
+
+def test_patterns_that_match_nothing_are_named(capsys):
+    put(documents(1))
+    assert parse("--include", "pdf") == 2
+    assert "patterns" in capsys.readouterr().err

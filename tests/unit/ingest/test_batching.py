@@ -212,3 +212,9 @@ def test_state_of_another_version_is_refused(world):
     (world.folder / "parsed/_docparse/triggers/t/seen.bin").write_bytes(b"\2" + bytes(15))
     with pytest.raises(SetupError, match="safe to delete"):
         world.start()
+
+
+def test_the_results_of_another_trigger_under_the_prefix_are_not_input(world):
+    world.start()
+    world.put("other/_docparse/index/run", "other/a.pdf/document.md", f"other/a.pdf/images/{'a' * 20}.jpg", "b.pdf")
+    assert world.after(2) == [["b.pdf"]]

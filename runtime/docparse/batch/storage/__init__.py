@@ -17,7 +17,7 @@ def absolute(uri: str) -> str:
     """An s3:// URI as it is, or a local path made absolute. The last name is kept even if it is a link."""
     if uri.startswith("s3://"):
         return uri
-    if re.match(r"[A-Za-z][-+.\w]+://", uri):
+    if re.match(r"\s*([a-z][-+.\w]+://|s3:)", uri, re.IGNORECASE):
         raise SetupError(f"{uri} is neither a local path nor an s3:// URI")
     return to_key(os.path.abspath(os.path.expanduser(uri)))  # noqa: PTH100, PTH111
 

@@ -57,5 +57,5 @@ def check_size(size: int, max_bytes: int | None) -> None:
         raise DocumentError(Reason.TOO_LARGE, f"the file is {sizes}; raise limits.fileMegabytes (--file-megabytes)")
 
 
-def missing_source() -> DocumentError:
-    return DocumentError(Reason.SOURCE_MISSING, "there is no such file or object")
+def missing_source(uri: str) -> DocumentError:
+    return DocumentError(Reason.SOURCE_MISSING, f"there is no file or object at {uri}")

@@ -17,6 +17,7 @@ from docparse.errors import DocumentError, Reason, SetupError
 _TO_KEY = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 _TO_PATH = {character: surrogate for surrogate, character in _TO_KEY.items()}
 _NAME_FAULTS = {errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.ENOTEMPTY, errno.ENAMETOOLONG, errno.EILSEQ}
+_MOST_MOVES = 100
 _ABSENT = (FileNotFoundError, NotADirectoryError)
 
 
@@ -108,7 +109,7 @@ class LocalStore:
 
     def download(self, key: str, target: Path, max_bytes: int | None = None) -> Entry:
         if _leads_out(key):
-            raise missing_source()
+            raise DocumentError(Reason.SOURCE_MISSING, f"the key leads out of {self.uri}")
         try:
             with open(self._path(key), "rb", buffering=0, opener=_open_at_once) as source:
                 status = os.fstat(source.fileno())
@@ -121,7 +122,7 @@ class LocalStore:
             if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE) or error.filename == str(target):
                 raise
             if isinstance(error, _ABSENT):
-                raise missing_source() from error
+                raise missing_source(self.uri + key) from error
             raise DocumentError(Reason.SOURCE_UNREADABLE, f"the file cannot be read: {error.strerror}") from error
         return _entry(key, status)
 
@@ -166,7 +167,7 @@ class LocalStore:
     @staticmethod
     def _move(source: Path | str, path: str) -> bool:
         """False if they are on different file systems."""
-        while True:
+        for _ in range(_MOST_MOVES):
             try:
                 os.replace(source, path)
             except FileNotFoundError:
@@ -180,6 +181,7 @@ class LocalStore:
                 return False
             else:
                 return True
+        raise OSError(errno.ENOTDIR, "its path has a link that leads nowhere")
 
     @contextmanager
     def _writing(self, key: str) -> Iterator[None]:

@@ -141,7 +141,7 @@ class S3Store:
         try:
             entry = self._call("read", key, fetch)
         except _RefusedError as error:
-            raise self._blame(error) from None
+            raise self._blame(key, error) from None
         self._has_downloaded = True
         return entry
 
@@ -179,10 +179,10 @@ class S3Store:
     def _name(self, key: str) -> dict[str, Any]:
         return {"Bucket": self._bucket, "Key": self._prefix + key}
 
-    def _blame(self, error: _RefusedError) -> DocparseError:
+    def _blame(self, key: str, error: _RefusedError) -> DocparseError:
         """A refused download is the document's fault, unless every download is refused."""
         if error.code in _ABSENT_CODES:
-            return missing_source()
+            return missing_source(self.uri + key)
         if error.code in _DENIED_CODES:
             self._denials += 1
             if self._denials >= _DENIALS_THAT_MEAN_ALL and not self._has_downloaded:

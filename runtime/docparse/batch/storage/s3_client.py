@@ -26,22 +26,33 @@ if TYPE_CHECKING:
 _CONNECT_SECONDS = 5
 _READ_SECONDS = 60
 _CONNECTIONS = 256
+_SENT_IN_HEADERS = ("AWS_ACCESS_KEY_ID", "AWS_SESSION_TOKEN")
 
 
 @dataclass(frozen=True)
-class _Secrets:
+class Secrets:
     access_key: str | None
     secret_key: str | None = field(repr=False)
     token: str | None = field(repr=False)
     certificates: str | None
 
 
-def s3_client(spec: StorageSpec, side: Side) -> "S3Client":
-    """Uses the side's own keys where the environment has them, and boto3's usual credentials otherwise."""
-    # A Secret made from a file usually ends in a newline.
-    secrets = _Secrets(*(os.environ.get(store_variable(side, key), "").strip() or None for key in STORE_SECRET_KEYS))
+def secrets_of(side: Side) -> Secrets:
+    # A Secret made from a file usually ends in a newline, and may start with a byte-order mark.
+    values = {key: os.environ.get(store_variable(side, key), "").lstrip("\ufeff").strip() for key in STORE_SECRET_KEYS}
+    for key in _SENT_IN_HEADERS:
+        # The HTTP library would refuse it too, but quote it in its error.
+        if not (values[key].isascii() and values[key].isprintable()):
+            raise SetupError(f"{key} in the {side}'s Secret must be one line of ASCII text")
+    secrets = Secrets(*(value or None for value in values.values()))
     if bool(secrets.access_key) != bool(secrets.secret_key):
         raise SetupError(f"the {side}'s Secret must hold both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither")
+    return secrets
+
+
+def s3_client(spec: StorageSpec, side: Side) -> "S3Client":
+    """Uses the side's own keys where the environment has them, and boto3's usual credentials otherwise."""
+    secrets = secrets_of(side)
     settings = tuple(item for item in os.environ.items() if item[0].startswith("AWS_"))
     try:
         return _client(spec, secrets, settings)
@@ -50,7 +61,7 @@ def s3_client(spec: StorageSpec, side: Side) -> "S3Client":
 
 
 @cache
-def _client(spec: StorageSpec, secrets: _Secrets, _environment: tuple[tuple[str, str], ...]) -> "S3Client":
+def _client(spec: StorageSpec, secrets: Secrets, _environment: tuple[tuple[str, str], ...]) -> "S3Client":
     """Cached, since a client takes a tenth of a second to make and the input and output mostly share one."""
     session = botocore.session.get_session()
     session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=_parse_time)
