@@ -13,7 +13,7 @@ from docparse.glyphs import ASCENT, DESCENT, Flag, Font, Glyphs
 from docparse.pdf import calls
 from docparse.pdf.calls import Handle
 from docparse.pdf.fonts import read_font
-from docparse.pdf.objects import PageObjects, intersect, read_bounds, read_colors
+from docparse.pdf.objects import UNCLIPPED, PageObjects, intersect, read_bounds, read_colors
 
 _LINE_END_HYPHEN = 2
 _SOFT_HYPHEN = 0xAD
@@ -23,7 +23,7 @@ _IS_SPACE, _IS_WIDTHLESS = (np.isin(np.arange(0x10000), codes, kind="table") for
 _NO_INK = 0.02
 _MOST_TILT = np.radians(6)
 _ITALIC_SHEAR = 0.12
-_OVERPRINT_SHIFT = 1.0
+_OVERPRINT_SHIFT, _FURTHEST_COPY = 1.0, 5
 _OPAQUE = 200
 _WORD_SPACE = 0.22
 
@@ -76,9 +76,9 @@ def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine,
     typed_space[1:] |= blank[:-1]
     ink = np.where(inkless[:, None], box, ink)
     drawn = objects.rows_of(addresses)[run]
-    hidden = _out_of_sight(ink, objects.clip[drawn], to_display, page)
-    flags = runs.flags[run] | _flags_of_dropped_objects(objects, drawn)
-    flags = flags | typed_space * Flag.SPACE_BEFORE | unmapped * Flag.UNMAPPED | hidden * Flag.CLIPPED
+    flags, clips = _heed_dropped_objects(objects, drawn)
+    hidden = _out_of_sight(ink, clips, to_display, page)
+    flags |= runs.flags[run] | typed_space * Flag.SPACE_BEFORE | unmapped * Flag.UNMAPPED | hidden * Flag.CLIPPED
     glyphs = Glyphs(
         code=np.where(code > 0x10FFFF, 0xFFFD, code).astype(np.uint32),
         box=box,
@@ -181,19 +181,23 @@ def _advance_boxes(
     return box
 
 
-def _flags_of_dropped_objects(objects: PageObjects, drawn: Indexes) -> Indexes:
-    """PDFium skips text objects that are only a space or a shifted copy; give their glyphs' neighbours the flags."""
-    flags, rows = np.zeros(len(drawn), np.intp), np.flatnonzero(objects.type == pdfium.FPDF_PAGEOBJ_TEXT)
+def _heed_dropped_objects(objects: PageObjects, drawn: Indexes) -> tuple[Indexes, Floats]:
+    """Each glyph's extra flags and its clip, in the light of the spaces and copies that PDFium skips."""
+    flags, clips = np.zeros(len(objects.type), np.intp), objects.clip.copy()
+    rows = np.flatnonzero(objects.type == pdfium.FPDF_PAGEOBJ_TEXT)
     dropped = np.bincount(drawn, minlength=len(objects.type))[rows] == 0
-    if not dropped.any():
-        return flags
-    boxes = read_bounds(objects.of_type(pdfium.FPDF_PAGEOBJ_TEXT), np.eye(3))
-    shift, blank = np.abs(np.diff(boxes, axis=0)).max(axis=1), dropped & (boxes[:, 2] - boxes[:, 0] < _NO_INK)
-    thickened = rows[:-1][dropped[1:] & ~blank[1:] & (shift > 0.01) & (shift < _OVERPRINT_SHIFT)]
-    opens_object = np.diff(drawn, prepend=-1) != 0
-    flags |= np.isin(drawn, thickened) * Flag.BOLD
-    flags |= (np.isin(drawn, rows[1:][blank[:-1]]) & opens_object) * Flag.SPACE_BEFORE
-    return flags
+    if dropped.any():
+        boxes = read_bounds(objects.of_type(pdfium.FPDF_PAGEOBJ_TEXT), np.eye(3))
+        blank = dropped & (boxes[:, 2] - boxes[:, 0] < _NO_INK)
+        flags[rows[1:][blank[:-1]]] = Flag.SPACE_BEFORE
+        for distance in range(1, _FURTHEST_COPY + 1):
+            shift = np.abs(boxes[distance:] - boxes[:-distance]).max(axis=1)
+            copied = (dropped & ~blank)[distance:] & (shift < _OVERPRINT_SHIFT)
+            flags[rows[:-distance][copied & (shift > 0.01)]] |= Flag.BOLD
+            # Flattened transparency draws a line once for each strip of it, under that strip's clip.
+            clips[rows[:-distance][copied]] = UNCLIPPED
+    within_object = np.diff(drawn, prepend=-1) == 0
+    return flags[drawn] & ~(within_object * Flag.SPACE_BEFORE), clips[drawn]
 
 
 def _out_of_sight(ink: Floats, clips: Floats, to_display: Affine, page: Box) -> Mask:

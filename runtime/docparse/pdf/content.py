@@ -14,9 +14,10 @@ from docparse.pdf.canvas import PdfCanvas
 from docparse.pdf.characters import read_text_layer
 from docparse.pdf.graphics import read_graphics
 from docparse.pdf.objects import read_objects
+from docparse.pdf.overprints import drop_overprints
 from docparse.pdf.tags import read_tagged_headings
 from docparse.pdf.tidy import Meanings, tidy
-from docparse.pdf.visibility import largest_picture, mark_covered, mark_white_on_white
+from docparse.pdf.visibility import largest_picture, mark_blank, mark_under_picture
 
 _UNSEEN = Flag.CLIPPED | Flag.SLANTED
 _SIDEWAYS_SHARE = 0.6
@@ -52,9 +53,11 @@ def read_content(page: pypdfium2.PdfPage, links: list[tuple[Box, str]], meanings
         tagged_headings=read_tagged_headings(page, glyphs, layer.owner),
         to_display=np.linalg.inv(from_display).astype(float),
     )
-    if backdrop := largest_picture(objects, to_content, content):
-        content = replace(mark_covered(content, backdrop, objects, layer.owner), picture_dpi=backdrop.dpi)
-    return mark_white_on_white(content)
+    if picture := largest_picture(objects, to_content, content):
+        content = replace(mark_under_picture(content, picture, objects, layer.owner), picture_dpi=picture.dpi)
+    content = mark_blank(content, graphics, objects, layer.owner)
+    # Only now, so that a hidden copy never stands for a visible one.
+    return replace(content, glyphs=drop_overprints(content.glyphs))
 
 
 def _turned_frame(turn: int, width: float, height: float) -> tuple[Affine, float, float]:

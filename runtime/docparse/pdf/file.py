@@ -15,6 +15,7 @@ from docparse.page import PageContent
 from docparse.pdf import calls
 from docparse.pdf.annotations import has_written_annotations, read_links
 from docparse.pdf.content import read_content
+from docparse.pdf.enclosures import enclosure_problems
 from docparse.records import OutlineEntry
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ logging.getLogger("pypdfium2").setLevel(logging.ERROR)
 
 
 class PdfFile:
-    """Raises DocumentError for a file that cannot be opened. `problems` says what a repair could not bring back."""
+    """Raises DocumentError for a file that cannot be opened. `problems` says what of it cannot be read."""
 
     def __init__(self, data: bytes, passwords: Sequence[str] = ()) -> None:
         self.problems: list[Problem] = []
@@ -43,6 +44,7 @@ class PdfFile:
             if b"%%EOF" not in data[-_TAIL_BYTES:]:
                 with suppress(DocumentError):
                     self._repair()
+        self.problems += enclosure_problems(self._document)
         self.page_count: int = len(self._document)
 
     def __enter__(self) -> Self:

@@ -26,6 +26,9 @@ class Graphics:
     fills: Floats
     drawings: Floats
     pictures: Floats
+    covers: Floats
+    """Like `fills`, but with the white ones: all that could hide what was drawn before."""
+    cover_addresses: Indexes
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,23 +43,27 @@ class _Outlines:
 
 
 def read_graphics(objects: PageObjects, to_content: Affine, page: Box) -> Graphics:
-    def visible(boxes: Floats, clips: Floats) -> Floats:
+    def visible(some: PageObjects, boxes: Floats, rows: Indexes) -> tuple[Floats, Indexes]:
+        if not len(rows):
+            return as_boxes([]), rows
+        clips = some.clip[rows]
         boxes = intersect(intersect(boxes, transform_boxes(clips, to_content)), as_boxes(page))
         in_sight = (boxes[:, 2:] >= boxes[:, :2]).all(axis=1) & (clips[:, 2:] >= clips[:, :2]).all(axis=1)
-        return as_boxes(boxes[in_sight])
+        return as_boxes(boxes[in_sight]), some.address[rows[in_sight]]
 
-    def visible_bounds(some: PageObjects) -> Floats:
-        return visible(read_bounds(some, to_content), some.clip) if len(some.address) else as_boxes([])
+    def visible_bounds(kind: int) -> Floats:
+        some = objects.of_type(kind)
+        rows = np.arange(len(some.address))
+        return visible(some, read_bounds(some, to_content), rows)[0] if len(rows) else as_boxes([])
 
-    images = visible_bounds(objects.of_type(pdfium.FPDF_PAGEOBJ_IMAGE))
-    shadings = visible_bounds(objects.of_type(pdfium.FPDF_PAGEOBJ_SHADING))
-    rules = fills = drawings = as_boxes([])
+    images, shadings = visible_bounds(pdfium.FPDF_PAGEOBJ_IMAGE), visible_bounds(pdfium.FPDF_PAGEOBJ_SHADING)
     paths = objects.of_type(pdfium.FPDF_PAGEOBJ_PATH)
-    if len(paths.address):
-        rules, fills, drawings = (visible(boxes, paths.clip[rows]) for boxes, rows in _sort_paths(paths, to_content))
+    kinds = _sort_paths(paths, to_content) if len(paths.address) else [(as_boxes([]), paths.address)] * 4
+    (rules, _), (fills, _), (drawings, _), covers = (visible(paths, *kind) for kind in kinds)
     # Some typesetters draw rules as one-pixel images.
     thin = _is_thin(images)
-    return Graphics(np.vstack([rules, images[thin]]), fills, np.vstack([drawings, shadings]), images[~thin])
+    rules, drawings = np.vstack([rules, images[thin]]), np.vstack([drawings, shadings])
+    return Graphics(rules, fills, drawings, images[~thin], *covers)
 
 
 def _is_thin(boxes: Floats) -> Mask:
@@ -65,7 +72,7 @@ def _is_thin(boxes: Floats) -> Mask:
 
 
 def _sort_paths(paths: PageObjects, to_content: Affine) -> list[tuple[Floats, Indexes]]:
-    """Rules, fills and drawings, each with the rows of the paths that they came from."""
+    """Rules, fills, drawings and covers, each with the rows of the paths that they came from."""
     handles = calls.handles(paths.address)
     matrices = to_content @ paths.to_page @ read_matrices(handles)
     modes = calls.outputs("FPDFPath_GetDrawMode", np.int32, [1, 1], len(handles), handles) != 0
@@ -81,7 +88,8 @@ def _sort_paths(paths: PageObjects, to_content: Affine) -> list[tuple[Floats, In
     counts[intricate] = 0
     whole = read_bounds(paths, to_content)[intricate] if len(intricate) else as_boxes([])
     if not counts.any():
-        return [(as_boxes([]), intricate[:0]), (as_boxes([]), intricate[:0]), (whole, intricate)]
+        nothing = whole[:0], intricate[:0]
+        return [nothing, nothing, (whole, intricate), nothing]
     lines = _read_outlines(handles, counts, matrices)
 
     edges = np.hstack([np.roll(lines.points, 1, axis=0), lines.points])
@@ -95,7 +103,8 @@ def _sort_paths(paths: PageObjects, to_content: Affine) -> list[tuple[Floats, In
     point_counts = np.diff(lines.starts, append=len(lines.points))
 
     bars = filled[owner] & ~stroked[owner] & _is_thin(boxes) & ~curved & (point_counts > 2)
-    fills = inked_fill[owner] & ~_is_thin(boxes) & ~curved & ~slanted & (point_counts <= _RECTANGLE_POINTS)
+    covers = filled[owner] & ~_is_thin(boxes) & ~curved & ~slanted & (point_counts <= _RECTANGLE_POINTS)
+    fills = covers & inked_fill[owner]
     art = (inked_fill[owner] & ~bars & ~fills & ~_is_thin(boxes)) | (
         (inked_fill | inked_stroke)[owner] & ~bars & (curved | slanted)
     )
@@ -112,6 +121,7 @@ def _sort_paths(paths: PageObjects, to_content: Affine) -> list[tuple[Floats, In
         (np.vstack([boxes[bars], stroke_boxes[~broad]]), np.concatenate([owner[bars], stroke_owner[~broad]])),
         (np.vstack([boxes[fills], stroke_boxes[painted]]), np.concatenate([owner[fills], stroke_owner[painted]])),
         (np.vstack([boxes[art], whole]), np.concatenate([owner[art], intricate])),
+        (boxes[covers], owner[covers]),
     ]
 
 

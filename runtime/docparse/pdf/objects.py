@@ -13,7 +13,7 @@ from docparse.geometry import Affine, Floats, Indexes, transform_boxes
 from docparse.pdf import calls
 from docparse.pdf.calls import Handle
 
-_UNCLIPPED = np.array([-1e9, -1e9, 1e9, 1e9], np.float32)
+UNCLIPPED = np.array([-1e9, -1e9, 1e9, 1e9], np.float32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ class PageObjects:
 
 def read_objects(page: Handle) -> PageObjects:
     count = calls.bound("FPDFPage_CountObjects")(page)
-    parts = _walk(calls.addresses("FPDFPage_GetObject", repeat(page), range(count)), np.eye(3), _UNCLIPPED)
+    parts = _walk(calls.addresses("FPDFPage_GetObject", repeat(page), range(count)), np.eye(3), UNCLIPPED)
     return PageObjects(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -87,7 +87,7 @@ def intersect(boxes: Floats, others: Floats) -> Floats:
 
 
 def _clips(objects: list[Handle], to_page: Affine) -> Floats:
-    boxes = np.tile(_UNCLIPPED, (len(objects), 1))
+    boxes = np.tile(UNCLIPPED, (len(objects), 1))
     clips = calls.handles(calls.addresses("FPDFPageObj_GetClipPath", objects))
     depths = calls.integers("FPDFClipPath_CountPaths", clips)
     for depth in range(depths.max(initial=0)):
@@ -104,7 +104,7 @@ def _clips(objects: list[Handle], to_page: Affine) -> Floats:
 def _clip_bounds(clip: Handle, path: int) -> Floats:
     count = calls.bound("FPDFClipPath_CountPathSegments")(clip, path)
     if count <= 0:
-        return _UNCLIPPED
+        return UNCLIPPED
     segments = calls.addresses("FPDFClipPath_GetPathSegment", repeat(clip), repeat(path), range(count))
     points = read_points(calls.handles(segments))
     return np.concatenate([points.min(axis=0), points.max(axis=0)])

@@ -16,8 +16,6 @@ from docparse.scripts import is_ideographic
 _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
 _TEX_EXTENSION = re.compile(r"(?i)ex\d*$|extension|-Ex-")
 _CELL_OVERLAP = 0.15
-_OVERPRINT_REACH = 0.12
-_OVERPRINT_BAND = 6.0
 
 
 Meanings = Callable[[], Mapping[tuple[str, int], str]]
@@ -32,7 +30,7 @@ def tidy(layer: TextLayer, meanings: Meanings) -> TextLayer:
     code = plain_codes(glyphs.code, glyphs.font, glyphs.fonts)
     flags = np.where(code == glyphs.code, glyphs.flags, glyphs.flags & ~np.uint16(Flag.UNMAPPED))
     glyphs = _fit_wide_cells(replace(glyphs, code=code, flags=flags))
-    return _drop_overprints(TextLayer(_mark_vertical(glyphs, layer.owner), layer.owner))
+    return TextLayer(_mark_vertical(glyphs, layer.owner), layer.owner)
 
 
 def _join_surrogates(layer: TextLayer) -> TextLayer:
@@ -137,30 +135,3 @@ def _mark_vertical(glyphs: Glyphs, owner: Indexes) -> Glyphs:
         turn=np.where(vertical, np.uint8(1), glyphs.turn),
         flags=glyphs.flags | (vertical * Flag.VERTICAL).astype(np.uint16),
     )
-
-
-def _drop_overprints(layer: TextLayer) -> TextLayer:
-    """Keep one of each character that is drawn again on the same spot, for boldness or a shadow."""
-    # Two passes over staggered bands find the pairs that straddle a band's edge.
-    for stagger in (0.0, 0.5):
-        glyphs = layer.glyphs
-        x, y = glyphs.box[:, 0], glyphs.box[:, 1]
-        unseen = glyphs.has(Flag.INVISIBLE | Flag.CLIPPED)
-        identity = glyphs.code.astype(np.int64) * 2 + unseen
-        band = np.floor(y / _OVERPRINT_BAND + stagger).clip(-500, 3500)
-        order = np.argsort((identity * 4096.0 + band) * 32768 + x.clip(-8000, 24000))
-        before, after = order[:-1], order[1:]
-        size = glyphs.size[after]
-        reach = np.minimum(_OVERPRINT_REACH * size, 0.5 * (glyphs.box[after, 2] - x[after]))
-        shift = np.maximum(np.abs(x[after] - x[before]), np.abs(y[after] - y[before]))
-        twin = (identity[after] == identity[before]) & (shift <= reach) & (np.abs(size - glyphs.size[before]) < reach)
-        if not twin.any():
-            continue
-        starts = np.flatnonzero(np.concatenate([[True], ~twin]))
-        first_drawn = np.minimum.reduceat(order, starts)
-        thickened = np.logical_or.reduceat(np.concatenate([[False], twin & (shift > 0.01)]), starts)
-        flags = glyphs.flags.copy()
-        flags[first_drawn[thickened]] |= Flag.BOLD
-        kept = np.sort(first_drawn)
-        layer = TextLayer(replace(glyphs, flags=flags)[kept], layer.owner[kept])
-    return layer

@@ -6,17 +6,19 @@ import numpy as np
 import pypdfium2.raw as pdfium
 
 from docparse.document import Box
-from docparse.geometry import Affine, Indexes, areas, bounds, centres_inside, overlap_areas
-from docparse.glyphs import Flag
-from docparse.page import PageContent
+from docparse.geometry import Affine, Floats, Indexes, Mask, areas, bounds, centres_inside
+from docparse.glyphs import Flag, Glyphs
+from docparse.page import PageContent, Pixels
 from docparse.pdf import calls
+from docparse.pdf.graphics import Graphics
 from docparse.pdf.objects import PageObjects, read_bounds
 
 _LARGE_PICTURE = 0.3
 _WHITE = 0xFCFCFC
 _MOST_BACKDROPS = 200
 _LONGEST_RENDER = 2400
-_SAMPLE_DPI = 36
+_UNSEEN = Flag.INVISIBLE | Flag.CLIPPED
+_LEAST_CONTRAST, _BLANK_SHARE = 6, 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,43 +40,77 @@ def largest_picture(objects: PageObjects, to_content: Affine, content: PageConte
     return LargePicture(int(images.address[row]), bounds(boxes[[row]]), float(dpi))
 
 
-def mark_covered(content: PageContent, picture: LargePicture, objects: PageObjects, owner: Indexes) -> PageContent:
+def mark_under_picture(
+    content: PageContent, picture: LargePicture, objects: PageObjects, owner: Indexes
+) -> PageContent:
     """Some scanners paint their text first and the scan over it. Only pixels tell that from a clear overlay."""
     glyphs = content.glyphs
     earlier = objects.rows_of(owner) < objects.rows_of(np.array([picture.address]))
-    under = np.flatnonzero(earlier & centres_inside(glyphs.box, picture.box) & ~glyphs.has(Flag.INVISIBLE))
+    under = np.flatnonzero(earlier & centres_inside(glyphs.box, picture.box) & ~glyphs.has(_UNSEEN))
     if not len(under):
         return content
-    area, texts = bounds(glyphs.box[under]), calls.handles(np.unique(owner[under]))
-    dpi = _SAMPLE_DPI * min(1.0, _LONGEST_RENDER / max(content.width, content.height))
-    with_text = content.canvas.render(area, dpi)
+    texts = calls.handles(np.unique(owner[under]))
+    with_text, _ = _look_at(content, under)
     calls.integers("FPDFPageObj_SetIsActive", texts, [0] * len(texts))
-    without_text = content.canvas.render(area, dpi)
+    without_text, _ = _look_at(content, under)
     calls.integers("FPDFPageObj_SetIsActive", texts, [1] * len(texts))
     return _hidden(content, under) if np.array_equal(with_text, without_text) else content
 
 
-def mark_white_on_white(content: PageContent) -> PageContent:
-    """White text with nothing drawn behind it is invisible. The pixels have the last word, as patterns look white."""
+def mark_blank(content: PageContent, graphics: Graphics, objects: PageObjects, owner: Indexes) -> PageContent:
+    """White text on bare paper, and text that a box is painted over, are invisible if the pixels there are blank."""
     glyphs = content.glyphs
-    white = np.flatnonzero((glyphs.color & _WHITE == _WHITE) & ~glyphs.has(Flag.INVISIBLE | Flag.CLIPPED))
-    if not len(white):
+    if not len(glyphs):
         return content
-    backdrops = np.vstack([content.fills, content.drawings, content.pictures])
-    backdrops = backdrops[overlap_areas(backdrops, bounds(glyphs.box[white])) > 0]
-    if len(backdrops) > _MOST_BACKDROPS:
+    doubted = _is_white_on_paper(content) | _is_covered(glyphs, graphics, objects, owner)
+    # An inkless glyph's font is missing here, which hides it from this test but not from a reader.
+    rows = np.flatnonzero(doubted & ~glyphs.has(_UNSEEN))
+    rows = rows[(glyphs.ink[rows] != glyphs.box[rows]).any(axis=1)]
+    if not len(rows):
         return content
-    for backdrop in backdrops.tolist():
-        white = white[~centres_inside(glyphs.box[white], backdrop)]
-    if not len(white):
-        return content
-    x0, y0, x1, y1 = bounds(glyphs.ink[white])
+    pixels, spots = _look_at(content, rows)
+    grey = pixels.mean(axis=2, dtype=np.float32)
+    blank = [not grey[spot].size or np.ptp(grey[spot]) < _LEAST_CONTRAST for spot in spots]
+    # Whole runs are judged together, since a dash or a dot can look blank by itself.
+    run = np.unique(owner[rows], return_inverse=True)[1]
+    return _hidden(content, rows[(np.bincount(run, blank) >= _BLANK_SHARE * np.bincount(run))[run]])
+
+
+def _is_white_on_paper(content: PageContent) -> Mask:
+    boxes, white = content.glyphs.box, (content.glyphs.color & _WHITE == _WHITE).astype(bool)
+    rows = np.flatnonzero(white)
+    if len(rows):
+        backdrops = np.vstack([content.fills, content.drawings, content.pictures])
+        for backdrop in backdrops[_largest(backdrops)].tolist():
+            white[rows[centres_inside(boxes[rows], backdrop)]] = False
+    return white
+
+
+def _is_covered(glyphs: Glyphs, graphics: Graphics, objects: PageObjects, owner: Indexes) -> Mask:
+    covered, largest = np.zeros(len(glyphs), bool), _largest(graphics.covers)
+    if len(largest):
+        # Glyphs are in drawing order, so those before a cover are a prefix, and its lowest point rules most covers out.
+        counts = np.searchsorted(objects.rows_of(owner), objects.rows_of(graphics.cover_addresses[largest]))
+        suspects = (counts > 0) & (np.maximum.accumulate(glyphs.ink[:, 1])[counts - 1] >= graphics.covers[largest, 1])
+        for cover, count in zip(graphics.covers[largest[suspects]].tolist(), counts[suspects].tolist(), strict=True):
+            covered[:count] |= centres_inside(glyphs.ink[:count], cover)
+    return covered
+
+
+def _largest(boxes: Floats) -> Indexes:
+    return np.argsort(-areas(boxes), kind="stable")[:_MOST_BACKDROPS]
+
+
+def _look_at(content: PageContent, rows: Indexes) -> tuple[Pixels, list[tuple[slice, slice]]]:
+    """The part of the page that holds these glyphs, and where each is in it."""
+    x0, y0, x1, y1 = bounds(content.glyphs.ink[rows])
     area = max(x0, 0), max(y0, 0), min(x1, content.width), min(y1, content.height)
-    dpi = 72 * min(1.0, _LONGEST_RENDER / max(content.width, content.height))
-    pixels = content.canvas.render(area, dpi)
-    spots = np.rint((glyphs.ink[white] - np.tile(area[:2], 2)) * dpi / 72).astype(int).clip(0).tolist()
-    blank = [pixels[top : bottom + 1, left : right + 1].min(initial=255) > 240 for left, top, right, bottom in spots]
-    return _hidden(content, white[blank])
+    scale = min(1.0, _LONGEST_RENDER / max(content.width, content.height))
+    corners = np.rint((content.glyphs.ink[rows] - np.tile(area[:2], 2)) * scale).astype(int).clip(0).tolist()
+    spots = [
+        (slice(max(top - 1, 0), bottom + 1), slice(max(left - 1, 0), right + 1)) for left, top, right, bottom in corners
+    ]
+    return content.canvas.render(area, 72 * scale), spots
 
 
 def _hidden(content: PageContent, rows: Indexes) -> PageContent:

@@ -122,6 +122,21 @@ def test_a_bad_file_says_what_it_is(data, reason, words):
     assert refusal.value.reason == reason
 
 
+def as_portfolio(file):
+    file.attachments["inner.pdf"] = report()
+
+
+def as_dynamic_form(file):
+    file.Root.AcroForm = {"/Fields": [], "/XFA": file.make_stream(b"<xdp/>")}
+    file.Root.NeedsRendering = True
+
+
+@pytest.mark.parametrize(("change", "words"), [(as_portfolio, "portfolio"), (as_dynamic_form, "XFA")])
+def test_a_cover_sheet_is_not_passed_off_as_the_document(change, words):
+    document = docparse.parse(edited(report(), change))
+    assert (document.status, words in document.errors[0].message) == ("partial", True)
+
+
 def test_a_file_cut_short_keeps_its_surviving_pages_and_names_the_rest():
     data = report(pages=4, pageCompression=0)
     document = docparse.parse(data[: data.index(b"part 3")])

@@ -38,6 +38,17 @@ def under_a_scan(canvas):
     canvas.drawImage(ImageReader(Image.new("L", (40, 40), 200)), 0, 0, WIDTH, HEIGHT - 150)
 
 
+def under_a_box(canvas):
+    write(canvas, "secret", top=400)
+    canvas.rect(60, HEIGHT - 410, 200, 30, stroke=0, fill=1)
+
+
+def whited_out(canvas):
+    write(canvas, "secret", top=400)
+    canvas.setFillGray(1)
+    canvas.rect(60, HEIGHT - 410, 200, 30, stroke=0, fill=1)
+
+
 def with_body(draw):
     def page(canvas):
         write(canvas, "The visible line")
@@ -46,7 +57,9 @@ def with_body(draw):
     return pdf(page)
 
 
-@pytest.mark.parametrize("hide", [off_the_page, clipped, inkless, white_on_white, transparent, under_a_scan])
+@pytest.mark.parametrize(
+    "hide", [off_the_page, clipped, inkless, white_on_white, transparent, under_a_scan, under_a_box, whited_out]
+)
 def test_hidden_text_is_set_aside(hide):
     assert body_text(with_body(hide)) == "The visible line"
     assert aside_text(with_body(hide)) == {"hidden": "secret"}
@@ -63,6 +76,40 @@ def test_white_text_on_a_dark_band_is_visible():
 def test_text_under_a_clear_overlay_is_visible():
     def draw(canvas):
         canvas.drawImage(ImageReader(Image.new("RGBA", (40, 40), (255, 0, 0, 20))), 0, 0, WIDTH, HEIGHT, mask="auto")
+
+    assert body_text(with_body(draw)) == "The visible line"
+
+
+@pytest.mark.parametrize("lines", [1, 8])
+def test_text_drawn_again_over_its_cover_is_visible(lines):
+    def draw(canvas):
+        for _ in range(2):
+            canvas.setFillGray(0.9)
+            canvas.rect(60, 300, 300, 450, stroke=0, fill=1)
+            canvas.setFillGray(0)
+            for row in range(lines):
+                write(canvas, f"row{row}", top=100 + 14 * row)
+
+    assert body_text(pdf(draw)) == " ".join(f"row{row}" for row in range(lines))
+
+
+def test_a_line_drawn_in_clipped_strips_is_whole():
+    def draw(canvas):
+        for left in (60, 110):
+            canvas.saveState()
+            strip = canvas.beginPath()
+            strip.rect(left, 0, 50, HEIGHT)
+            canvas.clipPath(strip, stroke=0)
+            write(canvas, "flattened artwork")
+            canvas.restoreState()
+
+    assert (body_text(pdf(draw)), aside_text(pdf(draw))) == ("flattened artwork", {})
+
+
+def test_highlighted_text_is_visible():
+    def draw(canvas):
+        canvas.setFillColorRGB(1, 1, 0, alpha=0.4)
+        canvas.rect(60, HEIGHT - 110, 200, 30, stroke=0, fill=1)
 
     assert body_text(with_body(draw)) == "The visible line"
 

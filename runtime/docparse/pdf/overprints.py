@@ -1,0 +1,35 @@
+"""Text that is drawn more than once."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from docparse.glyphs import Flag, Glyphs
+
+_REACH = 0.12
+_BAND = 6.0
+
+
+def drop_overprints(glyphs: Glyphs) -> Glyphs:
+    """Keep one of each character that is drawn again on the same spot, for boldness or a shadow."""
+    # Two passes over staggered bands find the pairs that straddle a band's edge.
+    for stagger in (0.0, 0.5):
+        x, y = glyphs.box[:, 0], glyphs.box[:, 1]
+        unseen = glyphs.has(Flag.INVISIBLE | Flag.CLIPPED)
+        identity = glyphs.code.astype(np.int64) * 2 + unseen
+        band = np.floor(y / _BAND + stagger).clip(-500, 3500)
+        order = np.argsort((identity * 4096.0 + band) * 32768 + x.clip(-8000, 24000))
+        before, after = order[:-1], order[1:]
+        size = glyphs.size[after]
+        reach = np.minimum(_REACH * size, 0.5 * (glyphs.box[after, 2] - x[after]))
+        shift = np.maximum(np.abs(x[after] - x[before]), np.abs(y[after] - y[before]))
+        twin = (identity[after] == identity[before]) & (shift <= reach) & (np.abs(size - glyphs.size[before]) < reach)
+        if not twin.any():
+            continue
+        starts = np.flatnonzero(np.concatenate([[True], ~twin]))
+        first_drawn = np.minimum.reduceat(order, starts)
+        thickened = np.logical_or.reduceat(np.concatenate([[False], twin & (shift > 0.01)]), starts)
+        flags = glyphs.flags.copy()
+        flags[first_drawn[thickened]] |= Flag.BOLD
+        glyphs = replace(glyphs, flags=flags)[np.sort(first_drawn)]
+    return glyphs
