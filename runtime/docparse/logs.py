@@ -5,6 +5,8 @@ import logging
 import os
 from datetime import UTC, datetime
 
+from docparse.errors import SetupError
+
 _STANDARD_FIELDS = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime"}
 # These chatter, and at debug level some print request headers, which hold credentials.
 _LIBRARIES = ("boto3", "botocore", "s3transfer", "urllib3", "httpx", "httpx2", "kubernetes", "pikepdf", "PIL")
@@ -45,6 +47,9 @@ def configure_logging() -> None:
     as_json = os.environ.get("DOCPARSE_LOG_FORMAT", default) == "json"
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter() if as_json else TerminalFormatter())
-    logging.basicConfig(level=os.environ.get("DOCPARSE_LOG_LEVEL", "info").upper(), handlers=[handler], force=True)
+    level = os.environ.get("DOCPARSE_LOG_LEVEL") or "info"
+    if level.upper() not in logging.getLevelNamesMapping():
+        raise SetupError(f"DOCPARSE_LOG_LEVEL must be debug, info, warning or error, not {level!r}")
+    logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
     for library in _LIBRARIES:
         logging.getLogger(library).setLevel(logging.WARNING)

@@ -22,15 +22,21 @@ class Output:
         self.store = store
         self._input_storage = input_storage
 
+    def run_names(self) -> list[str]:
+        """Newest first."""
+        if not (names := run_names(self.store)):
+            raise self._no_run()
+        return names
+
     def run(self, name: str | None = None) -> RunFolder:
         """The latest run, or the one with this name."""
-        names = run_names(self.store)
-        if name is not None and name not in names and names:
+        names = self.run_names()
+        if name is not None and name not in names:
             raise SetupError(f"{self.store.uri} holds no run named {name}; the latest are {', '.join(names[:5])}")
         for candidate in (n for n in names if name in (None, n)):
             if (folder := RunFolder(self.store, candidate)).read_plan():
                 return folder
-        raise SetupError(f"{self.store.uri} holds no run; give the output of `docparse parse` or of a job")
+        raise self._no_run()
 
     def summary(self, run: str | None = None) -> Summary:
         """The totals of a finished run, or those so far of one that is not."""
@@ -62,6 +68,9 @@ class Output:
         """Raises `DocumentError` if it is gone. It may have changed since: `entry.sha256` tells."""
         root = entry.source.removesuffix(entry.key)
         open_store(root, self._input_storage, "input", COMMAND_PATIENCE_SECONDS).download(entry.key, target)
+
+    def _no_run(self) -> SetupError:
+        return SetupError(f"{self.store.uri} holds no run; give the output of `docparse parse` or of a job")
 
 
 def _entries(run: RunFolder) -> Iterator[LedgerEntry]:

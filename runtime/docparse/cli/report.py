@@ -8,7 +8,6 @@ import msgspec
 from docparse.api.storage import StorageSpec
 from docparse.api.tally import DocumentStatus
 from docparse.batch.outputs import Output, open_output
-from docparse.batch.runs import run_names
 from docparse.batch.summary import Summary
 from docparse.cli.flags import add_storage_flags, model_from_flags
 from docparse.cli.summaries import describe, print_lines, until_reader_leaves
@@ -41,7 +40,7 @@ def run(arguments: Namespace) -> int:
 
 def _print(output: Output, arguments: Namespace) -> None:
     if arguments.runs:
-        print_lines(run_names(output.store))
+        print_lines(output.run_names())
     elif arguments.documents is not None:
         wanted = set(arguments.documents or DocumentStatus)
         entries = (entry for entry in output.entries(arguments.run_name) if entry.status in wanted)

@@ -78,6 +78,7 @@ def test_report_gives_the_latest_run_or_a_named_one(capsys):
     assert json.loads(printed(capsys, "report", "out", "--documents", "failed"))["key"] == "zero.pdf"
     assert "weak.pdf, page 2" in printed(capsys, "report", "out")
     assert main(["report", "out", "--run", "other"]) == main(["report", "in"]) == 2
+    assert main(["report", "mistyped", "--runs"]) == 2
 
 
 def test_a_key_cannot_act_on_the_terminal(capsys):
@@ -197,3 +198,10 @@ def test_logs_are_json_in_a_pod_and_plain_elsewhere(monkeypatch, capsys):
     assert (
         json.loads(capsys.readouterr().err).items() >= {"level": "warning", "message": "bad a\nb", "shard": 3}.items()
     )
+
+
+@pytest.mark.parametrize(("level", "cause"), [("verbose", "DOCPARSE_LOG_LEVEL"), ("", "holds no run")])
+def test_an_unknown_log_level_is_named_and_an_empty_one_ignored(level, cause, monkeypatch, capsys):
+    monkeypatch.setenv("DOCPARSE_LOG_LEVEL", level)
+    assert main(["report", "out"]) == 2
+    assert cause in capsys.readouterr().err
