@@ -5,8 +5,6 @@ import logging
 import os
 from datetime import UTC, datetime
 
-from docparse.errors import SetupError
-
 _STANDARD_FIELDS = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime"}
 # These chatter, and at debug level some print request headers, which hold credentials.
 _LIBRARIES = ("boto3", "botocore", "s3transfer", "urllib3", "httpx", "httpx2", "kubernetes", "pikepdf", "PIL")
@@ -48,8 +46,9 @@ def configure_logging() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter() if as_json else TerminalFormatter())
     level = os.environ.get("DOCPARSE_LOG_LEVEL") or "info"
-    if level.upper() not in logging.getLevelNamesMapping():
-        raise SetupError(f"DOCPARSE_LOG_LEVEL must be debug, info, warning or error, not {level!r}")
-    logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
+    number = logging.getLevelNamesMapping().get(level.upper())
+    logging.basicConfig(level=logging.INFO if number is None else number, handlers=[handler], force=True)
+    if number is None:
+        logging.getLogger(__name__).warning("DOCPARSE_LOG_LEVEL is not debug, info, warning or error, so info is used")
     for library in _LIBRARIES:
         logging.getLogger(library).setLevel(logging.WARNING)
