@@ -102,6 +102,6 @@ def _continues(segments: Segments, previous: int, segment: int) -> bool:
         return bool(this[0] > last[0]) and min(map(cues.word_count, (before, text))) < _PROSE_WORDS
     if cues.is_label(text) or cues.is_list_marker(text.split(" ")[0]):
         return False
-    ends_entry = cues.is_page_reference(before) or "..." in before
+    ends_entry = cues.is_page_reference(before) or "..." in before or cues.holds_email(before.rsplit(" ", 1)[-1])
     wraps = this[0] < last[2] and last[2] > this[2] - _SHORT_LINE * em
     return not ends_entry and wraps and -em / 2 < this[1] - last[3] < _PARAGRAPH_GAP * em

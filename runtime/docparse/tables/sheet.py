@@ -119,7 +119,8 @@ def _floors(
     """Level rules, with those that have neither text nor room for it between them taken as one."""
     heights: list[float] = []
     pieces: list[list[tuple[float, float]]] = []
-    centres = (np.array(columns.left) + np.array(columns.right)) / 2
+    edges, drawn = np.array(columns.edges), np.array(columns.drawn)
+    centres = np.where(drawn[:-1] & drawn[1:], edges[:-1] + edges[1:], np.add(columns.left, columns.right)) / 2
     spans = np.searchsorted(centres, level[:, 1:]).tolist()
     floors = np.zeros((len(level), len(columns)), bool)
     last_above = -1

@@ -3,6 +3,8 @@
 from itertools import groupby, pairwise
 from statistics import median
 
+import numpy as np
+
 from docparse.document import Box
 from docparse.tables import cues
 from docparse.tables.phrases import Line
@@ -11,11 +13,13 @@ from docparse.tables.sheet import Sheet
 _PROSE_WORDS = 7
 _PROSE_WIDTH = 0.6
 _MOST_TITLE_LINES = 5
+_FEWEST_BOXED_LINES = 3
 _WIDE_ROW_GAP = 1.5
 """In usual gaps."""
 # Distances are in ems.
 _HEADING_SIZE = 1.25
 _WRAP_STEP = 1.3
+_OVERHANG = 1.0
 _WIDEST_ROW_GAP = 3.5
 _GAP_BETWEEN_TABLES = 5.0
 
@@ -24,8 +28,10 @@ def table_runs(sheet: Sheet, frame: Box | None) -> list[range]:
     """The runs of lines that are left, each a table of its own."""
     framed = [frame is not None and frame[1] < middle < frame[3] for middle in sheet.middles]
     foreign = [False] * len(sheet.lines)
+    within = _within_box(sheet)
     for number, line in enumerate(sheet.lines):
-        if _is_label(sheet, number, framed[number]) or (not framed[number] and _interrupts(sheet, number)):
+        is_prose = not framed[number] and _interrupts(sheet, number)
+        if is_prose or number not in within or _is_label(sheet, number, framed[number]):
             foreign[number] = True
         elif number and foreign[number - 1]:
             foreign[number] = _is_undivided(line) and sheet.bands[number] == sheet.bands[number - 1]
@@ -37,6 +43,20 @@ def table_runs(sheet: Sheet, frame: Box | None) -> list[range]:
         if not is_foreign:
             runs += [_strip(sheet, start, stop, framed) for start, stop in pairwise(edges)]
     return [run for run in runs if run]
+
+
+def _within_box(sheet: Sheet) -> range:
+    """A table that is walled in ends before a line that sticks out past its walls. Otherwise, all the lines."""
+    lines = sheet.lines
+    boxed = np.flatnonzero(sheet.walls.sum(axis=1) > 1).tolist()
+    if len(boxed) < max(_FEWEST_BOXED_LINES, len(lines) / 2):
+        return range(len(lines))
+    walls, slack = np.compress(sheet.walls.any(axis=0), sheet.columns.edges), _OVERHANG * sheet.em
+    out = [n for n, line in enumerate(lines) if line[0].x0 < walls[0] - slack or line[-1].x1 > walls[-1] + slack]
+    above, below = [n for n in out if n < boxed[0]], [n for n in out if n > boxed[-1]]
+    if len(above) + len(below) < len(out):
+        return range(len(lines))
+    return range(max(above, default=-1) + 1, min(below, default=len(lines)))
 
 
 def _is_undivided(line: Line) -> bool:

@@ -60,7 +60,7 @@ def is_table(board: Board, content: PageContent, box: Box, evidence: Evidence) -
     rows = census.rows
     if len(board.sheet.columns) == 1:
         return proposed and len(rows) > 2 and census.floors >= 3 and not _is_prose(board)
-    if not census.boxed and (_is_contents(rows, board) or _is_list(rows, board) or _is_prose(board)):
+    if not census.boxed and _only_lines_up(rows, board):
         return False
     if len(rows) == 1:
         return census.boxed and proposed and census.divided == 1
@@ -78,6 +78,12 @@ def is_table(board: Board, content: PageContent, box: Box, evidence: Evidence) -
     if proposed:
         return _is_regular(board, census)
     return _convinces(board, census, evidence) and not _is_framed_text(census)
+
+
+def _only_lines_up(rows: list[list[Patch]], board: Board) -> bool:
+    """Kinds of text that are set in columns without being tables."""
+    choices = all(cues.are_choices(" ".join(phrase.text for phrase in line)) for line in board.sheet.lines)
+    return choices or _is_contents(rows, board) or _is_list(rows, board) or _is_contacts(board) or _is_prose(board)
 
 
 def _is_regular(board: Board, census: _Census) -> bool:
@@ -134,6 +140,17 @@ def _is_contents(rows: list[list[Patch]], board: Board) -> bool:
 def _is_list(rows: list[list[Patch]], board: Board) -> bool:
     markers = [_text(patches[0]) for patches in rows if len(patches) > 1]
     return len(board.sheet.columns) == 2 and all(map(cues.is_list_marker, markers)) and not board.ruled
+
+
+def _is_contacts(board: Board) -> bool:
+    """Names with no heading over them, each beside several lines that include an e-mail address."""
+    lines = board.sheet.lines
+    starts = [number for number, line in enumerate(lines) if len(line) > 1]
+    if len(board.sheet.columns) != 2 or not starts:
+        return False
+    entries = [lines[start:stop] for start, stop in pairwise([*starts, len(lines)])]
+    addressed = [any(cues.holds_email(line[-1].text) for line in entry[1:]) for entry in entries]
+    return addressed[0] and fmean(addressed) > 0.5
 
 
 def _is_prose(board: Board) -> bool:

@@ -43,12 +43,15 @@ class View:
     ruling: Ruling
     segment_index: BoxIndex
     fill_index: BoxIndex
+    art_index: BoxIndex
+    """Drawings and pictures."""
 
     @classmethod
     def of(cls, content: PageContent, segments: Segments, turn: int) -> Self:
         em = float(np.sort(segments.size)[len(segments) // 2])
         ruling = Ruling.of(turn_boxes(content.rules, turn))
-        indexes = (BoxIndex.of(turn_boxes(boxes, turn)) for boxes in (segments.box, content.fills))
+        art = np.vstack([content.drawings, content.pictures])
+        indexes = (BoxIndex.of(turn_boxes(boxes, turn)) for boxes in (segments.box, content.fills, art))
         return cls(content, segments, turn, em, ruling, *indexes)
 
     def seen(self, box: Box) -> Box:
