@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from docparse.geometry import Floats, Indexes, Mask
+from docparse.geometry import Floats, Indexes, Mask, bounds, overlap_areas
 from docparse.grouping import touching
 
 UNRANKED = -1
@@ -59,11 +59,12 @@ class _Walk:
         return self._first_by_position()
 
     def _passes_float(self, last: int, wanted: int) -> bool:
-        """Whether a column runs on below a figure that also cuts through other columns, which are still to be read."""
+        """Whether a column runs on below a figure or an inset that also cuts into columns still to be read."""
         unplaced = self._waiting < _MOST_BLOCKS
         blockers = self._precedes[:, wanted] & unplaced
         in_column = abs(self._boxes[last, 0] - self._boxes[wanted, 0]) < _SAME_EDGE and not self._floats[wanted]
-        return bool(unplaced[wanted] and in_column and (self._floats & (self._waiting > 0))[blockers].all())
+        inset = (overlap_areas(self._boxes, bounds(self._boxes[[last]])) > 0) & ~self._precedes[last]
+        return bool(unplaced[wanted] and in_column and ((self._floats | inset) & (self._waiting > 0))[blockers].all())
 
     def _first_by_position(self) -> int:
         ready = np.flatnonzero(self._waiting == self._waiting.min())

@@ -21,8 +21,8 @@ def _examples(pages: Path, seed: int) -> list[examples.Example]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="folder for packages, pages, checkpoints and layout.onnx")
-    parser.add_argument("--shards", type=int, default=45, help=f"of {_DOCUMENTS_PER_SHARD} generated documents each")
-    parser.add_argument("--epochs", type=int, default=12)
+    parser.add_argument("--shards", type=int, default=36, help=f"of {_DOCUMENTS_PER_SHARD} generated documents each")
+    parser.add_argument("--epochs", type=int, default=15)
     parser.add_argument("--seed", type=int, default=0, help="of the first weights and of the order of batches")
     parser.add_argument("--start", type=Path, help="a checkpoint to take the first weights from")
     arguments = parser.parse_args()

@@ -74,7 +74,11 @@ def _cluster(boxes: Floats, kinds: Indexes, gap: float) -> Art:
         return Art(as_boxes([]), np.empty((0, _KINDS), np.float32))
     coarse = _coarsen(boxes)
     pieces = group_bounds(boxes, coarse)
-    cluster = renumber(components(len(pieces), *np.nonzero(touching(pieces, gap))))
+    joined = touching(pieces, gap)
+    if kinds[0] == PICTURE and len(pieces) == len(boxes):
+        # The tiles of one picture line up. Pictures that merely overlap would enclose the text beside them.
+        joined &= (np.abs(pieces[:, None] - pieces) <= gap).sum(axis=2) >= 2
+    cluster = renumber(components(len(pieces), *np.nonzero(joined)))
     counts = np.bincount(cluster[coarse] * _KINDS + kinds, minlength=(cluster.max() + 1) * _KINDS)
     return Art(group_bounds(pieces, cluster), counts.reshape(-1, _KINDS).astype(np.float32))
 

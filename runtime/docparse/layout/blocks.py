@@ -21,7 +21,7 @@ _LONGEST_FRAGMENT, _LONGEST_FIGURE_LABEL = 12, 40
 """In glyphs."""
 _MIDDLE = (0.08, 0.25)
 """Furniture has some part within this share of the page's width, or of its height, from an edge."""
-_THINNEST_FIGURE, _SMALLEST_FIGURE = 12.0, 24.0
+_SMALLEST_FIGURE = 24.0
 _SURE_FURNITURE = 0.7
 """Furniture is left out of the Markdown, so a doubt is settled in favour of the body."""
 _BESIDE = 4.0
@@ -45,14 +45,17 @@ class Blocks:
 def find_blocks(content: PageContent, graph: PageGraph, prediction: Prediction) -> Blocks:
     labels = prediction.labels.copy()
     blocks = _pool(link_nodes(graph.neighbours, prediction.links), labels, graph)
+    # A chain of links can draw into a figure what the checks have kept out of one.
+    captive = (blocks.label[blocks.of_node] == Label.FIGURE) & (labels[:, Label.FIGURE] == 0) & (graph.lengths > 0)
+    if captive.any():
+        blocks = _pool(renumber(2 * blocks.of_node + captive), labels, graph)
     # Taking one label away may leave another that is as implausible.
     while wrong := [(label, mask) for label, mask in _implausible(blocks, content, graph).items() if mask.any()]:
         for label, mask in wrong:
             forbid(labels, mask[blocks.of_node], label)
         blocks = _pool(blocks.of_node, labels, graph)
-    sides = blocks.box[:, 2:] - blocks.box[:, :2]
-    sliver = (blocks.length == 0) & ((sides.min(axis=1) < _THINNEST_FIGURE) | (sides.max(axis=1) < _SMALLEST_FIGURE))
-    return _resolve_overlaps(replace(blocks, label=np.where(sliver, Label.DECORATION, blocks.label)))
+    speck = (blocks.length == 0) & ((blocks.box[:, 2:] - blocks.box[:, :2]).max(axis=1) < _SMALLEST_FIGURE)
+    return _resolve_overlaps(replace(blocks, label=np.where(speck, Label.DECORATION, blocks.label)))
 
 
 def _pool(block: Indexes, labels: Floats, graph: PageGraph) -> Blocks:

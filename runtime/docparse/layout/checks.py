@@ -7,27 +7,36 @@ import numpy as np
 from docparse.geometry import Floats, Indexes, Mask, areas, as_boxes
 from docparse.grouping import holds
 from docparse.layout.art import BACKDROP_AREA, PICTURE, largest
+from docparse.layout.cues import CAPTION, PAGE_NUMBER
 from docparse.layout.graph import PageGraph, Slot
 from docparse.layout.labels import Label, any_of
 from docparse.layout.predict import Prediction
 from docparse.page import PageContent
+from docparse.text.segments import Segments
 
 _SURE = 9.0
 """As log odds."""
 _PROSE_WIDTH, _PROSE_GAP = 14.0, 0.8
 """In ems of the body text. Lines this wide and this close, one under another, are not the labels of a figure."""
-_LARGEST_LOGO, _PANEL_COVER = 0.03, 0.12
-"""The share of the page that a logo takes, and the share of a picture that text covers if it is a backdrop."""
+_LARGEST_LOGO, _LARGEST_ICON, _LOGO_MARGIN = 0.03, 0.005, 0.15
+"""As shares of the page's area, and of its height."""
+_PANEL_COVER = 0.12
+"""The share of a picture that text covers if it is a backdrop."""
+_WIDEST_ICON, _CREDIT_REACH = 4.0, 1.2
 _LONGEST_TAGGED, _MOST_TAGS = 160, 100
 _PARAGRAPH_BY_DEFAULT = 0.02 * any_of(Label.PARAGRAPH)
+_AFTER = [Slot.RIGHT, Slot.DOWN]
 _ABOVE_TAGS = [Label.TABLE, Label.FURNITURE, Label.CAPTION, Label.ENTRY]
 
 
-def checked(prediction: Prediction, content: PageContent, graph: PageGraph) -> Prediction:
+def checked(prediction: Prediction, content: PageContent, graph: PageGraph, segments: Segments) -> Prediction:
     amended = _Amended(prediction.labels.copy(), prediction.links.copy(), graph)
+    _keep_captions(amended, segments.text)
+    _join_heading_numbers(amended, segments.text)
     if len(graph.art):
         _keep_pictures(amended, content)
         _keep_prose(amended)
+        _mark_credits(amended, segments)
         decoration = amended.labels[:, Label.DECORATION] > 0.5
         amended.part(decoration, np.ones_like(decoration))
     if content.tagged_headings:
@@ -57,14 +66,37 @@ class _Amended:
         self.links[(some[:, None] & others[neighbours]) | (others[:, None] & some[neighbours])] = -_SURE
 
 
+def _keep_captions(amended: _Amended, texts: list[str]) -> None:
+    """The caption of a table that fills the page stands where a running head would."""
+    furniture = np.flatnonzero(amended.labels[: len(texts), Label.FURNITURE] > 0.5)
+    amended.declare(furniture[[bool(CAPTION.match(texts[node].lstrip())) for node in furniture]], Label.CAPTION)
+
+
+def _join_heading_numbers(amended: _Amended, texts: list[str]) -> None:
+    """A bare number beside or above a heading is part of it."""
+    neighbours, heading = amended.graph.neighbours, amended.labels[:, Label.HEADING] > 0.5
+    for node in np.flatnonzero(heading[:-1]).tolist():
+        if heading[node + 1] and node + 1 in neighbours[node, _AFTER] and PAGE_NUMBER.match(texts[node].strip()):
+            amended.links[node, neighbours[node] == node + 1] = _SURE
+            amended.links[node + 1, neighbours[node + 1] == node] = _SURE
+
+
 def _keep_pictures(amended: _Amended, content: PageContent) -> None:
-    """A picture is a figure if it is too large for a logo and has too little text on it for a backdrop."""
+    """A picture is a figure unless its size and place make it a logo, or the text on it makes it a backdrop."""
     graph, page = amended.graph, content.width * content.height
     art, text = graph.art.box, graph.box[graph.lengths > 0]
     area, covered = areas(art), holds(art, text) @ areas(text)
-    large = (art[:, 2:] - art[:, :2]).min(axis=1) ** 2 > _LARGEST_LOGO * page
-    bare = (covered == 0) | ((covered < _PANEL_COVER * area) & (area < BACKDROP_AREA * page))
-    amended.declare(len(text) + np.flatnonzero((graph.art.shapes[:, PICTURE] > 0) & large & bare), Label.FIGURE)
+    marginal = np.minimum(art[:, 3], content.height - art[:, 1]) < _LOGO_MARGIN * content.height
+    large = (art[:, 2:] - art[:, :2]).min(axis=1) ** 2 > np.where(marginal, _LARGEST_LOGO, _LARGEST_ICON) * page
+    large &= (covered == 0) | ((covered < _PANEL_COVER * area) & (area < BACKDROP_AREA * page))
+    # Formulas are often set as small pictures, between lines of text.
+    body = (graph.lengths > 0) & (amended.labels[:, Label.FURNITURE] < 0.5)
+    displayed = body[graph.neighbours[len(text) :, [Slot.UP, Slot.DOWN]]].all(axis=1)
+    displayed &= (art[:, 2] - art[:, 0] > _WIDEST_ICON * graph.em) & (covered == 0)
+    overruled = amended.labels[:, Label.DECORATION] > 0.5
+    overruled[len(text) :] &= (graph.art.shapes[:, PICTURE] > 0) & (large | displayed)
+    amended.declare(np.flatnonzero(overruled), Label.FIGURE)
+    amended.part(overruled, np.ones_like(overruled))
 
 
 def _keep_prose(amended: _Amended) -> None:
@@ -75,6 +107,18 @@ def _keep_prose(amended: _Amended) -> None:
     prose[up[prose]] = True
     forbid(amended.labels, prose, Label.FIGURE)
     amended.part(prose, amended.labels[:, Label.FIGURE] > 0.5)
+
+
+def _mark_credits(amended: _Amended, segments: Segments) -> None:
+    """Small sideways text along the edge of a picture is its credit."""
+    if not segments.turn.any():
+        return
+    graph, count = amended.graph, len(segments)
+    small = (segments.turn != 0) & (segments.size <= graph.em)
+    pictures = graph.art.box[(graph.art.shapes[:, PICTURE] > 0) & (amended.labels[count:, Label.FIGURE] > 0.5)]
+    reach = np.array([-1, 0, 1, 0], np.float32) * _CREDIT_REACH * graph.em
+    beside = (holds(pictures + reach, segments.box) & ~holds(pictures, segments.box)).any(axis=0)
+    amended.declare(np.flatnonzero(small & beside), Label.CAPTION)
 
 
 def _trust_tags(amended: _Amended, content: PageContent) -> None:

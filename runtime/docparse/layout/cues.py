@@ -16,7 +16,12 @@ _PAGE_NUMBER = (
     r"(?i:[-–—·\[(|~ ]*(?:p(?:age|ágina|agina|ág|ag)?\.? ?\|? ?|seite |стр\.? ?|第 ?)?(?:[a-z]?-?\d{1,5}|[ivxlc]{1,6})"
     r"(?: ?[页頁])?(?:[ ,，]*(?:of|/|de|von|sur|di|из|共) ?\d+(?: ?[页頁])?)?(?: ?\| ?p ?a ?g ?e)?[-–—·\])|~. ]*)$"
 )
-PAGE_NUMBER = re.compile(_PAGE_NUMBER)
+_CAPTION = (
+    r"(?i:fig(?:ure|ura)?s?|tab(?:le|la|ela|elle|ella|leau|el)?|abb(?:ildung)?|chart|graph|diagram|exhibit|scheme"
+    r"|plate|photo|map|listing|algorithm|gr[aá]fico|cuadro|quadro|gambar|рис(?:унок)?|таблица|图表?|圖|図|表)"
+    r"\.? ?(?:[A-Z]?[-.]?\d|[IVX]+\b)"
+)
+PAGE_NUMBER, CAPTION = re.compile(_PAGE_NUMBER), re.compile(_CAPTION)
 _OPENINGS = (
     r"[•◦▪▫■□●○◆◇►▶▸‣⁃∙·✓✔✗☐☑➢➤➔→❖★※\ue000-\uf8ff]|[-–—*+o>](?: |$)",
     r"\d{1,2}(?:\.\d{1,2}){1,4}\.?(?: [^\W\d]|[^\x00-\u2e7f]|$)|[A-Z](?:\.\d{1,2})+\.?(?: |$)",
@@ -28,9 +33,7 @@ _OPENINGS = (
     f"[{_NUMERAL}]+[、．.]|[(（][{_NUMERAL}]+[)）]",
     r"(?i:chapter|part|section|appendix|annex|unit|lesson|module|article|chapitre|kapitel|cap[ií]tulo|глава) "
     rf"(?:\d|[IVXA-F]+\b)|第 ?[{_NUMERAL}\d]+ ?[章节節篇部编课条]|附录",
-    r"(?i:fig(?:ure|ura)?s?|tab(?:le|la|ela|elle|ella|leau|el)?|abb(?:ildung)?|chart|graph|diagram|exhibit|scheme"
-    r"|plate|photo|map|listing|algorithm|gr[aá]fico|cuadro|quadro|gambar|рис(?:унок)?|таблица|图表?|圖|図|表)"
-    r"\.? ?(?:[A-Z]?[-.]?\d|[IVX]+\b)",
+    _CAPTION,
     r"(?i:(?:data )?sources?|notes?|fuente|fonte|quelle|(?:资料|数据)?来源|注|说明) ?[:：.]|[*†‡]",
     r"(?i:abstract|introduction|background|(?:materials and )?method(?:s|ology)|results?(?: and discussion)?"
     r"|discussion|conclusions?|references?|bibliography|acknowledge?ments?|(?:table of )?contents"

@@ -151,4 +151,4 @@ def _edge_features(box: Floats, size: Floats, identity: Indexes, rules: Floats, 
         (rise > bottom_rule) | (-rise > top_rule),
         (shift > right_rule) | (-shift > left_rule),
     ]
-    return (np.array(features, np.float32) * exists).transpose(1, 2, 0)
+    return np.asarray(np.array(features, np.float32) * exists).transpose(1, 2, 0)

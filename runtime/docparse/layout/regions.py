@@ -39,7 +39,7 @@ def upright_regions(content: PageContent, segments: Segments, engine: Engine) ->
     graph = build_graph(content, segments)
     if graph is None:
         return []
-    blocks = find_blocks(content, graph, checked(predict(graph, engine), content, graph))
+    blocks = find_blocks(content, graph, checked(predict(graph, engine), content, graph, segments))
     of_segment = blocks.of_node[: len(segments)]
     of_glyph = np.empty(len(content.glyphs), np.intp)
     of_glyph[segments.glyphs] = np.repeat(of_segment, segments.counts)

@@ -29,6 +29,15 @@ def test_prose_on_a_picture_does_not_vanish_into_a_figure():
     assert sorted(read(draw, Stubborn(Label.FIGURE, odds=8))) == [("figure", ""), ("paragraph", PROSE)]
 
 
+def test_prose_is_not_drawn_into_a_figure_by_way_of_its_short_last_line():
+    def draw(canvas):
+        top = paragraph(canvas, " ".join(PARAGRAPHS))
+        write(canvas, "So:", top=top - 11)
+        photograph(canvas, 60, top, 490, 400)
+
+    assert ("paragraph", PROSE) in read(draw, Stubborn(Label.FIGURE, odds=8))
+
+
 def test_text_with_no_art_is_no_figure():
     assert read(lambda canvas: write(canvas, "Yield"), Stubborn(Label.FIGURE, odds=8)) == [("paragraph", "Yield")]
 
@@ -50,6 +59,32 @@ def test_the_only_words_of_a_page_are_not_furniture():
     assert regions == [("paragraph", "Theharvestrosebyninepercent"), ("page_number", "7")]
 
 
+def test_a_caption_at_the_top_of_the_page_is_not_furniture():
+    def draw(canvas):
+        write(canvas, "Survey", top=30)
+        write(canvas, "Table 3 (continued)", top=60)
+
+    assert read(draw, Stubborn(Label.FURNITURE, odds=-8)) == [("header", "Survey"), ("caption", "Table3(continued)")]
+
+
+def test_a_number_above_a_heading_joins_it():
+    def draw(canvas):
+        write(canvas, "III.", top=200, size=30)
+        write(canvas, "Water", top=250, size=30)
+        write(canvas, "Wells", top=300, size=20)
+
+    assert read(draw, Stubborn(Label.HEADING, odds=-8)) == [("heading", "III.Water"), ("heading", "Wells")]
+
+
+def test_a_formula_set_as_a_small_picture_is_kept():
+    def draw(canvas):
+        top = paragraph(canvas, PARAGRAPHS[0])
+        photograph(canvas, 200, top - 8, 120, 11)
+        paragraph(canvas, PARAGRAPHS[1], top=top + 24)
+
+    assert ("figure", "") in read(draw, Stubborn(Label.DECORATION, odds=8))
+
+
 def test_a_long_passage_is_no_heading():
     regions = read(lambda canvas: paragraph(canvas, " ".join(PARAGRAPHS)), Stubborn(Label.HEADING, odds=8))
     assert regions == [("paragraph", PROSE)]
@@ -62,6 +97,28 @@ def test_a_large_picture_is_kept_and_a_logo_is_not():
 
     (region,) = regions_of(content_of(draw), Stubborn(Label.DECORATION, odds=-8))
     assert (region.type, region.box) == ("figure", (100, 200, 400, 400))
+
+
+def test_tiles_make_one_picture_and_overlapping_photographs_stay_two():
+    def draw(canvas):
+        for n in range(4):
+            photograph(canvas, 60, 60 + 50 * n, 200, 50)
+        photograph(canvas, 300, 300, 250, 200)
+        photograph(canvas, 100, 480, 250, 200)
+
+    boxes = {region.box for region in regions_of(content_of(draw), Stubborn(Label.DECORATION, odds=-8))}
+    assert boxes == {(60, 60, 260, 260), (300, 300, 550, 500), (100, 480, 350, 680)}
+
+
+def test_a_sideways_credit_is_a_caption():
+    def draw(canvas):
+        photograph(canvas, 100, 200, 300, 200)
+        paragraph(canvas, PARAGRAPHS[0], top=450)
+        canvas.rotate(90)
+        canvas.setFont("Helvetica", 7)
+        canvas.drawString(400, -408, "Courtesy of the grower")
+
+    assert read(draw, Stubborn(Label.DECORATION, odds=-8))[:2] == [("figure", ""), ("caption", "Courtesyofthegrower")]
 
 
 def test_tags_make_a_heading_unless_they_hold_a_paragraph():
