@@ -20,6 +20,7 @@ from hack.train.formula.model import (
     pick,
     squared_distances,
 )
+from hack.train.formula.nesting import advance
 from hack.train.formula.vocabulary import TOKEN_IDS
 
 _IMAGE_PARTS = [f"{part}{layer}" for layer in range(DECODER_LAYERS) for part in ("keys", "values")]
@@ -46,18 +47,19 @@ class _Encoder(_Part):
         ink = image.float() / 255
         memory, places, bias = self.model.encoder(self.model.stem(ink), inked_cells(ink))
         cache = torch.zeros_like(bias[:, :1, None]).expand(-1, -1, _PAST + 2 + WIDTH)
-        return *self.model.decoder.remember(memory, places), places, bias, cache
+        return *self.model.decoder.remember(memory, places), places, bias, cache, torch.zeros_like(bias[:, :1]).long()
 
 
 class _Decoder(_Part):
     """A row of the cache holds a step's keys and values, where it pointed, and what it found. Row 0 is the start."""
 
-    def forward(self, token: Tensor, cache: Tensor, *memory: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, token: Tensor, cache: Tensor, stack: Tensor, *memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         decoder, (*image, places, bias) = self.model.decoder, memory
         kept, trail, arrivals = cache.split([_PAST, 2, WIDTH], dim=2)
         past = [part[:, 1:].unflatten(2, (HEADS, HEAD_WIDTH)).transpose(1, 2) for part in kept.split(ATTENDED, dim=2)]
         steps, origin = torch.ones_like(trail[..., 0]).cumsum(dim=1) - 1, trail[:, -1:]
-        inputs = decoder.embedding(token) + arrivals[:, -1:]
+        stack = advance(stack, token)
+        inputs = decoder.embedding(token) + decoder.nesting(stack) + arrivals[:, -1:]
         state, present = decoder.think(inputs, steps[:, -1:], origin, image, bias, past)
         visited = (nearness(places, trail) * (steps > 0)[..., None]).amax(dim=1, keepdim=True)
         pointer = decoder.point(state, origin, image[-2], visited, bias).exp()
@@ -67,16 +69,19 @@ class _Decoder(_Part):
         is_glyph = torch.ones_like(pointer).cumsum(dim=2) > 1
         agrees = (squared_distances(places, place) < _SAME_GLYPH) & (is_glyph == (cell > 0)[..., None])
         arrival = decoder.arrival(image[-1], places, origin, cell)
-        scores = decoder.say(state, arrival).log_softmax(dim=2) + (pointer * agrees).sum(dim=2, keepdim=True).log()
+        scores = (
+            decoder.say(state, arrival, stack).log_softmax(dim=2) + (pointer * agrees).sum(dim=2, keepdim=True).log()
+        )
         row = torch.cat([*(part[:, :, -1:].transpose(1, 2).flatten(2) for part in present), place, arrival], dim=2)
-        return scores[:, 0], torch.cat([cache, row], dim=1)
+        return scores[:, 0], torch.cat([cache, row], dim=1), stack
 
 
 def _write(part: nn.Module, inputs: dict[str, Tensor], outputs: list[str], path: Path) -> None:
     free = {name: {0: "batch", 2: "cells"} for name in _IMAGE_PARTS}
     free |= {name: {0: "batch", 1: "cells"} for name in _MEMORY[len(_IMAGE_PARTS) :]}
     free |= {name: {0: "batch", 1: f"{name}_length"} for name in ("cache", "next_cache", "math")}
-    free |= {"image": {0: "batch", 2: "height", 3: "width"}, "token": {0: "batch"}, "scores": {0: "batch"}}
+    free |= {name: {0: "batch"} for name in ("token", "scores", "stack", "next_stack")}
+    free["image"] = {0: "batch", 2: "height", 3: "width"}
     torch.onnx.export(
         part,
         tuple(inputs.values()),
@@ -108,11 +113,11 @@ def _halve(graph: onnx.GraphProto) -> None:
 def export(model: Model, folder: Path) -> None:
     model = model.eval().to(memory_format=torch.contiguous_format)
     image = {"image": torch.full((2, 1, 32, 64), 255, dtype=torch.uint8)}
-    *memory, cache = _Encoder(model)(*image.values())
-    step = {"token": torch.ones(2, 1, dtype=torch.int64), "cache": cache.repeat(1, 3, 1)}
+    *memory, cache, stack = _Encoder(model)(*image.values())
+    step = {"token": torch.ones(2, 1, dtype=torch.int64), "cache": cache.repeat(1, 3, 1), "stack": stack}
     _write(_Spotter(model).eval(), image, ["math"], folder / "formula_spotter.onnx")
-    _write(_Encoder(model).eval(), image, [*_MEMORY, "cache"], folder / "formula_encoder.onnx")
+    _write(_Encoder(model).eval(), image, [*_MEMORY, "cache", "stack"], folder / "formula_encoder.onnx")
     inputs = step | dict(zip(_MEMORY, memory, strict=True))
-    _write(_Decoder(model).eval(), inputs, ["scores", "next_cache"], folder / "formula_decoder.onnx")
+    _write(_Decoder(model).eval(), inputs, ["scores", "next_cache", "next_stack"], folder / "formula_decoder.onnx")
     tokenizer = {"version": "1.0", "model": {"type": "WordLevel", "vocab": TOKEN_IDS, "unk_token": "<pad>"}}
     (folder / "formula_decoder.tokenizer.json").write_text(json.dumps(tokenizer) + "\n")

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from hack.train.formula.nesting import KINDS, penalties
 from hack.train.formula.vocabulary import TOKENS
 
 EM_WIDTH, EM_HEIGHT = 26, 21
@@ -163,6 +164,13 @@ class Decoder(nn.Module):
         self.look = nn.Linear(WIDTH, WIDTH)
         self.naming = _feed_forward()
         self.name = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, len(TOKENS)))
+        self.inner, self.outer = nn.Embedding(KINDS, WIDTH), nn.Embedding(KINDS, WIDTH)
+        for table in (self.inner, self.outer):
+            nn.init.normal_(table.weight, std=0.1)
+
+    def nesting(self, stack: Tensor) -> Tensor:
+        """The two innermost open groups."""
+        return self.inner(stack % KINDS) + self.outer(stack.div(KINDS, rounding_mode="trunc") % KINDS)
 
     def remember(self, memory: Tensor, places: Tensor) -> list[Tensor]:
         """What steps need of the image: keys and values per layer, the pointer's keys, and how each cell looks."""
@@ -201,9 +209,9 @@ class Decoder(nn.Module):
         scores = torch.cat([2 * self.finished(state).float(), scores[..., 1:]], dim=2)
         return (scores + bias[:, None]).log_softmax(dim=2)
 
-    def say(self, state: Tensor, arrival: Tensor) -> Tensor:
-        state = state + arrival
-        return self.name(state + self.naming(state)).float()
+    def say(self, state: Tensor, arrival: Tensor, stack: Tensor) -> Tensor:
+        state = state + arrival + self.nesting(stack)
+        return self.name(state + self.naming(state)).float() + penalties(stack)
 
 
 def nearness(places: Tensor, origin: Tensor) -> Tensor:

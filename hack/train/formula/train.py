@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from hack.train.formula.batches import Batch, Plan, make_batch, plan_batches
 from hack.train.formula.model import CELL, Model, inked_cells, nearness, pick, squared_distances
+from hack.train.formula.nesting import stacks_after
 from hack.train.formula.typeset import Sample
 from hack.train.formula.vocabulary import START, TOKEN_IDS
 
@@ -61,12 +62,14 @@ def _losses(model: Model, batch: Batch) -> Tensor:
     decoder = model.decoder
     image = decoder.remember(memory, places)
     arrivals = decoder.arrival(image[-1], places, origins, cells)
-    inputs = decoder.embedding(_previous(batch.tokens, TOKEN_IDS[START])) + _previous(arrivals, 0)
+    said = _previous(batch.tokens, TOKEN_IDS[START])
+    stacks = stacks_after(said)
+    inputs = decoder.embedding(said) + decoder.nesting(stacks) + _previous(arrivals, 0)
     state, _ = decoder.think(inputs, torch.arange(cells.shape[1])[None], origins, image, bias, None)
     visited = _previous(nearness(places, pick(places, cells)), 0).cummax(dim=1).values
     pointer = decoder.point(state, origins, image[-2], visited, bias)
     real = batch.tokens > 0
-    scores = decoder.say(state[real], arrivals[real])
+    scores = decoder.say(state[real], arrivals[real], stacks[real])
     naming = functional.cross_entropy(scores, batch.tokens[real], reduction="sum")
     pointing = (torch.xlogy(targets, targets) - targets * pointer).sum(dim=2)[real].sum()
     wrong = (scores.argmax(dim=1) != batch.tokens[real]).sum()

@@ -10,7 +10,7 @@ from docparse.geometry import Floats, Indexes, Mask, run_bounds
 from docparse.glyphs import Glyphs
 from docparse.text.runs import starts_of
 
-_LETTER_GAP, _SCALED = 0.1, 1.25
+_LETTER_GAP, _FLAT, _SCALED = 0.1, 0.12, 1.25
 _SHORTEST_STYLED_WORD = 4
 """Fewer italic or bold letters than this may be a product of variables, each with its own accent."""
 _OVERLAPPED = {
@@ -63,7 +63,7 @@ def read_atoms(glyphs: Glyphs, rows: Indexes) -> list[Node]:
 
 def _correct_by_ink(node: Node, identity: Identity, ink: list[float]) -> None:
     height = (node.bottom - node.top) / node.size
-    if node.kind is Kind.LETTER and height < 0.12:  # The font lies: no letter is so flat.
+    if node.kind is Kind.LETTER and height <= _FLAT:  # The font lies: no letter is so flat.
         node.text, node.kind = ("¯", Kind.ACCENT) if node.axis - node.top > 0.2 * node.size else ("−", Kind.OPERATOR)
         node.left, node.right = (ink[0], ink[2]) if node.kind is Kind.ACCENT else (node.left, node.right)
     elif node.text == ":" and height < 0.2:  # TeX's full stop, by its raw code.
@@ -90,6 +90,7 @@ def _word_starts(glyphs: Glyphs, rows: Indexes, identities: list[Identity], whic
     letter = np.array([each.kind is Kind.LETTER and not each.math for each in identities])[which]
     upright = np.array([each.style in (UPRIGHT, "mathsf", "mathtt") for each in identities])[which]
     box, size, font = glyphs.box[rows], glyphs.size[rows], glyphs.font[rows]
+    letter &= glyphs.ink[rows, 3] - glyphs.ink[rows, 1] > _FLAT * size
     gap = (box[1:, 0] - box[:-1, 2]) / size[1:]
     level = (np.abs(box[1:, 3] - box[:-1, 3]) < 0.03 * size[1:]) & (np.abs(size[1:] - size[:-1]) < 0.03 * size[1:])
     alike = (font[1:] == font[:-1]) | (upright[1:] & upright[:-1])  # Ligatures may come from a font of their own.

@@ -28,7 +28,7 @@ class Evidence:
 
 def readable(glyphs: Glyphs) -> Mask:
     """The glyphs whose geometry is exact enough to rebuild a formula from."""
-    return ~glyphs.has(Flag.OCR | Flag.SLANTED | Flag.INVISIBLE) & ~glyphs.turn.astype(bool)
+    return np.asarray(~glyphs.has(Flag.OCR | Flag.SLANTED | Flag.INVISIBLE) & (glyphs.turn == 0))
 
 
 def find_evidence(glyphs: Glyphs) -> Evidence | None:

@@ -72,6 +72,8 @@ def read_fence(fence: Fence, sheet: Sheet) -> None:
     ]
     inside = inside if closing else _cases(opening, inside)
     lines = [line for line in find_lines(inside) if opening.top < line.axis < opening.bottom]
+    if not closing:  # The sentence's full stop stands on the axis, between the cases.
+        lines = [line for line in lines if any(node.kind is not Kind.PUNCTUATION for node in line.nodes)]
     if not lines or (len(lines) == 1 and not closing):
         return
     kept = {row for line in lines for node in line.nodes for part in (node, *node.scripts) for row in part.rows}
@@ -93,8 +95,7 @@ def _cases(brace: Node, beside: list[Node]) -> list[Node]:
         first = drawn[tag.start()]
         if first.left - max((node.right for node in drawn[: tag.start()]), default=first.left) > 0.5 * brace.size:
             del drawn[tag.start() :]
-    if drawn and drawn[-1].kind is Kind.PUNCTUATION and abs(drawn[-1].axis - brace.axis) < 0.1 * brace.size:
-        drawn.pop()
+
     reach = max(node.right for node in [brace, *drawn])
     inside = []
     for node in sorted(beside, key=lambda node: node.left):

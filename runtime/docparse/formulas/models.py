@@ -26,7 +26,7 @@ DECODER = ModelDefinition(
     buckets=(
         {f"{part}{layer}": (4, _CELLS, 32) for layer in (0, 1) for part in ("keys", "values")}
         | {"pointer_keys": (_CELLS, 128), "looks": (_CELLS, 192), "places": (_CELLS, 2), "bias": (_CELLS,)}
-        | {"cache": (1, 706)},
+        | {"cache": (1, 706), "stack": (1,)},
     ),
 )
 MODELS = (SPOTTER, ENCODER, DECODER)

@@ -1,6 +1,7 @@
 """The shipped model, on scans and on pictures."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -38,6 +39,12 @@ def test_a_scanned_formula_that_cannot_be_read_is_kept_as_a_picture(ocr_models):
     assert block.latex is None
     assert block.image
     assert block.confidence < 0.5
+
+
+def test_words_in_a_scanned_fraction_are_not_taken_for_lines_of_text(ocr_models):
+    page = in_prose('r = "total weight" / "planted area" times 100')
+    (latex,) = displays(docparse.parse(pdfs.scanned(page, 200), models=ocr_models))
+    assert re.fullmatch(r"r=\\frac\{.*weight.*\}\{.*area.*\}\\times100", latex)
 
 
 def _pasted(image):
@@ -94,6 +101,7 @@ def test_a_replacement_decoder_needs_its_tokenizer(tmp_path, tokenizer):
         (r"[ \begin{matrix} a & b \\ c & d \end{matrix} ]", r"\begin{bmatrix} a & b \\ c & d \end{bmatrix}"),
         (r"\{ \begin{matrix} a & b \\ c & d \end{matrix}", r"\begin{cases} a & b \\ c & d \end{cases}"),
         (r"\begin{aligned} a = b \\ = c \end{aligned}", r"\begin{aligned} a &=b \\ &=c \end{aligned}"),
+        (r"\mathrm{ n e t } \mathrm{ p a y }", r"\mathrm{net}\ \mathrm{pay}"),
         ("x ^{ a } ^{ b }", "x^{a}{}^{b}"),
         (r"\frac{ a }", None),
         ("x ^{ a", None),
@@ -108,7 +116,15 @@ def test_tokens_become_latex_only_if_they_make_sense(tokens, latex):
 
 
 @pytest.mark.parametrize(
-    "tokens", [r"5 0 \%", r"\mathrm{ N a C l }", r"5 \pm 2 \mu \mathrm{ m }", r"\mathrm{ m } ^{ 2 }", "a"]
+    "tokens",
+    [
+        r"5 0 \%",
+        r"\mathrm{ N a C l }",
+        r"5 \pm 2 \mu \mathrm{ m }",
+        r"\mathrm{ m } ^{ 2 }",
+        r"1 4 \langle \mathrm{ I } \rangle",
+        "a",
+    ],
 )
 def test_figures_units_and_words_are_not_mathematics(tokens):
     assert not is_mathematical(tokens.split())

@@ -94,6 +94,11 @@ def test_the_border_of_a_table_is_no_overline():
     assert [region.latex for region in as_display(page(*equation, rules=[(0, 91, 24, 91.5)]))] == ["p=1"]
 
 
+def test_a_letter_as_flat_as_a_minus_is_one():
+    minus = glyph("AdvPS44A44B", "K", 6, ink=(-0.28, -0.22))
+    assert latex_of(glyph("CMMI10", "a", 0), minus, glyph("CMMI10", "b", 12)) == ["a-b"]
+
+
 def test_a_letter_that_word_maps_twice_is_read_once():
     letter = glyph("CambriaMath", "𝑥", 0)
     assert latex_of(letter, letter, glyph("CambriaMath", "=", 9), glyph("CambriaMath", "1", 18)) == ["x=1"]

@@ -18,6 +18,7 @@ DISPLAYS = {
     "y = (1 + 1/n)^n": r"y=\left(1+\frac{1}{n}\right)^{n}",
     "A = mat(a, b; c, d)": r"A=\begin{pmatrix} a & b \\ c & d \end{pmatrix}",
     'v = mat(delim: "[", 1; 2; 3; 4)': r"v=\begin{bmatrix} 1 \\ 2 \\ 3 \\ 4 \end{bmatrix}",
+    "g = cases(1 quad & x > 0, 0 & x < 0) .": r"g=\begin{cases} 1 & x>0 \\ 0 & x<0 \end{cases}.",
     "c = binom(n, k)": r"c=\binom{n}{k}",
     "f = cases(1 quad & x > 0, 0 & x <= 0)": r"f=\begin{cases} 1 & x>0 \\ 0 & x\leq0 \end{cases}",
     r"a + b &= c \ &= d + e": r"\begin{aligned} a+b &=c \\ &=d+e \end{aligned}",

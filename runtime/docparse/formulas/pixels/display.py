@@ -11,19 +11,22 @@ from docparse.document import FURNITURE, BlockType, Box
 from docparse.formulas.columns import Columns
 from docparse.formulas.pixels.ink import Ink
 from docparse.formulas.pixels.reader import Reading, read_crops
-from docparse.formulas.pixels.tokens import align_rows, is_mathematical
+from docparse.formulas.pixels.tokens import align_rows, is_mathematical, is_statement
 from docparse.formulas.regions import UNREAD, Display
 from docparse.formulas.scanned import ScannedLine, scanned_lines, usual_size
 from docparse.formulas.tags import TAG, write_tag
 from docparse.geometry import Indexes, Mask, as_boxes, bounds, centres_inside
+from docparse.glyphs import Flag
 from docparse.inference.engine import Engine
 from docparse.page import PageContent, Region
+from docparse.scripts import is_ideographic
 
 # All in ems.
 _JOIN_ACROSS, _JOIN_DOWN, _JOIN_IN_ROW, _STACK_GAP = 1.3, 0.55, 4.5, 1.15
 _INDENT, _TALLEST, _TALLEST_FIGURE = 1.9, 12, 7
 _BAR_REACH, _GRAIN, _SPECK = 0.2, 0.125, 0.3
-_PARAGRAPH_WORDS = 5
+_PARAGRAPH_WORDS, _SURE_OCR = 5, 0.95
+_READ_AS_TAG = re.compile(rf"\\quad({TAG.pattern})$")
 _ENDING_TAG = re.compile(rf"(?:^|(?<=[\s,.])){TAG.pattern}$")
 _RELATED = re.compile("[=<>≤≥≈≡→∈+∑∫]")
 
@@ -52,7 +55,8 @@ def read_scanned_displays(
     page = _Page(content, regions, lines)
     candidates = page.candidates()
     readings = read_crops([page.ink.crop(each.blots, page.em) for each in candidates], engine) if candidates else []
-    read = [pair for pair in zip(candidates, readings, strict=True) if page.is_formula(*pair)]
+    checked = [(each, page.checked(each, reading)) for each, reading in zip(candidates, readings, strict=True)]
+    read = [pair for pair in checked if page.is_formula(*pair)]
     return [page.display(stack) for stack in _stacks(read, page.em)], page.lines_with_scraps()
 
 
@@ -70,17 +74,20 @@ class _Page:
         closed = [self._is_closed(region, some) for region, some in zip(regions, own, strict=True)]
         lines = [line for line in lines if not closed[line.group]]
         self.tags = [tag for line in lines if (tag := self._tag(line))]
-        self.prose = [line for line in lines if self._is_prose(line)]
-        self.free = np.zeros(len(content.glyphs), bool)
-        for line in set(lines) - set(self.prose):
-            self.free[line.rows] = True
         area = bounds(as_boxes([region.box for region in regions])) + np.array([-1, -3, 1, 3]) * self.em
         self.ink = Ink.draw(content.canvas, tuple(area.clip(0, [content.width, content.height] * 2).tolist()), self.em)
+        in_fractions = self._in_fractions(lines)
+        self.prose = [line for line in lines if line not in in_fractions and self._is_prose(line)]
+        self.free = np.zeros(len(content.glyphs), bool)
+        for region, is_closed in zip(regions, closed, strict=True):
+            self.free[region.glyphs] = not is_closed
+        for line in self.prose:
+            self.free[line.rows] = False
         self.taken = [region.box for region in compress(regions, closed)] + [tag.box for tag in self.tags]
 
     def _is_closed(self, region: Region, lines: list[ScannedLine]) -> bool:
         """Whether it is beyond doubt something other than a formula."""
-        if sum(len(line.rows) for line in lines) < len(region.glyphs):  # The text layer has it.
+        if not self.content.glyphs.has(Flag.OCR)[region.glyphs].all():  # The text layer has it.
             return True
         text = " ".join(line.text for line in lines)
         if region.type in FURNITURE or region.type is BlockType.CODE:
@@ -103,9 +110,26 @@ class _Page:
         box = bounds(self.content.glyphs.box[rows])
         return _Tag(found[0], rows, box) if self._margins(box)[1] < 1.5 or not self.columns else None
 
+    def _in_fractions(self, lines: list[ScannedLine]) -> set[ScannedLine]:
+        """Words just over and under a bar that stands at the height of a relation."""
+        sides = (self.ink.boxes[:, 2:] - self.ink.boxes[:, :2]) / self.em
+        baselines = np.array([line.baseline for line in lines])
+        found: set[ScannedLine] = set()
+        for left, top, right, _ in self.ink.boxes[(sides[:, 0] > 2) & (sides[:, 1] < 0.2)].tolist():
+            near = [lines[index] for index in np.flatnonzero(np.abs(baselines - top - 0.3 * self.em) < self.em)]
+            over = [line for line in near if line.box[0] < (left + right) / 2 < line.box[2]]
+            is_fraction = len(over) > 1 and all(len(line.words) < 7 for line in over)
+            if (
+                is_fraction
+                and self._margins((left, top, right, top))[0] > _INDENT
+                and any("=" in line.text for line in near)
+            ):
+                found.update(line for line in over if self._margins(line.box)[0] > 0.5)
+        return found
+
     def _is_prose(self, line: ScannedLine) -> bool:
         words = line.words
-        if not words:
+        if len(words) < 3 and not len(line.word_boxes(self.content.glyphs)):
             return False
         left, right = self._margins(line.box)
         if min(left, right) > 1 and _RELATED.search(line.text):
@@ -181,6 +205,13 @@ class _Page:
     def _rows(self, box: Box) -> Indexes:
         return np.flatnonzero(self.free & centres_inside(self.content.glyphs.box, box, 0.3 * self.em))
 
+    def checked(self, candidate: _Candidate, reading: Reading) -> Reading:
+        """The model has never seen Chinese, and would spell it in symbols."""
+        seen = self.content.glyphs[self._rows(candidate.box)]
+        ideographs = np.count_nonzero(is_ideographic(seen.code) & (seen.confidence > _SURE_OCR))
+        # OCR in turn takes a fraction's bar or a large operator for an ideograph.
+        return Reading() if ideographs > (1 if is_statement(reading.tokens) else 0) else reading
+
     def is_formula(self, candidate: _Candidate, reading: Reading) -> bool:
         if reading.is_trusted:
             return is_mathematical(reading.tokens)
@@ -196,6 +227,8 @@ class _Page:
         if not all(reading.is_trusted for _, reading in stack):
             return Display(rows, box, None, UNREAD)
         latex = align_rows([reading.latex for _, reading in stack]) if len(stack) > 1 else stack[0][1].latex
+        if not tags:
+            latex = _READ_AS_TAG.sub(lambda found: write_tag(found[1]), latex)
         confidence = min(reading.confidence for _, reading in stack)
         return Display(rows, box, latex, confidence, "".join(write_tag(tag.text) for tag in tags))
 

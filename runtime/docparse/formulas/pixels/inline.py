@@ -21,12 +21,13 @@ from docparse.scripts import is_ideographic
 # All in ems.
 _ABOVE, _BELOW = 1.7, 1.1
 _HIGHEST_BLOT, _LOWEST_BLOT = 1.35, 0.8
+_SAME_LINE = 0.9
 _NEIGHBOUR_DEPTH, _NEIGHBOUR_HEIGHT = 0.27, 0.78
 _CONTEXT, _LINE_END, _WORD_GAP, _WIDEST_GAP = 0.15, 0.6, 0.2, 1.5
 _FEWEST_WITHOUT_RELATION, _SURE_OCR = 4, 0.9
 _NEVER_IN_FORMULAS = re.compile("[①-⓿\u3040-\u9fff]")
 _OPERAND = re.compile(r"[\w∀-⋿]")
-_IN_FORMULA, _SURELY_FORMULA = 0.5, 0.75
+_IN_FORMULA, _SURELY_FORMULA, _DESPITE_OCR = 0.5, 0.75, 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ def read_scanned_inline(content: PageContent, groups: list[Indexes], engine: Eng
     for each, reading in read:
         group = groups[each.line.group]
         rows = _glyphs_under(content.glyphs, each, reading, group[free[group]])
-        if len(rows) and _can_stand_for(reading, content.glyphs[rows]):
+        if len(rows) and _can_stand_for(reading, content.glyphs[rows]) and not _reads_ideographs(each, reading, rows):
             formulas.append(InlineFormula(rows, reading.latex, each.line.baseline))
             free[rows] = False
     return formulas
@@ -66,7 +67,10 @@ def _spot_formulas(content: PageContent, lines: list[ScannedLine], engine: Engin
     usual = usual_size(lines)
     worded = as_boxes([(line.box[0], line.baseline, line.box[2], line.baseline) for line in lines if line.words])
     suspects: list[_Stretch] = []
-    for line in sorted(lines, key=lambda line: not line.words):  # A line without words may be a scrap of one with.
+    for line in lines:
+        beside = (worded[:, 0] < line.box[2]) & (worded[:, 2] > line.box[0])
+        if not line.words and (abs(worded[beside, 1] - line.baseline) < _SAME_LINE * usual).any():
+            continue  # A scrap of that line, such as a numerator.
         is_measured = len(line.words) > 4 or (len(line.words) > 1 and line.size > 1.5 * usual)
         suspects += _suspects(content, line, worded, line.size if is_measured else usual)
     odds = spot([each.crop for each in suspects], engine)
@@ -82,12 +86,26 @@ def _spot_formulas(content: PageContent, lines: list[ScannedLine], engine: Engin
 def _can_stand_for(reading: Reading, glyphs: Glyphs) -> bool:
     """LaTeX must not take the place of text that OCR is sure of and that the model did not see."""
     sure = glyphs[glyphs.confidence > _SURE_OCR].text
-    if len(glyphs) > 2 * len(reading.tokens) + 8 or _NEVER_IN_FORMULAS.search(sure):
+    if (
+        len(glyphs) > 2 * len(reading.tokens) + 8
+        or r"\begin{aligned}" in reading.tokens
+        or _NEVER_IN_FORMULAS.search(sure)
+    ):
         return False
     if not _OPERAND.search(glyphs.text) or (sure == glyphs.text and sure.isdigit() and reading.confidence < _SURE_OCR):
         return False
     letters = Counter(character for character in sure.lower() if character.isascii() and character.isalnum())
     return (letters - Counter(reading.latex.lower())).total() <= 1 + letters.total() // 4
+
+
+def _reads_ideographs(formula: _Stretch, reading: Reading, rows: Indexes) -> bool:
+    """The model has never seen Chinese, and takes a stray stroke of it for several symbols."""
+    symbols = sum(not token.endswith("{") and token != "}" for token in reading.tokens)
+    return (
+        bool(_NEVER_IN_FORMULAS.search(formula.line.text))
+        and symbols > len(rows) + 1
+        and reading.confidence < _SURE_OCR
+    )
 
 
 def _suspects(content: PageContent, line: ScannedLine, worded: Floats, em: float) -> Iterator[_Stretch]:
@@ -123,8 +141,8 @@ def _suspects(content: PageContent, line: ScannedLine, worded: Floats, em: float
 def _on_line(ink: Ink, area: Box, baseline: float, worded: Floats, em: float) -> Mask:
     """`worded` holds the baselines of all lines of text, as boxes with no height."""
     steps = (worded[(worded[:, 0] < area[2]) & (worded[:, 2] > area[0]), 1] - baseline) / em
-    highest = max(-_HIGHEST_BLOT, steps[steps < -0.9].max(initial=-np.inf) + _NEIGHBOUR_DEPTH)
-    lowest = min(_LOWEST_BLOT, steps[steps > 0.9].min(initial=np.inf) - _NEIGHBOUR_HEIGHT)
+    highest = max(-_HIGHEST_BLOT, steps[steps < -_SAME_LINE].max(initial=-np.inf) + _NEIGHBOUR_DEPTH)
+    lowest = min(_LOWEST_BLOT, steps[steps > _SAME_LINE].min(initial=np.inf) - _NEIGHBOUR_HEIGHT)
     top, bottom = (ink.boxes[:, 1] - baseline) / em, (ink.boxes[:, 3] - baseline) / em
     whole = ink.solid & (top > 0.05 - _ABOVE) & (bottom < _BELOW - 0.05)
     return np.asarray(whole & (top + bottom > 2 * highest) & (top + bottom < 2 * lowest))
@@ -145,11 +163,11 @@ def _formulas(stretch: _Stretch, columns: Floats, words: Floats) -> Iterator[_St
     inside[1:-1] |= inside[:-2] & inside[2:]
     opens = inside & (np.append(True, ~inside[:-1]) | (gaps > _WIDEST_GAP))
     number = np.cumsum(opens) * inside
-    # A word that OCR read between spaces may stand inside a formula, but not at its edge.
+    # A word that OCR read between spaces may stand inside a formula, but seldom at its edge.
     middles = (left + right)[:, None] / 2
     in_word = ((middles > words[:, 0] - 0.1 * em) & (middles < words[:, 2] + 0.1 * em)).any(axis=1)
     for formula in range(1, int(opens.sum()) + 1):
-        own = np.flatnonzero((number == formula) & ~in_word)
+        own = np.flatnonzero((number == formula) & (~in_word | (word_odds > _DESPITE_OCR)))
         if len(own) and odds[own].mean() > _SURELY_FORMULA:
             yield _Stretch(stretch.line, ink, order[own[0] : own[-1] + 1], em)
 

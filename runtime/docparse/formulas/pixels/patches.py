@@ -9,8 +9,8 @@ from docparse.document import Box
 from docparse.formulas.atoms import identify_all
 from docparse.formulas.pixels.ink import Crop, Ink
 from docparse.formulas.pixels.reader import Reading, read_crops
-from docparse.formulas.pixels.tokens import is_mathematical
-from docparse.formulas.symbols import FUNCTIONS, LATEX, Kind
+from docparse.formulas.pixels.tokens import is_mathematical, is_statement
+from docparse.formulas.symbols import FUNCTIONS, GREEK, LATEX, Kind
 from docparse.geometry import Indexes, bounds, centres_inside
 from docparse.glyphs import Glyphs
 from docparse.inference.engine import Engine
@@ -20,7 +20,7 @@ _BLOT_HEIGHT = 0.68
 """In ems: the height that two thirds of a formula's blots do not exceed."""
 _SOUND = (Kind.LETTER, Kind.DIGIT, Kind.RELATION)
 _FEWEST_BLOTS, _MOST_BLOTS = 3, 250
-_SURE_OF_PICTURE, _FEWEST_TOKENS = 0.5, 5
+_SURE_OF_PICTURE, _FEWEST_TOKENS, _FEWEST_OPERANDS = 0.5, 5, 3
 
 
 def read_glyphs(content: PageContent, formulas: Sequence[Indexes], engine: Engine) -> list[Reading]:
@@ -66,10 +66,11 @@ def read_pictures(content: PageContent, boxes: Sequence[Box], em: float, engine:
 
 
 def _has_structure(reading: Reading) -> bool:
-    """A logo in italics reads as a product of variables."""
-    return is_mathematical(reading.tokens) and any(
-        len(token) > 1 or token in "=+<>" for token in reading.tokens if not token.startswith(r"\math")
-    )
+    """A logo in italics reads as a product of variables, and a row of shapes as a row of symbols."""
+    tokens = reading.tokens
+    operands = sum(token.isalnum() or token in GREEK.values() for token in tokens)
+    built = is_statement(tokens) or any(token in ("+", r"\frac{", r"\sqrt{", r"\sum", r"\int") for token in tokens)
+    return built and operands >= _FEWEST_OPERANDS and is_mathematical(tokens)
 
 
 def _crop_picture(content: PageContent, box: Box, em: float) -> Crop | None:

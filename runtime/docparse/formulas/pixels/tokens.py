@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from docparse.formulas.symbols import KINDS, LATEX, Kind
+from docparse.formulas.symbols import KINDS, LATEX, Kind, word_set
 from docparse.formulas.writing import environment, join
 
 _RELATIONS = frozenset(LATEX[character] for character, kind in KINDS.items() if kind is Kind.RELATION)
@@ -14,17 +14,11 @@ _MATRICES = {"()": "pmatrix", "[]": "bmatrix", r"\{\}": "Bmatrix", "||": "vmatri
 _TALL = re.compile(r"\\(?:frac|sum|prod|int|begin|left.*\\right)\b")
 _REPEATS = re.compile(r"(?:^| )((?:\S+ ){1,12}?)\1{15}")
 _AS_IN_TEXT = re.compile(r"\\math(?:rm|sf)\{ [^}]*\}|[_^]\{ [\d ,*]*\}|\^\{ \\(?:circ|dagger) \}")
-_SIGNS_IN_TEXT = _RELATIONS | {
-    r"\pm",
-    r"\times",
-    r"\cdot",
-    r"\bullet",
-    r"\circ",
-    r"\ldots",
-    r"\cdots",
-    r"\quad",
-    r"\dagger",
-}
+_SIGNS_IN_TEXT = _RELATIONS | word_set(
+    r"\pm \times \cdot \bullet \circ \star \ldots \cdots \quad \dagger \langle \rangle \flat \sharp \triangle \square"
+    r" \underline{"
+)
+_WORDS = re.compile(r"\\mathrm\{[a-zA-Z~]{2,}\}")
 _DEEPEST = 12
 
 
@@ -75,7 +69,10 @@ def _row(stack: list[str], depth: int) -> list[str]:
             items.append("{}")
             scripts.clear()
         scripts = scripts | {token} if token in ("^{", "_{") else set()
-        items.append(_item(token, stack, depth + 1))
+        item = _item(token, stack, depth + 1)
+        if items and _WORDS.fullmatch(items[-1]) and _WORDS.fullmatch(item):
+            items.append("\\ ")
+        items.append(item)
     return _with_fences(items)
 
 
@@ -140,7 +137,7 @@ def is_statement(tokens: Sequence[str]) -> bool:
 def is_mathematical(tokens: Sequence[str]) -> bool:
     """Whether there is more to these than words, figures, units and footnote marks."""
     bare = _AS_IN_TEXT.sub("", " ".join(tokens)).split()
-    variables = [t for t in bare if t.endswith("{") or (t.lstrip("\\").isalpha() and t not in _SIGNS_IN_TEXT)]
+    variables = [t for t in bare if (t.endswith("{") or t.lstrip("\\").isalpha()) and t not in _SIGNS_IN_TEXT]
     if list(tokens) in (["a"], ["A"], ["I"]) or (
         variables == [r"\mu"] and len(tokens) > 1 and not is_statement(tokens)
     ):
