@@ -111,7 +111,8 @@ class Glyphs:
 
     def from_pixels(self, rows: Indexes | slice = slice(None)) -> Mask:
         """Which of these characters were read from pixels: by OCR, or in the repair of a font."""
-        return (self.flags[rows] & Flag.OCR).astype(bool) | (self.confidence[rows] < 1)
+        read: Mask = (self.flags[rows] & Flag.OCR != 0) | (self.confidence[rows] < 1)
+        return read
 
     def has(self, flags: int) -> Mask:
         """Which glyphs have any of these flags."""

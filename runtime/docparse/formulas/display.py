@@ -10,7 +10,7 @@ import numpy as np
 
 from docparse.document import BlockType
 from docparse.formulas.columns import Columns
-from docparse.formulas.evidence import Evidence, readable
+from docparse.formulas.evidence import Evidence, readable, without_plain_lines
 from docparse.formulas.lines import Line, find_lines, find_pieces
 from docparse.formulas.nodes import Node, extent, rows_of, with_scripts
 from docparse.formulas.regions import Display
@@ -54,7 +54,9 @@ def find_displays(
         count, seeds = len(region.glyphs), np.count_nonzero(evidence.seeds[region.glyphs])
         if count > _PROSE_GLYPHS and 4 * seeds < count and region.type is not BlockType.FORMULA:
             prose.append(region)
-        if seeds or count <= _PROSE_GLYPHS or region.type is BlockType.FORMULA:
+            if seeds:
+                owner[without_plain_lines(content.glyphs, region.glyphs, evidence.seeds)] = number
+        else:
             owner[region.glyphs] = number
     rows = np.flatnonzero((owner >= 0) & readable(content.glyphs))
     if not len(rows):

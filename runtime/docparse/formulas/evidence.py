@@ -7,14 +7,16 @@ import numpy as np
 from docparse.formulas.atoms import identify_all
 from docparse.formulas.fonts import math_family
 from docparse.formulas.symbols import Kind
-from docparse.geometry import Mask
-from docparse.glyphs import Flag, Glyphs
+from docparse.geometry import Indexes, Mask
+from docparse.glyphs import DESCENT, Flag, Glyphs
+from docparse.text.runs import find_runs
 
 _TELLING = [*range(0x391, 0x3BC), *range(0x3BD, 0x3F6), *range(0x2200, 0x2212), *range(0x221D, 0x22FF), 0x210E]
 _IS_TELLING = np.isin(np.arange(0x2400), _TELLING, kind="table")
 _MATH_ALPHABETS = 0x1D400 >> 10
 _ALSO_IN_TEXT = frozenset("•*†‡§¶∘⋆★■□✓◊♣♠,.|{}∖⋅")
 """Bullets, footnote marks and punctuation that typesetters borrow from math fonts."""
+_PLAIN_LINE, _PLAIN_LETTERS, _LINE_REACH = 25, 0.8, 0.9
 _SIGNS = np.array([ord(sign) for sign in "=+<>"])
 
 
@@ -29,6 +31,21 @@ class Evidence:
 def readable(glyphs: Glyphs) -> Mask:
     """The glyphs whose geometry is exact enough to rebuild a formula from."""
     return np.asarray(~glyphs.has(Flag.OCR | Flag.SLANTED | Flag.INVISIBLE) & (glyphs.turn == 0))
+
+
+def without_plain_lines(glyphs: Glyphs, rows: Indexes, seeds: Mask) -> Indexes:
+    """The rows of one block, less its long lines of words with no seed near: most of a paragraph needs no study."""
+    heights = np.sort(glyphs.box[rows[seeds[rows]], 3])
+    if len(rows) < 2 * _PLAIN_LINE or not len(heights):
+        return rows
+    runs = find_runs(glyphs.box[rows], glyphs.size[rows], np.zeros(len(rows), np.intp))
+    foot = runs.baseline + DESCENT * runs.size
+    near = np.searchsorted(heights, foot - _LINE_REACH * runs.size) < np.searchsorted(
+        heights, foot + _LINE_REACH * runs.size
+    )
+    letters = np.add.reduceat(glyphs.code[rows] >= ord("A"), runs.starts, dtype=np.intp)
+    plain = ~near & (runs.counts >= _PLAIN_LINE) & (letters > _PLAIN_LETTERS * runs.counts)
+    return rows[~np.repeat(plain, runs.counts)]
 
 
 def find_evidence(glyphs: Glyphs) -> Evidence | None:

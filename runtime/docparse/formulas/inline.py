@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from docparse.formulas.evidence import Evidence, readable
+from docparse.formulas.evidence import Evidence, readable, without_plain_lines
 from docparse.formulas.lines import find_lines
 from docparse.formulas.nodes import AXIS, rows_of
 from docparse.formulas.spans import find_spans
@@ -20,7 +20,8 @@ def read_inline(content: PageContent, groups: list[Indexes], evidence: Evidence)
     for group in groups:
         if not evidence.seeds[group].any():
             continue
-        for line in find_lines(read_structure(content, group[usable[group]])):
+        studied = without_plain_lines(content.glyphs, group[usable[group]], evidence.seeds)
+        for line in find_lines(read_structure(content, studied)):
             for span in find_spans(line.nodes, evidence.italic_variables):
                 rows = np.sort(rows_of(line.nodes[span]))
                 yield InlineFormula(rows, write_line(line.nodes[span]), line.axis + AXIS * line.size)

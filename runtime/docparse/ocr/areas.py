@@ -41,12 +41,16 @@ class Area:
     """Text is lost if it goes unread."""
 
 
-def find_areas(content: PageContent, figures: bool) -> list[Area]:
+def find_areas(content: PageContent, figures: bool, pasted: bool) -> list[Area]:
+    """`figures` adds every picture, and `pasted` the large ones that look like print."""
     seen = content.glyphs[~content.glyphs.has(Flag.INVISIBLE | Flag.CLIPPED)] if _may_lack_text(content) else None
     found = [] if seen is None else _scanned_area(content, seen)
     if seen is not None and not found:
         found = [Area(box, "text drawn as outlines") for box in _outlined_areas(content, seen)]
-        found = found or (_pasted_text(content, seen) if len(seen) else _wordless_page(content))
+        if not found and not len(seen):
+            found = _wordless_page(content)
+        elif not found and pasted:
+            found = _pasted_text(content, seen)
     if figures:
         pictures = content.pictures[(content.pictures[:, 2:] - content.pictures[:, :2]).min(axis=1) >= _SMALLEST_FIGURE]
         for area in found:

@@ -61,7 +61,8 @@ def complete(content: PageContent, options: ParseOptions, engine: Engine, fonts:
         if suspicion.doubted.any():
             result = attempt(partial(_repair, content, suspicion, engine, fonts))
             content = result if isinstance(result, PageContent) else _unrepaired(content, suspicion, result)
-    for area in find_areas(content, options.ocr_figures and options.ocr != "never"):
+    may_read = options.ocr != "never"
+    for area in find_areas(content, figures=options.ocr_figures and may_read, pasted=may_read):
         result = attempt(partial(_read, content, area, engine))
         content = result if isinstance(result, PageContent) else _unread(content, area, result)
     return content

@@ -77,8 +77,8 @@ def mark_blank(content: PageContent, graphics: Graphics, objects: PageObjects, o
 
 
 def _is_white_on_paper(content: PageContent) -> Mask:
-    boxes, white = content.glyphs.box, (content.glyphs.color & _WHITE == _WHITE).astype(bool)
-    rows = np.flatnonzero(white)
+    white: Mask = content.glyphs.color & _WHITE == _WHITE
+    boxes, rows = content.glyphs.box, np.flatnonzero(white)
     if len(rows):
         backdrops = np.vstack([content.fills, content.drawings, content.pictures])
         for backdrop in backdrops[_largest(backdrops)].tolist():

@@ -77,7 +77,7 @@ def main_glyphs(size: Floats, starts: Indexes, counts: Indexes) -> Indexes:
 def word_breaks(boxes: Floats, size: Floats, typed: Mask, ideographic: Mask, starts: Indexes) -> Mask:
     """Which glyphs follow a space. They are sorted left to right, in lines that begin at `starts`."""
     gap = np.zeros(len(size), np.float32)
-    gap[1:] = (boxes[1:, 0] - boxes[:-1, 2]) / np.maximum(size[1:], size[:-1])
+    gap[1:] = (boxes[1:, 0] - boxes[:-1, 2]) / np.maximum(size[1:], size[:-1]).clip(1e-3)
     gap[starts] = 0
     counts = np.diff(starts, append=len(size))
     threshold = np.repeat(_least_word_gaps(gap, typed, starts), counts)
@@ -92,8 +92,8 @@ def word_breaks(boxes: Floats, size: Floats, typed: Mask, ideographic: Mask, sta
     if ideographic.any():
         # Justification spreads ideographs apart, and typesetters put a thin gap between them and Latin letters.
         both, either = ideographic[1:] & ideographic[:-1], ideographic[1:] | ideographic[:-1]
-        seen = np.cumsum(ideographic) - ideographic
-        after_label = (seen == np.repeat(seen[starts], counts))[1:]
+        seen: Indexes = np.cumsum(ideographic) - ideographic
+        after_label: Mask = (seen == np.repeat(seen[starts], counts))[1:]
         needed = np.where(typed[1:], np.where(both, 0.4, 0.1), np.where(after_label, 0.4, 0.7))
         spaced[1:] &= ~either | (gap[1:] > needed + (threshold[1:] - 1.6 * _WORD_GAP).clip(0))
         # Short titles and labels are spread to fill a width: 前 言 is one word.

@@ -153,3 +153,8 @@ def test_a_file_cut_short_keeps_its_surviving_pages_and_names_the_rest():
 def test_harmless_damage_changes_nothing(damage):
     document = docparse.parse(damage(report()))
     assert (document.status, document.markdown) == ("parsed", MARKDOWN)
+
+
+def test_a_page_with_one_line_is_not_empty():
+    line = "今年果园的收成比去年增加了百分之九"
+    assert line in docparse.parse(pdf(lambda canvas: write(canvas, line, top=60, font=CHINESE, size=9))).markdown

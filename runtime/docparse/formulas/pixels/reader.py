@@ -34,10 +34,13 @@ class Reading:
 
 
 def read_crops(crops: Sequence[Crop], engine: Engine) -> list[Reading]:
-    """The size of type is only an estimate, so a doubtful formula is read again, smaller and larger."""
+    """The size of type is only an estimate, so a doubtful formula is read again, smaller and larger.
+
+    What gave no formula at all is not: the decoder spends longest on ink that is none.
+    """
     readings = _read(crops, 1.0, engine)
     for zoom in _ZOOMS:
-        doubtful = [index for index, reading in enumerate(readings) if reading.confidence < _SECOND_LOOK]
+        doubtful = [index for index, reading in enumerate(readings) if 0 < reading.confidence < _SECOND_LOOK]
         for index, again in zip(doubtful, _read([crops[index] for index in doubtful], zoom, engine), strict=True):
             readings[index] = max(readings[index], again, key=lambda reading: reading.confidence)
     return readings
