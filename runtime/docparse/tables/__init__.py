@@ -7,6 +7,7 @@ import numpy as np
 from docparse.document import FURNITURE, BlockType
 from docparse.geometry import Indexes, Mask
 from docparse.page import PageContent, Region
+from docparse.tables import cues
 from docparse.tables.alignment import find_aligned, may_be_cells
 from docparse.tables.areas import Area, find_areas
 from docparse.tables.frames import may_have_frames
@@ -26,12 +27,16 @@ def build_tables(content: PageContent, segments: Segments, regions: list[Region]
     for number, region in enumerate(regions):
         owner[region.glyphs] = number
     region_of = owner[segments.main]
-    proposal = np.where(_typed(regions, region_of, [BlockType.TABLE]), region_of, -1)
+    proposed = [
+        number
+        for number, region in enumerate(regions)
+        if region.type is BlockType.TABLE or _is_ruled_listing(content, segments, regions, region_of, number)
+    ]
+    proposal = np.where(np.isin(region_of, proposed), region_of, -1)
     free, in_figure = ~_typed(regions, region_of, _NOT_TEXT), _typed(regions, region_of, [BlockType.FIGURE])
     taken = np.zeros(len(owner), bool)
     found: list[Found] = []
-    has_proposals = any(region.type is BlockType.TABLE for region in regions)
-    if has_proposals or may_have_frames(content):
+    if proposed or may_have_frames(content):
         for turn in np.flatnonzero(np.bincount(segments.turn) > 1).tolist():
             view = View.of(content, segments, turn)
             found += _read(view, find_areas(view, proposal, regions), taken, free, in_figure)
@@ -39,7 +44,21 @@ def build_tables(content: PageContent, segments: Segments, regions: list[Region]
         view = View.of(content, segments, 0)
         blocks = [Area(block, None, proposed=False) for block in find_aligned(view, free, short)]
         found += _read(view, blocks, taken, free, in_figure)
-    return place(content, segments, regions, owner, found) if found or has_proposals else regions
+    return place(content, segments, regions, owner, found) if found or proposed else regions
+
+
+def _is_ruled_listing(
+    content: PageContent, segments: Segments, regions: list[Region], region_of: Indexes, number: int
+) -> bool:
+    """Whether what the model took for code has a rule across it and a table's caption, as a column of names may."""
+    if regions[number].type is not BlockType.CODE:
+        return False
+    x0, y0, x1, y1 = regions[number].box
+    left, top, right, _ = content.rules.T
+    if not ((left <= x0) & (right >= x1) & (top > y0) & (top < y1)).any():
+        return False
+    openings = (np.flatnonzero(region_of == other)[:1] for other in (number - 1, number + 1) if other >= 0)
+    return any(cues.is_table_caption(segments.text[segment]) for first in openings for segment in first.tolist())
 
 
 def _typed(regions: list[Region], region_of: Indexes, kinds: Container[BlockType]) -> Mask:

@@ -22,6 +22,7 @@ _NOTE = re.compile(
     r"(?i:notes?|sources?|abbreviations?|data source)\s?[:.：]"
     r"|(?:备?注|说明|(?:资料|数据)?来源) ?\d? ?[:：]|[*†‡]+ ?\w{2}"
 )
+_LEAD_IN = re.compile(r"[A-Z][a-z]+(?: [A-Za-z]+){0,2}: ")
 _UNIT = re.compile(r"[(（]?(?:金额)?单位 ?[:：为]")
 _PREFIX = re.compile(r"[$€£¥￥±•·▪■◦‣\uf000-\uf0ff]")
 _SUFFIX = re.compile(r"[%)]{1,2}|\*{1,3}|±")
@@ -56,6 +57,11 @@ def is_date(text: str) -> bool:
     return _YEAR.fullmatch(text) is not None
 
 
+def opens_range(text: str) -> bool:
+    """Whether it is a heading's `10–`, with the `19` on the next line."""
+    return text[-1] in "-–~～" and text[-2:-1].isdecimal()
+
+
 def is_unfinished(text: str) -> bool:
     """Whether more of the same cell must follow."""
     opened = text.count("(") + text.count("（") - text.count(")") - text.count("）")
@@ -66,8 +72,17 @@ def is_caption(text: str) -> bool:
     return _CAPTION.match(text) is not None
 
 
+def is_table_caption(text: str) -> bool:
+    return is_caption(text) and (text.lower().startswith("tab") or "表" in text[:2])
+
+
 def is_note(text: str) -> bool:
     return _NOTE.match(text) is not None
+
+
+def has_lead_in(text: str) -> bool:
+    """Whether it opens as notes do, with a few words and a colon."""
+    return _LEAD_IN.match(text) is not None
 
 
 def is_unit_line(text: str) -> bool:

@@ -9,7 +9,7 @@ from docparse.tables.phrases import as_indexes
 from docparse.tables.rows import body_rows
 from docparse.tables.separation import Row
 from docparse.tables.sheet import Sheet
-from docparse.tables.widths import widen_between_walls, widen_headings, widen_sections
+from docparse.tables.widths import widen_between_walls, widen_headings, widen_remarks, widen_sections
 
 _WIDE_FIGURE = 8.0
 """In ems."""
@@ -20,6 +20,7 @@ def arrange(sheet: Sheet) -> Board:
     widen_between_walls(sheet, header_lines)
     widen_headings(sheet, header_lines)
     widen_sections(sheet, header_lines)
+    widen_remarks(sheet, header_lines)
     header = header_rows(sheet, header_lines)
     body, ruled = body_rows(sheet, header_lines)
     if ruled or not body:

@@ -6,7 +6,7 @@ from docparse.tables import cues
 from docparse.tables.heights import Board
 from docparse.tables.phrases import Line
 from docparse.tables.rows import WIDER_PITCH
-from docparse.tables.separation import LIKELY, Row, row_of, separation
+from docparse.tables.separation import LIKELY, Row, is_row_to_a_line, row_of, separation
 from docparse.tables.sheet import Sheet
 
 _MOST_HEADER_LINES = 12
@@ -37,6 +37,8 @@ def count_header_lines(sheet: Sheet) -> int:
                 stops[0],
             )
     figures_follow = data <= _MOST_UNRULED_HEADER_LINES and data < len(lines)
+    if is_row_to_a_line(sheet, 0) and 2 * sum(map(_is_data, lines[data:])) <= len(lines) - data:
+        figures_follow = False  # A figure here and there, as in a list of settings.
     count = 1
     while count < min(data, _MOST_UNRULED_HEADER_LINES, len(lines) - 1) and _runs_on(sheet, count, figures_follow):
         count += 1
@@ -70,12 +72,14 @@ def _runs_on(sheet: Sheet, number: int, figures_follow: bool) -> bool:
     pitch, *later = (b - a for a, b in pairwise(sheet.middles[number - 1 : number + 5]))
     if figures_follow and below[-1].first > 0 and pitch < _WRAP_STEP * sheet.em:
         return True
-    return separation(upper, lower, sheet) < (LIKELY if pitch * WIDER_PITCH < max(later) else 0)
+    if pitch * WIDER_PITCH < max(later):
+        return separation(upper, lower, sheet) < LIKELY
+    return separation(upper, lower, sheet) < 0 and not is_row_to_a_line(sheet, 0)
 
 
 def _is_data(line: Line) -> bool:
     cells = [phrase for phrase in line if phrase.first > 0]
-    values = sum(phrase.value and not cues.is_date(phrase.text) for phrase in cells)
+    values = sum(p.value and not cues.is_date(p.text) and not cues.opens_range(p.text) for p in cells)
     return values > 0 and 2 * values >= len(cells)
 
 

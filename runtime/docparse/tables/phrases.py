@@ -16,7 +16,7 @@ from docparse.text.runs import starts_of
 AXIS = 0.3
 """How far above its baseline the middle of a line is."""
 _HANGING_TOP, _HANGING_BOTTOM = 0.2, 0.6
-_WORD_GAP = 0.14
+_LETTER_GAP, _WORD_GAP = 0.03, 0.14
 _USUAL_SPACE = 0.28
 _WIDEST_SPACE = 0.65
 _SPACE_STRETCH = 1.4
@@ -108,7 +108,9 @@ def read_words(glyphs: Glyphs, rows: Indexes, main: Indexes, turn: int, plumb: F
     baseline[hanging] = ink[hanging, 1::2].mean(axis=1) + AXIS * size[hanging]
     gap = (box[1:, 0] - box[:-1, 2]) / size[1:]
     size[hanging] *= _SCRIPT_SIZE**2  # Like scripts, they then join the nearest line and make none of their own.
-    cuts = (gap > _WORD_GAP) | hanging[1:] | hanging[:-1] | _walled(box, ink, glyphs.has(Flag.OCR)[rows], plumb)
+    estimated, small = glyphs.has(Flag.OCR)[rows], (glyphs.code[rows] >= ord("a")) & (glyphs.code[rows] <= ord("z"))
+    mid_word = small[:-1] & small[1:] & (gap < _LETTER_GAP) & ~estimated[1:]
+    cuts = (gap > _WORD_GAP) | hanging[1:] | hanging[:-1] | (_walled(box, ink, estimated, plumb) & ~mid_word)
     starts = starts_of((cuts & upright[1:]) | (main[1:] != main[:-1]))
     bounds = run_bounds(box, starts)
     baseline = np.where(upright[starts], baseline[starts], bounds[:, 3])

@@ -125,5 +125,7 @@ def _frame_of(sheet: Sheet, run: range, frame: Box | None) -> Box | None:
         return None
     top = max(phrase.y1 for phrase in sheet.lines[run.start - 1]) if run.start else frame[1]
     bottom = min(phrase.y0 for phrase in sheet.lines[run.stop]) if run.stop < len(sheet.lines) else frame[3]
+    if run.start and sheet.bands[run.start] > sheet.bands[run.start - 1]:
+        top = sheet.floor_heights[sheet.bands[run.start] - 1]
     top, bottom = max(top, frame[1]), min(bottom, frame[3])
     return (frame[0], top, frame[2], bottom) if top < bottom else None

@@ -5,7 +5,7 @@ from operator import or_
 from statistics import median
 
 from docparse.tables import cues
-from docparse.tables.separation import CERTAIN, LIKELY, Row, row_of, separation
+from docparse.tables.separation import CERTAIN, LIKELY, Row, is_row_to_a_line, row_of, separation
 from docparse.tables.sheet import Sheet
 
 _MOST_LINES_IN_A_ROW = 9
@@ -41,6 +41,8 @@ def body_rows(sheet: Sheet, start: int) -> tuple[list[Row], bool]:
         rule or (pitch > WIDER_PITCH * leading and not _is_next_paragraph(unit, score))
         for rule, pitch, unit, score in zip(ruled, pitches, units[1:], scores, strict=True)
     ]
+    if spaced == ruled and is_row_to_a_line(sheet, start):
+        return units, False
     if leading > _LOOSEST_LEADING * sheet.em or not _marks_rows(spaced, scores, LIKELY):
         return _gather(units, spaced, sheet, 0), False
     return _gather(units, spaced, sheet, CERTAIN, if_labelled=LIKELY), False

@@ -1,10 +1,11 @@
 """Whether a line of text begins a row or continues the last one, judged by the text alone."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import fmean
 
 from docparse.tables import cues
-from docparse.tables.phrases import Phrase
+from docparse.tables.phrases import Line, Phrase
 from docparse.tables.sheet import Sheet
 
 LIKELY, CERTAIN = 1.2, 2.0
@@ -17,6 +18,7 @@ _MAY_WRAP, _PROBABLY_WRAPS, _ASIDE, _WRAPS, _SAME_LINE = -0.2, -0.7, -1.0, -2.0,
 _FILLS_THE_ROW, _LACKS_A_LABEL = 0.5, -1.0
 
 _PROSE_WORDS = 3
+_FEWEST_WHOLE_LINES = 3
 # Distances are in ems.
 _OVERLAPPING = 0.72
 _NEXT_LINE = 0.9
@@ -61,6 +63,24 @@ def separation(upper: Row, lower: Row, sheet: Sheet) -> float:
     elif 0 not in lower.opening and 2 * len(pairs) <= len(upper.closing):
         score += _LACKS_A_LABEL
     return min(score, CERTAIN)
+
+
+def is_row_to_a_line(sheet: Sheet, start: int) -> bool:
+    """Cells that wrap leave holes beside them. With no hole from line `start` on, a full line is only a long one."""
+    lines, width = sheet.lines[start:], len(sheet.columns)
+    if len(lines) < _FEWEST_WHOLE_LINES or any(len(line) < width for line in lines):
+        return False
+    steps = zip(pairwise(lines), pairwise(sheet.bands[start:]), strict=True)
+    return not any(_reads_on(upper, lower, sheet) for (upper, lower), (a, b) in steps if a == b)
+
+
+def _reads_on(upper: Line, lower: Line, sheet: Sheet) -> bool:
+    """Whether the words themselves say that a cell continues. Ideographs, which have no case, cannot deny it."""
+    label, following = upper[0].text[0], lower[0].text[0]
+    if following in "([（" or (label.isupper() and following.islower() and _is_full(upper[0], lower[0], sheet)):
+        return True
+    pairs = zip(upper, lower, strict=False)
+    return any(cues.is_unfinished(a.text) or (cues.is_ideograph(b.text[0]) and _is_full(a, b, sheet)) for a, b in pairs)
 
 
 def _has_ended(upper: Row, lower: Row) -> bool:

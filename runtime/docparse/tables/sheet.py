@@ -45,8 +45,10 @@ class Sheet:
 
 def measure(words: list[Phrase], ruling: Ruling, fills: Floats) -> Sheet | None:
     em = median(word.size for word in words)
-    lines, level = join_fractions(group_lines(words), ruling.level)
-    level = _without_underlines(level, lines, em)
+    across = _run_across(ruling.level, words, em)
+    lines, others = join_fractions(group_lines(words), ruling.level[~across])
+    level = np.vstack([ruling.level[across], _without_underlines(others, lines, em)])
+    level = level[np.lexsort((level[:, 1], level[:, 0]))]
     plumb = mend(_without_strays(ruling.plumb, level, em), _BREAK_IN_A_RULE * em)
     lines = group_phrases(lines, plumb)
     middles = np.maximum.accumulate([median(_anchor(phrase) for phrase in line) for line in lines])
@@ -76,6 +78,13 @@ def _seams(fills: Floats) -> list[float]:
 
 def _anchor(phrase: Phrase) -> float:
     return phrase.baseline - AXIS * phrase.size
+
+
+def _run_across(level: Floats, words: list[Phrase], em: float) -> Mask:
+    """Rules as wide as the table are its own, however closely its text fits them."""
+    left, right, slack = min(word.x0 for word in words), max(word.x1 for word in words), _UNDERLINE_SLACK * em
+    across: Mask = (level[:, 1] < left + slack) & (level[:, 2] > right - slack)
+    return across
 
 
 def _without_underlines(level: Floats, lines: list[Line], em: float) -> Floats:

@@ -16,6 +16,8 @@ _MOST_TITLE_LINES = 5
 _FEWEST_BOXED_LINES = 3
 _WIDE_ROW_GAP = 1.5
 """In usual gaps."""
+_OTHER_SIZE = 1.15
+"""As a ratio of type sizes."""
 # Distances are in ems.
 _HEADING_SIZE = 1.25
 _WRAP_STEP = 1.3
@@ -26,7 +28,7 @@ _GAP_BETWEEN_TABLES = 5.0
 
 def table_runs(sheet: Sheet, frame: Box | None) -> list[range]:
     """The runs of lines that are left, each a table of its own."""
-    framed = [frame is not None and frame[1] < middle < frame[3] for middle in sheet.middles]
+    framed = _framed_lines(sheet, frame)
     foreign = [False] * len(sheet.lines)
     within = _within_box(sheet)
     for number, line in enumerate(sheet.lines):
@@ -43,6 +45,13 @@ def table_runs(sheet: Sheet, frame: Box | None) -> list[range]:
         if not is_foreign:
             runs += [_strip(sheet, start, stop, framed) for start, stop in pairwise(edges)]
     return [run for run in runs if run]
+
+
+def _framed_lines(sheet: Sheet, frame: Box | None) -> list[bool]:
+    """A single column has no cells side by side to make a frame of its rules, so these stand for one."""
+    if frame is None and len(sheet.columns) == 1:
+        return [0 < band < len(sheet.floor_heights) for band in sheet.bands]
+    return [frame is not None and frame[1] < middle < frame[3] for middle in sheet.middles]
 
 
 def _within_box(sheet: Sheet) -> range:
@@ -77,7 +86,8 @@ def _is_label(sheet: Sheet, number: int, framed: bool) -> bool:
     if cues.is_caption(text) or cues.is_unit_line(line[-1].text):
         return not framed or sheet.bands[number] == sheet.bands[0]
     marked = len(text.split(" ")[0]) == 1 and not text[0].isupper() and number > 1 and _is_prose(sheet, number)
-    return (marked or cues.is_note(text)) and (not framed or sheet.bands[number] == sheet.bands[-1])
+    led_in = sheet.bands[number] > sheet.bands[number - 1] > 1 and cues.has_lead_in(text) and _is_prose(sheet, number)
+    return (marked or led_in or cues.is_note(text)) and (not framed or sheet.bands[number] == sheet.bands[-1])
 
 
 def _interrupts(sheet: Sheet, number: int) -> bool:
@@ -109,9 +119,24 @@ def _fresh_starts(sheet: Sheet, framed: list[bool]) -> set[int]:
             in_frame = framed[number] and framed[number - 1]
             far = gaps[number] > max(_WIDEST_ROW_GAP * usual, _GAP_BETWEEN_TABLES * sheet.em)
             closed_and_opened = rules > 1 and (texts == header or gaps[number] > 2 * usual)
-            if closed_and_opened or (far and (rules > 0 or not in_frame)) or (texts == header and not in_frame):
+            restyled = gaps[number] > 2 * usual and _changes_design(sheet, number, rules > 0)
+            if (
+                closed_and_opened
+                or restyled
+                or (far and (rules > 0 or not in_frame))
+                or (texts == header and not in_frame)
+            ):
                 starts.add(number)
     return starts
+
+
+def _changes_design(sheet: Sheet, number: int, ruled_off: bool) -> bool:
+    """Whether this row and the last have different plumb rules, or a rule between them and different type sizes."""
+    above, below = sheet.lines[number - 1 : number + 1]
+    if min(len(above), len(below)) < 2:
+        return False
+    small, large = sorted(median(phrase.size for phrase in line) for line in (above, below))
+    return bool(sheet.walls[number - 1 : number + 1, 1:-1].any()) or (ruled_off and large > _OTHER_SIZE * small)
 
 
 def _strip(sheet: Sheet, start: int, stop: int, framed: list[bool]) -> range:

@@ -13,7 +13,7 @@ from docparse.tables import cues
 from docparse.tables.heights import Board, Patch
 
 _PROSE_WORDS = 4.5
-_MOST_ART = 0.25
+_MOST_ART = _MOST_SIDEWAYS = 0.25
 _FEWEST_SPARSE_ROWS = 5
 _MOST_LINES_IN_A_CELL, _MOST_LINES_IN_A_BOX = 4, 6
 _FEWEST_BARS = _FEWEST_TICKS = 4
@@ -97,6 +97,8 @@ def _is_regular(board: Board, census: _Census) -> bool:
 def _convinces(board: Board, census: _Census, evidence: Evidence) -> bool:
     """Whether the grid is clear enough to overrule the layout model."""
     dense = census.filled > _DENSE and census.divided > 2
+    if _runs_both_ways(board, census):
+        return False
     if not evidence.framed:
         return dense and _stands_unruled(board, census.cells)
     labels = sum(not patch.value for patch in census.cells)
@@ -109,6 +111,12 @@ def _convinces(board: Board, census: _Census, evidence: Evidence) -> bool:
     return (
         census.filled > _HALF_FULL and 2 * census.divided >= len(census.rows) and max(census.floors, census.divided) > 2
     )
+
+
+def _runs_both_ways(board: Board, census: _Census) -> bool:
+    """A table turns only its headings and a few labels on their side. A chart turns much of its text."""
+    body = [phrase for patch in census.cells if patch.top >= board.header for phrase in patch.phrases]
+    return sum(not phrase.upright for phrase in body) > _MOST_SIDEWAYS * len(body)
 
 
 def _has_axis(board: Board) -> bool:

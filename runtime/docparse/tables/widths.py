@@ -199,6 +199,16 @@ def widen_sections(sheet: Sheet, header: int) -> None:
             phrase.last = last
 
 
+def widen_remarks(sheet: Sheet, header: int) -> None:
+    """Words in place of figures, such as "out of memory", cover the empty cells that they are centred on."""
+    for number, line in enumerate(sheet.lines[header:], header):
+        for index, phrase in enumerate(line[1:], 1):
+            if phrase.first < phrase.last and not phrase.value:
+                first, last = _room(sheet, number, index)
+                if _is_centred(phrase, first, last, sheet):
+                    phrase.first, phrase.last = first, last
+
+
 def _offset(phrase: Phrase, first: int, last: int, sheet: Sheet) -> float:
     """How far a phrase is from the middle of these columns. Unruled ones have several, and the nearest counts."""
     columns = sheet.columns

@@ -1,0 +1,202 @@
+"""Tables as papers and reports set them."""
+
+import numpy as np
+import pytest
+
+from docparse.document import BlockType
+from docparse.geometry import bounds
+from docparse.page import Region
+from docparse.tables import build_tables
+from docparse.text.segments import find_segments
+from tests.support.pdfs import HEIGHT, write
+from tests.unit.tables.sketches import parse, rows_of, sketch, table, tables_in
+
+
+def test_long_cells_with_no_holes_beside_them_do_not_wrap():
+    assert table("""
+        ======================================================
+        Optimiser                   AdamW
+        Learning rate schedule      Cosine with warm restarts
+        Weight Start Method         Xavier uniform and scaled
+        Batch size                  256
+        Data Augmentation Used      random crop and flip
+        Loss Function Chosen        cross entropy loss
+        ======================================================
+    """) == [
+        "Optimiser|AdamW",
+        "Learning rate schedule|Cosine with warm restarts",
+        "Weight Start Method|Xavier uniform and scaled",
+        "Batch size|256",
+        "Data Augmentation Used|random crop and flip",
+        "Loss Function Chosen|cross entropy loss",
+    ]
+
+
+def test_cells_that_all_wrap_alike_are_still_joined():
+    assert table("""
+        ============================================
+        Task                  Owner
+        ============================================
+        Prune the older       Field team and its
+        trees                 helpers
+        Spray the young       Contractor from the
+        vines                 valley
+        ============================================
+    """)[1:] == ["Prune the older trees|Field team and its helpers", "Spray the young vines|Contractor from the valley"]
+
+
+def test_a_boxed_single_column_is_a_table():
+    assert table("""
+        +======+
+        | Step |
+        +======+
+        | load |
+        +======+
+        | read |
+        +======+
+        | save |
+        +======+
+    """) == ["Step", "load", "read", "save"]
+
+
+@pytest.mark.parametrize(
+    ("caption", "expected"), [("Table 8: Tasks", [["Task name", "arc_easy", "drop:2.0", "gsm8k"]]), ("Listing 8", [])]
+)
+def test_a_ruled_column_that_looks_like_code_goes_by_its_caption(caption, expected):
+    names = sketch(f"""
+        ==============
+         Task name
+        ==============
+         arc_easy
+         drop:2.0
+         gsm8k
+        ==============
+
+        {caption}
+    """)
+    content, _ = parse(names)
+    boxes = content.glyphs.box
+    last = boxes[:, 3] > boxes[:, 3].max() - 5
+    parts = ((BlockType.CODE, ~last), (BlockType.CAPTION, last))
+    regions = [Region(kind, bounds(boxes[own]), np.flatnonzero(own)) for kind, own in parts]
+    regions = build_tables(content, find_segments(content), regions)
+    assert [rows_of(content, region.grid) for region in regions if region.grid] == expected
+    assert [region.type for region in regions] == [BlockType.TABLE if expected else BlockType.CODE, BlockType.CAPTION]
+
+
+def test_a_table_with_no_bottom_rule_ends_before_one_of_another_design():
+    assert tables_in(
+        sketch("""
+            Site    |  Wet   |  Dry
+            ==========================
+            North   |  10    |  12
+            South   |  11    |  13
+            ==========================
+            Mean    |  10.5  |  12.5
+
+
+
+
+            ==========================
+            Crop          Bins
+            ==========================
+            Apple         40
+            Pear          25
+            ==========================
+        """)
+    ) == [["Site|Wet|Dry", "North|10|12", "South|11|13", "Mean|10.5|12.5"], ["Crop|Bins", "Apple|40", "Pear|25"]]
+
+
+def test_words_in_place_of_figures_cover_the_cells_they_are_centred_on():
+    rows = table("""
+        ================================================
+        Task     Small   Medium   Large   Huge     Time
+        ================================================
+        Sort     10.10   20.200   30.30   40.4     1.00
+        Join             not applicable            2.00
+        Scan     12.10   22.200   32.30   42.4     3.00
+        ================================================
+    """)
+    assert rows[2] == "Join|not applicable >4|2.00"
+
+
+def test_a_word_that_overruns_its_wall_stays_whole():
+    grid = sketch("""
+        +========+==========+
+        |        |   Value  |
+        +========+==========+
+        | Mass   |   12     |
+        +========+==========+
+        | Span   |   15     |
+        +========+==========+
+    """)
+    (rows,) = tables_in(grid, lambda canvas: write(canvas, "Parameter", 66.2, 115, "Helvetica", 10))
+    assert rows[0] == "Parameter|Value"
+
+
+def test_a_note_in_the_last_ruled_row_is_outside_the_table():
+    assert table("""
+        +==========================+==========+===========+
+        | Site                     | Wet      | Dry       |
+        +==========================+==========+===========+
+        | North                    | 10       | 12        |
+        +==========================+==========+===========+
+        | South                    | 11       | 13        |
+        +==========================+==========+===========+
+        | Table reads: The north site gave ten bins in a  |
+        | wet year.                                       |
+        +=================================================+
+    """) == ["Site|Wet|Dry", "North|10|12", "South|11|13"]
+
+
+def test_ranges_over_a_rule_that_the_text_fills_are_headings():
+    def crowded(canvas):
+        write(canvas, "Kind of borrower asked", 60, 127, "Helvetica", 10)
+        for y in (103, 129, 172):
+            canvas.line(60, HEIGHT - y, 264, HEIGHT - y)
+
+    ranges = sketch(
+        """
+        10,000-  15,000-
+        14,999   29,999
+        """,
+        left=178,
+        top=106,
+    )
+    body = sketch(
+        """
+        Public               10.2     26.9
+        Private              11.3     32.4
+        Other                12.4     24.6
+        """,
+        left=62,
+        top=132,
+    )
+    (rows,) = tables_in(crowded, ranges, body)
+    assert [row.replace("- ", "-") for row in rows[:2]] == [
+        "Kind of borrower asked|10,000-14,999|15,000-29,999",
+        "Public|10.2|26.9",
+    ]
+
+
+def test_a_grid_with_much_sideways_text_is_a_chart():
+    grid = sketch("""
+        +========+========+========+
+        | Low    | Mid    | High   |
+        +========+========+========+
+        | One    | Two    |        |
+        |        |        |        |
+        +========+========+========+
+        | Six    | Ten    |        |
+        |        |        |        |
+        +========+========+========+
+    """)
+
+    def sideways(canvas):
+        canvas.rotate(90)
+        canvas.setFont("Helvetica", 10)
+        for y in (146, 176):
+            canvas.drawString(HEIGHT - y, -185, "Age")
+
+    assert tables_in(grid, kind=BlockType.PARAGRAPH)
+    assert not tables_in(grid, sideways, kind=BlockType.PARAGRAPH)
