@@ -14,6 +14,7 @@ _NARROWEST_EMPTY_COLUMN = 1.2
 _NARROWEST_GUTTER = 0.2
 _OVERHANG = 0.3
 _WIDEST_STRETCH = 4.0
+_WIDEST_PITCH = 1.9
 _SUPPORT_PER_CROSSING = 0.6
 _SUPPORT_IN_A_BOX = 0.55
 
@@ -116,8 +117,9 @@ def _gutters(phrases: list[Phrase], em: float, strict: bool) -> list[tuple[int, 
     margin = _NARROWEST_GUTTER * em / 2
     starts, stops = sorted(p.x0 - margin for p in phrases), sorted(p.x1 + margin for p in phrases)
     gaps = [(a.x1, b.x0) for a, b in pairwise(phrases) if a.line == b.line and a.x1 < b.x0]
-    gap_starts, gap_stops = sorted(start for start, _ in gaps), sorted(stop for _, stop in gaps)
     line_count = len(phrases) - len(gaps)
+    gaps += _staggered_gaps(phrases)
+    gap_starts, gap_stops = sorted(start for start, _ in gaps), sorted(stop for _, stop in gaps)
     stretched = [(a.x1, b.x0) for a, b in pairwise(phrases) if a.line == b.line and _may_be_one_sentence(a, b)]
     stretched_starts, stretched_stops = sorted(start for start, _ in stretched), sorted(stop for _, stop in stretched)
     gutters = []
@@ -133,6 +135,17 @@ def _gutters(phrases: list[Phrase], em: float, strict: bool) -> list[tuple[int, 
         if support >= needed:
             gutters.append((crossing, x))
     return gutters
+
+
+def _staggered_gaps(phrases: list[Phrase]) -> list[tuple[float, float]]:
+    """Gaps between a label that is centred on two rows, and so has a line of its own, and the cells of both."""
+    lines = [list(line) for _, line in groupby(phrases, lambda phrase: phrase.line)]
+    gaps = []
+    for above, (*_, label), below in zip(lines, lines[1:], lines[2:], strict=False):
+        cells = above[0], below[0]
+        if cells[1].baseline - cells[0].baseline < _WIDEST_PITCH * label.size and all(label.x1 < c.x0 for c in cells):
+            gaps += [(label.x1, cell.x0) for cell in cells]
+    return gaps
 
 
 def _may_be_one_sentence(left: Phrase, right: Phrase) -> bool:

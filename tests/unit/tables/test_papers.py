@@ -200,3 +200,20 @@ def test_a_grid_with_much_sideways_text_is_a_chart():
 
     assert tables_in(grid, kind=BlockType.PARAGRAPH)
     assert not tables_in(grid, sideways, kind=BlockType.PARAGRAPH)
+
+
+def test_a_label_centred_on_two_rows_has_its_own_column_among_wider_labels():
+    rows = sketch("""
+        ======================================
+        Group   Item                     Score
+        ======================================
+        Baseline without tuning          1.0
+        Baseline with tuning             1.5
+                small                    2.0
+                large                    3.0
+        Human upper bound                4.0
+        Random lower bound               0.1
+        ======================================
+    """)
+    (found,) = tables_in(rows, lambda canvas: write(canvas, "Ours", 60, 163, "Helvetica", 10))
+    assert found[2:5] == ["Baseline with tuning >2|1.5", "Ours v2|small|2.0", "large|3.0"]
