@@ -80,4 +80,8 @@ def _precedence(boxes: Floats) -> tuple[Mask, Mask]:
     left_of, above = x1[:, None] < x0, y1[:, None] < y0
     stacked, level = ~(left_of | left_of.T), ~(above | above.T)
     flanked = (level & ~stacked).astype(np.float32) @ stacked.astype(np.float32) > 0
-    return (stacked & above) | (level & left_of), above & ~flanked & ~flanked.T
+    # A centred title does not reach over a short heading at the margin, but does over the text under that heading.
+    under = stacked & above
+    next_below = np.where(under, y0, np.inf).argmin(axis=1)
+    crowns = stacked[:, next_below] & under.any(axis=1)
+    return under | (level & left_of), above & (crowns | (~flanked & ~flanked.T))

@@ -43,6 +43,8 @@ class PageContent:
     """(n, 4): raster images, or on a scan the parts that are neither text nor rules."""
     picture_dpi: float = 0.0
     """The resolution of the largest picture, where that covers much of the page."""
+    has_fields: bool = False
+    """Whether the page is a form that can be filled in."""
     links: tuple[tuple[Box, str], ...] = ()
     tagged_headings: tuple[tuple[Box, int], ...] = ()
     """Where the structure tree puts headings, and their levels."""

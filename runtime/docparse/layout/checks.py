@@ -36,6 +36,8 @@ def checked(prediction: Prediction, content: PageContent, graph: PageGraph, segm
     if len(graph.art):
         _keep_pictures(amended, content)
         _keep_prose(amended)
+        if content.has_fields:
+            _keep_forms(amended)
         _mark_credits(amended, segments)
         decoration = amended.labels[:, Label.DECORATION] > 0.5
         amended.part(decoration, np.ones_like(decoration))
@@ -107,6 +109,15 @@ def _keep_prose(amended: _Amended) -> None:
     prose[up[prose]] = True
     forbid(amended.labels, prose, Label.FIGURE)
     amended.part(prose, amended.labels[:, Label.FIGURE] > 0.5)
+
+
+def _keep_forms(amended: _Amended) -> None:
+    """The boxes and buttons of a form are no diagram."""
+    graph = amended.graph
+    is_text = graph.lengths > 0
+    forbid(amended.labels, is_text, Label.FIGURE)
+    drawn = np.count_nonzero(is_text) + np.flatnonzero(graph.art.shapes[:, PICTURE] == 0)
+    amended.declare(drawn[amended.labels[drawn, Label.FIGURE] > 0.5], Label.DECORATION)
 
 
 def _mark_credits(amended: _Amended, segments: Segments) -> None:

@@ -24,12 +24,11 @@ def read_links(page: pypdfium2.PdfPage) -> list[tuple[Box, str]]:
     return links
 
 
-def has_written_annotations(page: pypdfium2.PdfPage) -> bool:
-    """Whether some of the page's text is in form fields or typed notes, which the text layer lacks."""
+def written_annotations(page: pypdfium2.PdfPage) -> set[int]:
+    """Which of form fields and typed notes the page has: the text layer lacks their text."""
+    subtypes = set()
     for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
         annotation = pdfium.FPDFPage_GetAnnot(page, index)
-        subtype = pdfium.FPDFAnnot_GetSubtype(annotation)
+        subtypes.add(pdfium.FPDFAnnot_GetSubtype(annotation))
         pdfium.FPDFPage_CloseAnnot(annotation)
-        if subtype in _WRITTEN_ON_PAGE:
-            return True
-    return False
+    return subtypes.intersection(_WRITTEN_ON_PAGE)

@@ -24,7 +24,9 @@ _SIDEWAYS_SHARE = 0.6
 _BODY_SIZE, _SMALLEST_BODY, _LARGEST_BODY, _LARGEST_SHEET = 11.0, 3.0, 30.0, 2400.0
 
 
-def read_content(page: pypdfium2.PdfPage, links: list[tuple[Box, str]], meanings: Meanings) -> PageContent:
+def read_content(
+    page: pypdfium2.PdfPage, links: list[tuple[Box, str]], has_fields: bool, meanings: Meanings
+) -> PageContent:
     left, bottom, right, top = page.get_bbox()
     flip = np.array([[1, 0, -left], [0, -1, top], [0, 0, 1]], float)
     rotation, width, height = _turned_frame(-page.get_rotation() // 90, right - left, top - bottom)
@@ -49,6 +51,7 @@ def read_content(page: pypdfium2.PdfPage, links: list[tuple[Box, str]], meanings
         fills=graphics.fills,
         drawings=graphics.drawings,
         pictures=graphics.pictures,
+        has_fields=has_fields,
         links=tuple((tuple(box), uri) for box, (_, uri) in zip(link_boxes, links, strict=True)),
         tagged_headings=read_tagged_headings(page, glyphs, layer.owner),
         to_display=np.linalg.inv(from_display).astype(float),

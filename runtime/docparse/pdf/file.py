@@ -13,7 +13,7 @@ from docparse.document import Metadata, Problem
 from docparse.errors import DocumentError, Reason
 from docparse.page import PageContent
 from docparse.pdf import calls
-from docparse.pdf.annotations import has_written_annotations, read_links
+from docparse.pdf.annotations import read_links, written_annotations
 from docparse.pdf.content import read_content
 from docparse.pdf.enclosures import enclosure_problems
 from docparse.records import OutlineEntry
@@ -68,14 +68,16 @@ class PdfFile:
         try:
             page = self._document[number - 1]
             links = read_links(page)
-            if has_written_annotations(page):
+            if written := written_annotations(page):
                 pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY)
                 self._flattened.add(number)
                 page.close()
                 page = self._document[number - 1]
             # Holding a page until the next has loaded keeps their shared fonts parsed.
             self._last_page = page
-            return read_content(page, links, lambda: self._glyph_names.meanings(number))
+            return read_content(
+                page, links, pdfium.FPDF_ANNOT_WIDGET in written, lambda: self._glyph_names.meanings(number)
+            )
         except pypdfium2.PdfiumError as error:
             raise DocumentError(Reason.CORRUPT, f"the page is damaged: {error}") from error
 

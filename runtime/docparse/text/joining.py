@@ -30,14 +30,14 @@ _SUFFIX = re.compile("ers?|est|ly|ings?|ed|ments?|ity|ness|ized?|ization|tion|ar
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})
 
 
-def append_line(spans: list[Span], line: list[Span], is_word: WordTest) -> None:
-    """Continue `spans` with the next line, mending a hyphenated word."""
+def append_line(spans: list[Span], line: list[Span], is_word: WordTest, broken: bool = False) -> None:
+    """Continue `spans` with the next line, mending a hyphenated word. `broken` says that the last was not wrapped."""
     if spans and line:
         last, first = spans[-1], line[0]
         before, after = ("x" if last.math else last.text[-80:]), ("x" if first.math else first.text[:40])
         if not first.math and _hyphen_is_soft(before, after, is_word):
             spans[-1] = replace(last, text=last.text[:-1])
-        elif _takes_space(before, after):
+        elif _takes_space(before, after) or (broken and before[-1:].isalnum() and not (before + after).isascii()):
             append_span(spans, Span(" ") if last.math else replace(last, text=" "))
     for span in line:
         append_span(spans, span)

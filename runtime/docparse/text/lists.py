@@ -10,7 +10,7 @@ BULLETS = "•●○◦▪▫■◆◇❖➢➤►▶▸‣⁃∙·✧→➔⇨�
 # Beside one of these, a bullet is a ticked box and must stay in the text.
 _TICK_BOXES = re.compile("[□☐☑☒❑❒❏○]")
 _MARKER = re.compile(
-    rf"(?:(?P<bullet>[{BULLETS}\ue000-\uf8ff\ufffd]|[-–—*∗o](?= |$)|———?|[-–](?=[\u3040-\u9fff]))"
+    rf"(?:(?P<bullet>[{BULLETS}\ue000-\uf8ff\ufffd]|[-–—*o](?= |$)|———?|[-–](?=[\u3040-\u9fff]))"
     r"|\d{1,3}[.)](?= |$|[^\x00-\x7f])|\(\d{1,3}\)|\(?(?:[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})\)"
     r"|(?:[a-z]|[ivx]{1,5})\.(?= |$)"
     r"|[（(][\d一二三四五六七八九十]{1,3}[）)]|[\d一二三四五六七八九十]{1,3}[、．）](?!\d)|[①-⒛]|\[\d{1,3}\]) ?"

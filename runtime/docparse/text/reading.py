@@ -21,6 +21,7 @@ from docparse.text.runs import printable, spaced_text, starts_of, word_breaks
 from docparse.text.styles import find_styles, safe_links, styled_span
 
 _FORMULA = 0xFFFC
+_ROOM_FOR_MORE = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +45,16 @@ class Passage:
 
     def flowed(self) -> list[Span]:
         spans: list[Span] = []
-        for line in self.lines:
-            append_line(spans, line.spans, self.is_word)
+        edge = max((line.right for line in self.lines), default=0.0)
+        for position, line in enumerate(self.lines):
+            append_line(spans, line.spans, self.is_word, broken=position > 0 and self._stops_short(position - 1, edge))
         return spans
+
+    def _stops_short(self, position: int, edge: float) -> bool:
+        """Whether a line was ended on purpose: lines that run round a picture are short too, but equally so."""
+        line, around = self.lines[position], self.lines[max(position - 1, 0) : position + 2]
+        alike = sum(abs(other.right - line.right) < line.size for other in around)
+        return edge - line.right > _ROOM_FOR_MORE * line.size and alike == 1
 
 
 def read_groups(

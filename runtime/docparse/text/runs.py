@@ -46,6 +46,8 @@ def find_runs(boxes: Floats, size: Floats, family: Indexes) -> Runs:
     gap = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:])
     shift = np.abs(baseline[1:] - baseline[:-1])
     jumps = (gap > WIDE_GAP * larger) | (shift > SCRIPT_SHIFT * larger) | (larger > DROP_CAP_RATIO * smaller)
+    # A large heading's word spaces are as wide as the gutter beside it, but its neighbour's type is another.
+    jumps |= (gap > WIDE_GAP * smaller) & (gap > 0.6 * larger)
     starts = starts_of(jumps | (family[1:] != family[:-1]))
     counts = np.diff(starts, append=len(size))
     main = main_glyphs(size, starts, counts)

@@ -70,3 +70,9 @@ def test_any_boxes_are_each_read_once(count, seed):
     corners = rng.integers(0, 12, (count, 2)) * 50
     boxes = as_boxes(np.hstack([corners, corners + rng.integers(0, 5, (count, 2)) * 40]))
     assert sorted(reading_order(boxes, rng.integers(UNRANKED, 9, count), rng.random(count) < 0.4)) == list(range(count))
+
+
+def test_a_centred_title_comes_before_a_short_heading_at_the_margin():
+    heading, left, right, title = [72, 200, 130, 212], [72, 220, 300, 700], [312, 200, 540, 700], [150, 100, 460, 120]
+    boxes = as_boxes([heading, left, right, title])
+    assert reading_order(boxes, np.array([1, 2, 3, 0])) == [3, 0, 1, 2]

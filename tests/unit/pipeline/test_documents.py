@@ -99,6 +99,18 @@ def test_tick_boxes_are_not_bullets(answer):
     )
 
 
+def test_a_filled_form_is_text_and_no_figure():
+    def draw(canvas):
+        for row, (label, value) in enumerate([("Name", "Alice"), ("Town", "Leeds"), ("Age", "41")]):
+            write(canvas, label, top=200 + 26 * row)
+            canvas.circle(330, 595 - 26 * row, 6)
+            canvas.acroForm.textfield(name=label, value=value, x=130, y=585 - 26 * row, height=22, width=190)
+
+    document = docparse.parse(pdf(draw))
+    assert not document.images
+    assert all(value in document.markdown for value in ("Alice", "Leeds", "41"))
+
+
 def test_passwords():
     locked = report(encrypt=StandardEncryption("pears"))
     assert docparse.parse(locked, password=["plums", "pears"]).markdown == MARKDOWN

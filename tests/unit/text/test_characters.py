@@ -6,8 +6,9 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 
 from docparse.document import Span
+from docparse.text.segments import find_segments
 from tests.support.pdfs import CHINESE, HEIGHT, WIDTH, pdf, write
-from tests.support.reading import body_spans, body_text, edited, with_unicode_map
+from tests.support.reading import body_spans, body_text, edited, first_page, with_unicode_map
 
 
 def lines(*texts, **style):
@@ -149,6 +150,15 @@ def test_a_space_drawn_as_an_object_of_its_own_is_kept():
         write(canvas, "范围", x=91, font=CHINESE, size=10)
 
     assert body_text(pdf(draw)) == "1.4 范围"
+
+
+def test_chinese_lines_that_were_ended_on_purpose_stay_apart():
+    assert body_text(lines("张三", "北京大学计算机科学技术系", font=CHINESE)) == "张三 北京大学计算机科学技术系"
+
+
+def test_a_large_heading_does_not_run_into_the_next_column():
+    data = pdf(lambda canvas: (write(canvas, "General", size=16), write(canvas, "deduction", x=141, size=9)))
+    assert find_segments(first_page(data)).text == ["General", "deduction"]
 
 
 def test_a_spread_out_chinese_title_is_one_word():
