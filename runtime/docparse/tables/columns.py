@@ -253,5 +253,5 @@ def _cut_apart(phrase: Phrase, columns: Columns, em: float) -> list[Phrase]:
         return parts
     spaces = [max(b.x0 - a.x1, 0.2 * em) for part in parts for a, b in pairwise(part.words)]
     stretch = min(b.x0 - a.x1 for a, b in pairwise(parts)) / max(spaces or [0.33 * em])
-    single_words = not spaces and len(parts) > 2
+    single_words = not spaces and len(parts) > 2 and not any(cues.is_unfinished(part.text) for part in parts)
     return parts if stretch > 1.4 or (all(lined_up) and (stretch > 1.15 or single_words)) else [phrase]

@@ -101,7 +101,8 @@ def _columns_met(view: View, sheet: Sheet, outline: Box, line: list[int]) -> set
         if len(touched) > 1 and any(map(cues.is_number, text.split())) and len(line) + cues.holds_figures(text) > 1:
             met.update(touched)
         elif len(touched) > 1:
-            if (touched[0] == 0 and len(line) > 1) or cues.word_count(text) >= _PROSE_WORDS:
+            ends_sentence = text[0].islower() and text.endswith(".")
+            if (touched[0] == 0 and (len(line) > 1 or ends_sentence)) or cues.word_count(text) >= _PROSE_WORDS:
                 return None
         elif (
             column == 0

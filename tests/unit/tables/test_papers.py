@@ -151,30 +151,17 @@ def test_a_note_in_the_last_ruled_row_is_outside_the_table():
 
 def test_ranges_over_a_rule_that_the_text_fills_are_headings():
     def crowded(canvas):
-        write(canvas, "Kind of borrower asked", 60, 127, "Helvetica", 10)
-        for y in (103, 129, 172):
-            canvas.line(60, HEIGHT - y, 264, HEIGHT - y)
+        write(canvas, "Amount lent", 180, 100, "Helvetica", 10)
+        write(canvas, "Kind of borrower surveyed", 60, 127, "Helvetica", 10)
+        for left, y in ((60, 90), (180, 103), (60, 129), (60, 172)):
+            canvas.line(left, HEIGHT - y, 268, HEIGHT - y)
 
-    ranges = sketch(
-        """
-        10,000-  15,000-
-        14,999   29,999
-        """,
-        left=178,
-        top=106,
-    )
-    body = sketch(
-        """
-        Public               10.2     26.9
-        Private              11.3     32.4
-        Other                12.4     24.6
-        """,
-        left=62,
-        top=132,
-    )
+    ranges = sketch("10,000-  15,000-\n14,999   29,999", left=184, top=106)
+    body = sketch("Public                10.2     26.9\nPrivate               11.3     32.4", left=62, top=132)
     (rows,) = tables_in(crowded, ranges, body)
-    assert [row.replace("- ", "-") for row in rows[:2]] == [
-        "Kind of borrower asked|10,000-14,999|15,000-29,999",
+    assert [row.replace("- ", "-") for row in rows[:3]] == [
+        "Kind of borrower surveyed v2|Amount lent >2",
+        "10,000-14,999|15,000-29,999",
         "Public|10.2|26.9",
     ]
 
@@ -217,3 +204,30 @@ def test_a_label_centred_on_two_rows_has_its_own_column_among_wider_labels():
     """)
     (found,) = tables_in(rows, lambda canvas: write(canvas, "Ours", 60, 163, "Helvetica", 10))
     assert found[2:5] == ["Baseline with tuning >2|1.5", "Ours v2|small|2.0", "large|3.0"]
+
+
+def test_a_heading_whose_words_happen_to_top_three_columns_stays_whole():
+    def draw(canvas):
+        write(canvas, "Share of Trees", 120, 110, "Helvetica", 10)
+        for y, row in ((124, "Site 2 3 4"), (142, "North 10 12 14"), (154, "South 11 13 15")):
+            for centre, text in zip((80, 133, 153.6, 173.4), row.split(), strict=True):
+                canvas.drawCentredString(centre, HEIGHT - y, text)
+        for y in (98, 130, 160):
+            canvas.line(60, HEIGHT - y, 192, HEIGHT - y)
+
+    (rows,) = tables_in(draw)
+    assert rows[:2] == ["Site v2|Share of Trees >3", "2|3|4"]
+
+
+def test_a_table_does_not_grow_into_the_stretched_end_of_a_paragraph():
+    page = sketch("""
+        late.    Hail    fell.    Then
+        it rained hard.
+        ===============================
+        Site     Wet     Dry      Mean
+        ===============================
+        North    10      12       11
+        South    11      13       12
+        ===============================
+    """)
+    assert tables_in(page, kind=BlockType.PARAGRAPH) == [["Site|Wet|Dry|Mean", "North|10|12|11", "South|11|13|12"]]
