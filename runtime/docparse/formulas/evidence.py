@@ -45,7 +45,8 @@ def without_plain_lines(glyphs: Glyphs, rows: Indexes, seeds: Mask) -> Indexes:
     )
     letters = np.add.reduceat(glyphs.code[rows] >= ord("A"), runs.starts, dtype=np.intp)
     plain = ~near & (runs.counts >= _PLAIN_LINE) & (letters > _PLAIN_LETTERS * runs.counts)
-    return rows[~np.repeat(plain, runs.counts)]
+    studied: Indexes = rows[~np.repeat(plain, runs.counts)]
+    return studied
 
 
 def find_evidence(glyphs: Glyphs) -> Evidence | None:

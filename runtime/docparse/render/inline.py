@@ -92,7 +92,7 @@ def _styled_markdown(spans: list[Span], in_table: bool, in_link: bool) -> str:
 
 
 def _emphasised(text: str, span: Span, before: str, after: str) -> str:
-    if not (span.bold or span.italic) or not any(character.isalnum() for character in span.text):
+    if not _emphasis_tags(span):
         return text
     # CommonMark ignores asterisks that touch both punctuation and a letter, as they often must in Chinese.
     opens = not before.strip() or text[0] == " " or (text[0].isalnum() and before != "*")
@@ -106,7 +106,8 @@ def _emphasised(text: str, span: Span, before: str, after: str) -> str:
 
 
 def _emphasis_tags(span: Span) -> list[str]:
-    return ["em"] * span.italic + ["strong"] * span.bold
+    """None for punctuation alone: TeX takes a number's decimal point from an italic font."""
+    return ["em"] * span.italic + ["strong"] * span.bold if any(map(str.isalnum, span.text)) else []
 
 
 def _script_tags(span: Span) -> list[str]:

@@ -71,6 +71,11 @@ def test_amounts_are_not_formulas():
     )
 
 
+def test_an_italic_decimal_point_does_not_split_its_number():
+    cell = Cell(0, 0, "91.2", [Span("91"), Span(".", italic=True), Span("2")], column_span=2)
+    assert '<td colspan="2">91.2</td>' in block_markdown(block(BlockType.TABLE, table=Table(1, 2, 0, [cell])))
+
+
 def test_lists_nest_under_their_markers():
     items = [("1.", 1, "one"), ("•", 2, "inner"), ("(a)", 3, "deep"), ("2.", 1, "two")]
     blocks = [block(BlockType.LIST_ITEM, text, marker=marker, level=level) for marker, level, text in items]
