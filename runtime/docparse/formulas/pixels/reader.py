@@ -13,9 +13,9 @@ from docparse.formulas.pixels.tokens import spell
 from docparse.geometry import Floats
 from docparse.inference.engine import Engine
 
-_SECOND_LOOK = 0.7
+_HOPELESS, _SECOND_LOOK = 0.03, 0.7
 _ZOOMS = (0.87, 1.13)
-_LEAST_PER_TOKEN = 0.86
+_LEAST_PER_TOKEN, _LEAST_WHOLE = 0.86, 0.15
 _PRIOR_TOKENS = 3
 _BLOTS_PER_STROKE = 1.6
 
@@ -29,18 +29,19 @@ class Reading:
 
     @property
     def is_trusted(self) -> bool:
-        """Judged by the token, since a long formula is never certain as a whole."""
-        return bool(self.confidence ** (1 / (len(self.tokens) + _PRIOR_TOKENS)) >= _LEAST_PER_TOKEN)
+        """Mostly judged by the token, since a long formula is never certain as a whole."""
+        per_token = self.confidence ** (1 / (len(self.tokens) + _PRIOR_TOKENS))
+        return bool(per_token >= _LEAST_PER_TOKEN and self.confidence >= _LEAST_WHOLE)
 
 
 def read_crops(crops: Sequence[Crop], engine: Engine) -> list[Reading]:
     """The size of type is only an estimate, so a doubtful formula is read again, smaller and larger.
 
-    What gave no formula at all is not: the decoder spends longest on ink that is none.
+    A hopeless one is not: the decoder spends longest on ink that is none.
     """
     readings = _read(crops, 1.0, engine)
     for zoom in _ZOOMS:
-        doubtful = [index for index, reading in enumerate(readings) if 0 < reading.confidence < _SECOND_LOOK]
+        doubtful = [index for index, reading in enumerate(readings) if _HOPELESS < reading.confidence < _SECOND_LOOK]
         for index, again in zip(doubtful, _read([crops[index] for index in doubtful], zoom, engine), strict=True):
             readings[index] = max(readings[index], again, key=lambda reading: reading.confidence)
     return readings
