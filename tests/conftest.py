@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import socket
 
 import pytest
@@ -27,6 +28,9 @@ os.environ.update(
     AWS_DEFAULT_REGION="us-east-1",
     KUBECONFIG=os.devnull,
 )
+
+# A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "docparse",
