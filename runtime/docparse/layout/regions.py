@@ -11,6 +11,7 @@ from docparse.layout.cues import PAGE_NUMBER
 from docparse.layout.graph import build_graph
 from docparse.layout.labels import Label, any_of
 from docparse.layout.predict import predict
+from docparse.layout.wording import type_by_wording
 from docparse.ordering import UNRANKED, reading_order
 from docparse.page import PageContent, Region
 from docparse.scripts import is_right_to_left
@@ -50,7 +51,11 @@ def upright_regions(content: PageContent, segments: Segments, engine: Engine) ->
     regions = []
     for block in _order(blocks, zones, first if _is_drawn_in_order(blocks, of_segment) else None, content):
         kind = _TYPES.get(blocks.label[block])
-        if kind is None:
+        if kind is BlockType.HEADING:
+            words = " ".join(segments.text[row].strip() for row in np.flatnonzero(of_segment == block))
+            depth, size = blocks.box[block, 3] / content.height, segments.size[first[block]] / graph.em
+            kind = type_by_wording(words, depth, size)
+        elif kind is None:
             text = segments.text[first[block]].strip()
             numeral = segments.counts[first[block]] == len(glyphs[block]) and PAGE_NUMBER.match(text)
             kind = BlockType.PAGE_NUMBER if numeral else BlockType.HEADER if zones[block] == _HEAD else BlockType.FOOTER

@@ -1,0 +1,27 @@
+import pytest
+
+import docparse
+from docparse.layout.wording import type_by_wording
+from tests.support.pdfs import article, pdf
+
+
+@pytest.mark.parametrize(
+    ("text", "depth", "size", "kind"),
+    [
+        ("of the valley.", 0.3, 1.4, "paragraph"),
+        ("Net yield =", 0.3, 1.4, "paragraph"),
+        ("214 THE LONG WINTER", 0.07, 0.9, "header"),
+        ("The Long Winter 215", 0.07, 1.0, "header"),
+        ("12 Results", 0.07, 1.4, "heading"),
+        ("12 Results", 0.4, 1.0, "heading"),
+        ("Chapter 12", 0.07, 1.0, "heading"),
+        ("3.1 Data.", 0.07, 1.0, "heading"),
+        ("mRNA vaccines", 0.3, 1.4, "heading"),
+    ],
+)
+def test_wording(text, depth, size, kind):
+    assert type_by_wording(text, depth, size) == kind
+
+
+def test_the_tail_of_a_title_from_the_page_before_is_no_heading():
+    assert docparse.parse(pdf(article("in the eastern valley."))).blocks[0].type == "paragraph"
