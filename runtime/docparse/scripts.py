@@ -18,10 +18,15 @@ def _range_edges(character_class: str) -> NDArray[np.uint32]:
 
 
 _IDEOGRAPHIC_EDGES, _RIGHT_TO_LEFT_EDGES = _range_edges(IDEOGRAPHIC), _range_edges(RIGHT_TO_LEFT)
+_HANGUL_EDGES = _range_edges("\uac00-\ud7a3")
 
 
 def is_ideographic(code: NDArray[np.uint32]) -> Mask:
     return _between(_IDEOGRAPHIC_EDGES, code)
+
+
+def is_hangul(code: NDArray[np.uint32]) -> Mask:
+    return _between(_HANGUL_EDGES, code)
 
 
 def is_right_to_left(code: NDArray[np.uint32]) -> Mask:

@@ -12,7 +12,7 @@ from docparse.document import Box, Span
 from docparse.geometry import Indexes, Mask, bounds
 from docparse.glyphs import ASCENT, DESCENT, Flag, Glyphs
 from docparse.page import InlineFormula
-from docparse.scripts import is_ideographic, is_right_to_left
+from docparse.scripts import is_hangul, is_ideographic, is_right_to_left
 from docparse.text.bidi import face_brackets, logical_order
 from docparse.text.joining import WordTest, append_line, append_span, word_test
 from docparse.text.lines import Lines, find_lines
@@ -32,6 +32,8 @@ class Line:
     baseline: float
     size: float
     """Like the three above, in the line's own frame. A right-to-left line is mirrored, so it too starts at `left`."""
+    mid_word: bool = False
+    """It is known to start inside a word."""
 
 
 @dataclass(slots=True)
@@ -47,7 +49,11 @@ class Passage:
         spans: list[Span] = []
         edge = max((line.right for line in self.lines), default=0.0)
         for position, line in enumerate(self.lines):
-            append_line(spans, line.spans, self.is_word, broken=position > 0 and self._stops_short(position - 1, edge))
+            if position and line.mid_word:
+                for span in line.spans:
+                    append_span(spans, span)
+            else:
+                append_line(spans, line.spans, self.is_word, position > 0 and self._stops_short(position - 1, edge))
         return spans
 
     def _stops_short(self, position: int, edge: float) -> bool:
@@ -92,14 +98,21 @@ def read_groups(
     measures = np.stack([left, right, lines.boxes[lines.main, 3] - DESCENT * size, size], axis=1)
     flipped = mirrored[group[lines.starts]]
     measures[flipped, :2] = -measures[flipped, 1::-1]
-    for spans, text, owner, measure in zip(
-        line_spans, line_texts, group[lines.starts].tolist(), measures.tolist(), strict=True
-    ):
-        passages[owner].lines.append(Line(spans, *measure))
+    details = group[lines.starts].tolist(), measures.tolist(), _broken_korean_words(glyphs, lines).tolist()
+    for spans, text, owner, (start, stop, baseline, em), mid_word in zip(line_spans, line_texts, *details, strict=True):
+        passages[owner].lines.append(Line(spans, start, stop, baseline, em, mid_word))
         passages[owner].characters += len(text) - text.count(" ")
     for position in np.flatnonzero(formula >= 0).tolist():
         passages[group[position]].characters += len(formulas[formula[position]].glyphs) - 1
     return passages
+
+
+def _broken_korean_words(glyphs: Glyphs, lines: Lines) -> Mask:
+    """Korean breaks lines anywhere. If the page has spaces in the file at some breaks, the others are inside words."""
+    korean = is_hangul(glyphs.code[lines.starts]) & is_hangul(glyphs.code[lines.starts - 1])
+    typed = glyphs.has(Flag.SPACE_BEFORE)[lines.starts]
+    broken: Mask = korean & ~typed & (korean & typed).any()
+    return broken
 
 
 def _fold_formulas(glyphs: Glyphs, formulas: Sequence[InlineFormula]) -> tuple[Glyphs, Indexes, Mask]:

@@ -161,6 +161,11 @@ def test_a_large_heading_does_not_run_into_the_next_column():
     assert find_segments(first_page(data)).text == ["General", "deduction"]
 
 
+def test_korean_lines_join_as_the_file_s_spaces_say():
+    korean = dict(zip("abcdefg", "국내확진자는명", strict=True))
+    assert body_text(with_unicode_map(lines("ab c", "def ", "g ab"), korean)) == "국내 확진자는 명 국내"
+
+
 def test_a_spread_out_chinese_title_is_one_word():
     assert body_text(lines("前\u3000\u3000言", font=CHINESE)) == "前言"
 
