@@ -21,13 +21,16 @@ def as_boxes(boxes: ArrayLike) -> Floats:
 
 def bounds(boxes: Floats) -> Box:
     """The smallest box around one or more boxes."""
-    (x0, y0), (x1, y1) = boxes[:, :2].min(axis=0).tolist(), boxes[:, 2:].max(axis=0).tolist()
-    return x0, y0, x1, y1
+    x0, y0, x1, y1 = boxes.T
+    return float(x0.min()), float(y0.min()), float(x1.max()), float(y1.max())
 
 
 def run_bounds(boxes: Floats, starts: Indexes) -> Floats:
     """The bounds of each run of consecutive boxes, given where the runs start."""
-    return np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
+    result = np.empty((len(starts), 4), boxes.dtype)
+    for side, extreme in enumerate((np.minimum, np.minimum, np.maximum, np.maximum)):
+        result[:, side] = extreme.reduceat(boxes[:, side], starts)
+    return result
 
 
 def areas(boxes: Floats) -> Floats:

@@ -1,10 +1,11 @@
 """Glyphs as columns of numbers: what both the text layer and OCR yield."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from docparse.geometry import Floats, Indexes, Mask, turn_boxes
@@ -35,15 +36,13 @@ class Flag:
     TRANSLUCENT = 1024
 
 
-@dataclass(frozen=True, slots=True)
-class Font:
+class Font(Struct, frozen=True):
     name: str
     """Without its subset prefix; empty for OCR."""
     embedded: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Glyphs:
+class Glyphs(Struct, frozen=True):
     """One row per character, in content order. Coordinates are points, with y growing downwards."""
 
     code: NDArray[np.uint32]
@@ -97,7 +96,9 @@ class Glyphs:
         return len(self.code)
 
     def __getitem__(self, rows: Indexes | Mask | slice) -> Self:
-        return type(self)(**{name: getattr(self, name)[rows] for name in _COLUMNS}, fonts=self.fonts)
+        chosen = rows if isinstance(rows, np.ndarray) and rows.dtype != bool else np.arange(len(self))[rows]
+        # `take` copies the rows of a box column several times faster than indexing does.
+        return type(self)(*(getattr(self, name).take(chosen, axis=0) for name in _COLUMNS), self.fonts)
 
     @property
     def baseline(self) -> Floats:
@@ -124,4 +125,4 @@ class Glyphs:
         return replace(self, box=turn_boxes(self.box, turn), ink=turn_boxes(self.ink, turn), turn=from_turn)
 
 
-_COLUMNS = tuple(field.name for field in fields(Glyphs) if field.name != "fonts")
+_COLUMNS = tuple(name for name in Glyphs.__struct_fields__ if name != "fonts")

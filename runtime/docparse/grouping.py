@@ -23,6 +23,13 @@ def group_bounds(boxes: Floats, group: Indexes) -> Floats:
     return run_bounds(boxes[order], np.flatnonzero(np.diff(group[order], prepend=-1)))
 
 
+def order_within(group: Indexes, values: Floats) -> Indexes:
+    """A stable order by group and then by value. Unlike `lexsort`, it takes linear time where that is nearly so."""
+    bits = (values.astype(np.float32) + np.float32(0)).view(np.int32)
+    ascending = bits ^ (bits >> 31 & 0x7FFFFFFF)
+    return np.argsort((group << 32) + ascending, kind="stable")
+
+
 def renumber(labels: Indexes) -> Indexes:
     return np.unique(labels, return_inverse=True)[1]
 

@@ -1,8 +1,7 @@
 """Which boxes lie next to each other, found in time linear in their number."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes
 
@@ -16,8 +15,7 @@ _ALIGNED = 0.15
 _TIE_BREAK = np.float32(1e-3)
 
 
-@dataclass(frozen=True, slots=True)
-class Neighbours:
+class Neighbours(Struct, frozen=True):
     nearest: Indexes
     """(n, 5): the box above, the rightmost box above, and those below, left and right; NONE where there is none."""
     counts: Floats

@@ -1,9 +1,9 @@
 """A page as the stages see it, whether it was read from a text layer or from pixels."""
 
-from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
+from msgspec import Struct, field
 from numpy.typing import NDArray
 
 from docparse.document import BlockType, Box, Problem
@@ -25,8 +25,7 @@ def _no_boxes() -> Floats:
     return as_boxes([])
 
 
-@dataclass(frozen=True, slots=True)
-class PageContent:
+class PageContent(Struct, frozen=True):
     """What is on a page, in coordinates where most of its text is upright and level."""
 
     width: float
@@ -54,8 +53,7 @@ class PageContent:
     """Text known to be lost. Any problem makes the document partial."""
 
 
-@dataclass(frozen=True, slots=True)
-class GridCell:
+class GridCell(Struct, frozen=True):
     row: int
     column: int
     glyphs: Indexes
@@ -63,8 +61,7 @@ class GridCell:
     column_span: int = 1
 
 
-@dataclass(frozen=True, slots=True)
-class Grid:
+class Grid(Struct, frozen=True):
     """A table's structure. Its cells cover every position once, in row order, and share out the region's glyphs."""
 
     rows: int
@@ -74,8 +71,7 @@ class Grid:
     column_edges: list[float]
 
 
-@dataclass(frozen=True, slots=True)
-class Region:
+class Region(Struct, frozen=True):
     """A part of the page that becomes one block. No glyph is in two regions."""
 
     type: BlockType
@@ -87,8 +83,7 @@ class Region:
     latex: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class InlineFormula:
+class InlineFormula(Struct, frozen=True):
     """Glyphs of one region or cell, on one line, that are written as LaTeX and not as text."""
 
     glyphs: Indexes

@@ -34,4 +34,6 @@ def is_right_to_left(code: NDArray[np.uint32]) -> Mask:
 
 
 def _between(edges: NDArray[np.uint32], code: NDArray[np.uint32]) -> Mask:
+    if code.max(initial=0) < edges[0]:
+        return np.zeros(code.shape, bool)
     return (np.searchsorted(edges, code, side="right") & 1).astype(bool)

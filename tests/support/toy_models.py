@@ -1,10 +1,9 @@
 """Tiny ONNX models, for testing engines apart from the stages."""
 
-from dataclasses import replace
-
 import numpy as np
 import onnx
 import onnx.parser
+from msgspec.structs import replace
 
 from docparse.api.inference import EngineSettings
 from docparse.inference.definition import ModelDefinition

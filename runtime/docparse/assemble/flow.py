@@ -1,24 +1,24 @@
 """Pages of drafts as one stream of numbered blocks."""
 
-import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from docparse.assemble.captions import tie_captions
 from docparse.assemble.nesting import ListNesting
 from docparse.assemble.paragraphs import PROSE, continues_paragraph, join_paragraph, measure_lone_lines
 from docparse.assemble.tables import continues_table, join_table
 from docparse.document import FURNITURE, Block, BlockType
+from docparse.patterns import regex
 from docparse.records import Draft
 
 _OUTSIDE_THE_FLOW = FURNITURE | {BlockType.FOOTNOTE, BlockType.WATERMARK, BlockType.HIDDEN}
 _FLOATS = frozenset({BlockType.FIGURE, BlockType.TABLE, BlockType.CAPTION})
-_CONTINUED = re.compile(r"(?i).{0,120}(\bcont(inued|'d|’d|d?\.)|续表|续上表|[(（]续[)）]?|接上页)")
+_CONTINUED = regex(r"(?i).{0,120}(\bcont(inued|'d|’d|d?\.)|续表|续上表|[(（]续[)）]?|接上页)")
 _LOGO_HEIGHT = 60.0
 
 
-@dataclass(slots=True)
-class _Open:
+class _Open(Struct):
     """A block that may yet continue, and its latest piece."""
 
     whole: Draft

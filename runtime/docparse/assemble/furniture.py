@@ -1,9 +1,9 @@
 """Running headers and footers, told by their repeating from page to page."""
 
-import re
 from collections import Counter
 
 from docparse.document import FURNITURE, BlockType
+from docparse.patterns import regex
 from docparse.records import Draft, PageRecord
 
 _MARGIN = 0.13
@@ -12,8 +12,8 @@ _LEAST_REPEATS = 3
 _LEAST_PAGES_TO_DOUBT = 4
 _LARGEST_RUNNING_HEAD = 1.2
 _MAY_BE_FURNITURE = frozenset({BlockType.PARAGRAPH, BlockType.HEADING, BlockType.FOOTNOTE, BlockType.LIST_ITEM})
-_NUMBER = re.compile(r"\d+|^[ivxlc]+$")
-_PAGE_NUMBER = re.compile(r"\W*(page|第)?#(页|(of|/|页共)#页?)?\W*")
+_NUMBER = regex(r"\d+|^[ivxlc]+$")
+_PAGE_NUMBER = regex(r"\W*(page|第)?#(页|(of|/|页共)#页?)?\W*")
 
 
 class Furniture:

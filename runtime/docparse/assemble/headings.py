@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from statistics import median_low, mode
+
+from msgspec import Struct
 
 from docparse.assemble.numbering import numbering_rank
 from docparse.document import BlockType
@@ -13,8 +14,7 @@ _DEEPEST = 6
 _SAME_SIZE, _SAME_SIZE_IN_PIXELS = 1.04, 1.12
 
 
-@dataclass(frozen=True, slots=True)
-class _Look:
+class _Look(Struct, frozen=True):
     """What sets one kind of heading apart."""
 
     rank: int | None

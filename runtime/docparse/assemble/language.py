@@ -44,7 +44,7 @@ class LanguageSample:
     def detect(self) -> str | None:
         """An ISO 639-1 code, or None where the sample does not say."""
         words = Counter(re.findall(r"[a-zà-ž]+", self._text.lower()))
-        foreign = re.sub("[\0-\u036f]+", "", self._text)
+        foreign = re.sub("[\0-\u036f\u2000-\u2bff]+", "", self._text)
         counts = {code: len(re.findall(script, foreign)) for code, script in _SCRIPTS.items()} if foreign else {}
         script = max(counts, key=counts.__getitem__, default=None)
         if script and counts[script] / _CHARACTERS_PER_WORD.get(script, 5) > 0.5 * words.total():

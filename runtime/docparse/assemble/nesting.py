@@ -1,24 +1,23 @@
 """The depth of list items."""
 
-import re
-from dataclasses import dataclass
+from msgspec import Struct
 
 from docparse.document import BlockType
+from docparse.patterns import regex
 from docparse.records import Draft
 
 _INDENT, _DEEPEST_INDENT = 0.8, 8.0
 _DEEPEST = 8
 _MARKER_SHAPES = (
-    (re.compile(r"\d+"), "1"),
-    (re.compile(r"[ivx]{2,}|[a-z]"), "a"),
-    (re.compile(r"[A-Z]+"), "A"),
-    (re.compile("[一二三四五六七八九十]+"), "一"),
-    (re.compile("[①-⒛]"), "①"),
+    (regex(r"\d+"), "1"),
+    (regex(r"[ivx]{2,}|[a-z]"), "a"),
+    (regex(r"[A-Z]+"), "A"),
+    (regex("[一二三四五六七八九十]+"), "一"),
+    (regex("[①-⒛]"), "①"),
 )
 
 
-@dataclass(slots=True)
-class _Level:
+class _Level(Struct):
     left: float
     shape: str
 

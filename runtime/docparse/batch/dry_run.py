@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 import msgspec
+from msgspec import Struct, field
 
 from docparse.batch.job import Job
 from docparse.batch.ledger import Task
@@ -21,8 +21,7 @@ _SAMPLED_PAGES = 3
 _SCAN_REASONS = (Reason.OCR_DISABLED, Reason.MODEL_UNAVAILABLE)
 
 
-@dataclass
-class Estimate:
+class Estimate(Struct):
     """`listed`, `unchanged` and `bytes` are exact; the rest is scaled up from the sample."""
 
     listed: int

@@ -14,6 +14,7 @@ from docparse.batch.names import split_result_key
 from docparse.batch.runs import holds_runs
 from docparse.batch.storage import STATE_FOLDER, Entry, Store
 from docparse.errors import SetupError
+from docparse.patterns import regex
 
 _REMEMBERED_FOLDERS = 4096
 
@@ -36,7 +37,7 @@ class Selection:
 
 
 def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)", re.IGNORECASE)
+    return regex("|".join(map(fnmatch.translate, patterns)) or "(?!)", re.IGNORECASE)
 
 
 def list_inputs(spec: InputSpec, store: Store, output: Store) -> Iterator[Entry]:

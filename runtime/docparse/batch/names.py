@@ -5,13 +5,14 @@ import re
 import zlib
 
 from docparse.batch.storage import STATE_FOLDER
+from docparse.patterns import regex
 
 MARKER = "document.json"
 
-_RESULT_FILE = re.compile(
+_RESULT_FILE = regex(
     r"(.+)/(document\.(?:json|md)|chunks\.jsonl|content_list\.json|images/[0-9a-f]{20}\.[a-z]{3,4})", re.DOTALL
 )
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f]")
+_CONTROL_CHARACTERS = regex(r"[\x00-\x1f\x7f]")
 _NOT_NAMES = frozenset({"", ".", "..", STATE_FOLDER.rstrip("/")})
 _FILE_NAME_ROOM = 48
 _NAME_BYTES = 255

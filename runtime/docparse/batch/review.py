@@ -4,11 +4,11 @@ import hashlib
 import heapq
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
+from msgspec import Struct
 
 from docparse.batch.ledger import LedgerEntry
 from docparse.batch.outputs import Output
@@ -18,8 +18,7 @@ from docparse.pipeline.previews import page_previews
 from docparse.render.review import ReviewedPage
 
 
-@dataclass(frozen=True, slots=True)
-class _Pick:
+class _Pick(Struct, frozen=True):
     rank: float
     entry: LedgerEntry
     page: Page

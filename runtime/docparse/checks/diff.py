@@ -1,27 +1,26 @@
 """How far two outputs are apart, document by document."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import zip_longest
 
 import msgspec
+from msgspec import Struct
 from rapidfuzz.distance import Levenshtein, Prefix
 
 from docparse.batch.ledger import LedgerEntry
 from docparse.batch.outputs import Output
 from docparse.batch.threads import concurrent_map
 from docparse.document import Block, DocumentFile
+from docparse.patterns import regex
 
 _MOST_EDITS = 100_000
 """Counting stops here, which bounds the time that two unrelated texts take."""
 _CONTEXT = 24
-_IMAGE_NAME = re.compile(r"images/[0-9a-f]+")
+_IMAGE_NAME = regex(r"images/[0-9a-f]+")
 
 
-@dataclass(frozen=True)
-class Tolerance:
+class Tolerance(Struct, frozen=True):
     """What each document may differ by."""
 
     text_percent: float = 0.5
@@ -29,8 +28,7 @@ class Tolerance:
     drift_points: float = 2.0
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Struct, frozen=True):
     key: str
     identical: bool = False
     has_results: bool = False
@@ -55,8 +53,7 @@ class Difference:
         return faults
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True):
     json: bytes
     markdown: bytes
 

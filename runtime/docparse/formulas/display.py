@@ -1,12 +1,11 @@
 """Display formulas in the text layer. The layout's regions are a hint: lines are found anew across them."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import mode
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.document import BlockType
 from docparse.formulas.columns import Columns
@@ -21,15 +20,15 @@ from docparse.formulas.tags import is_tag, printed, split_tag, write_tag
 from docparse.formulas.writing import aligned, gap, write_line
 from docparse.geometry import Indexes, centres_inside
 from docparse.page import PageContent, Region
+from docparse.patterns import regex
 
 _STACK_GAP, _INDENT = 1.0, 1.9
 _PROSE_WORDS, _PROSE_GLYPHS = 3, 45
-_MARKER = re.compile(r"\d{1,2}[.)]|\(?[a-h]\)|\([ivx]+\)|•")
+_MARKER = regex(r"\d{1,2}[.)]|\(?[a-h]\)|\([ivx]+\)|•")
 _LARGEST_DISPLAY = 1500
 
 
-@dataclass(slots=True, eq=False)
-class _Row:
+class _Row(Struct, eq=False):
     line: Line
     region: Region
     """The one that holds most of it."""

@@ -1,8 +1,7 @@
 """Whether a page's text layer holds formulas at all, and where. Most pages stop here."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from docparse.formulas.atoms import identify_all
 from docparse.formulas.fonts import math_family
@@ -20,8 +19,7 @@ _PLAIN_LINE, _PLAIN_LETTERS, _LINE_REACH = 25, 0.8, 0.9
 _SIGNS = np.array([ord(sign) for sign in "=+<>"])
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(Struct, frozen=True):
     seeds: Mask
     """Glyphs around which a formula is worth looking for."""
     italic_variables: bool

@@ -7,9 +7,10 @@ Their encodings are fixed, so the font's name is enough to read them.
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase, digits
+
+from msgspec import Struct, field
 
 from docparse.formulas.symbols import (
     BRACE_TIP_DOWN,
@@ -25,6 +26,7 @@ from docparse.formulas.symbols import (
     Kind,
 )
 from docparse.glyphs import Flag
+from docparse.patterns import regex
 
 ITALIC, UPRIGHT, BOLD = "", "mathrm", "mathbf"
 EXTENSION_FONT = "CMEX10"
@@ -71,8 +73,7 @@ _STROKES = dict.fromkeys([*range(128), *range(0x2700, 0x27C0)], STRIKE)
 _STIX_CALLIGRAPHY = _codes((0xE22D, ascii_uppercase))
 
 
-@dataclass(frozen=True, slots=True)
-class Family:
+class Family(Struct, frozen=True):
     pattern: str
     encoding: Mapping[int, str] = field(default_factory=dict)
     style: str = ITALIC
@@ -104,20 +105,19 @@ _FAMILIES = (
     Family(_LETTER_FONTS, _LETTERS),
     Family(r"^r[tp]x(r|b|ss)$|MathDesign|Math(?!ias)", _ROMAN, UPRIGHT),
 )  # fmt: skip
-_ROMAN_FONT = re.compile(r"CM(R|BX|SS)\d|LMRoman")
-_SANS_FONT = re.compile(r"CMSS|SFSS|LMSans|NimbusSan|^Sf-")
+_ROMAN_FONT = regex(r"CM(R|BX|SS)\d|LMRoman")
+_SANS_FONT = regex(r"CMSS|SFSS|LMSans|NimbusSan|^Sf-")
 _ALPHABETS = {
     "DOUBLE-STRUCK": "mathbb", "FRAKTUR": "mathfrak", "BLACK-LETTER": "mathfrak", "SCRIPT": "mathcal",
     "SANS-SERIF": "mathsf", "MONOSPACE": "mathtt", "BOLD ITALIC": "boldsymbol", "BOLD": BOLD, "ITALIC": ITALIC,
     "PLANCK": ITALIC,
 }  # fmt: skip
-_STYLED = re.compile("[\U0001d400-\U0001d7ffℂℊ-ℎℐℒℕℙ-ℛℝℤℨℬℭℯ-ℱℳℴⅅ-ⅉ]")
+_STYLED = regex("[\U0001d400-\U0001d7ffℂℊ-ℎℐℒℕℙ-ℛℝℤℨℬℭℯ-ℱℳℴⅅ-ⅉ]")
 _SWAPPED_EPSILONS = str.maketrans("εϵ", "ϵε")
-_BOLD_FONT = re.compile(r"Kp-.*Medium|^EURB|^r[tp]xb|^[tp]xb")
+_BOLD_FONT = regex(r"Kp-.*Medium|^EURB|^r[tp]xb|^[tp]xb")
 
 
-@dataclass(frozen=True, slots=True)
-class Identity:
+class Identity(Struct, frozen=True):
     text: str
     kind: Kind
     style: str

@@ -3,7 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from docparse.formulas.nodes import AXIS, SCRIPT_SIZE, Node, bands, with_scripts
 from docparse.formulas.symbols import Kind
@@ -13,8 +15,7 @@ _SMALLEST_BODY = 7.5
 _WIDEST_GAP, _SCRIPT_GAP, _PRESCRIPT_GAP = 0.75, 0.3, 0.15
 
 
-@dataclass(slots=True, eq=False)
-class Line:
+class Line(Struct, eq=False):
     nodes: list[Node]
     axis: float
     size: float

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from docparse.document import Box
 from docparse.formulas.symbols import Kind
@@ -15,8 +16,7 @@ _TILE = 32.0
 _FARTHEST = 15_000.0
 
 
-@dataclass(slots=True, eq=False)
-class Node:
+class Node(Struct, eq=False):
     """A glyph, a word, or a structure that has swallowed its parts."""
 
     text: str
@@ -91,10 +91,9 @@ class Sheet:
     """The nodes that no structure has yet taken, found by place."""
 
     def __init__(self, nodes: Iterable[Node]) -> None:
-        self._free: dict[Node, None] = {}
+        self._free = dict.fromkeys(nodes)
+        self._unplaced = list(self._free)  # Most lines have no structure, and are never searched.
         self._tiles: defaultdict[tuple[int, int], list[Node]] = defaultdict(list)
-        for node in nodes:
-            self.add(node)
 
     def __iter__(self) -> Iterator[Node]:
         return iter(self._free)
@@ -104,8 +103,7 @@ class Sheet:
 
     def add(self, node: Node) -> None:
         self._free[node] = None
-        for tile in _tiles(node.left, node.top, node.right, node.bottom):
-            self._tiles[tile].append(node)
+        self._unplaced.append(node)
 
     def remove(self, node: Node) -> None:
         self._free.pop(node, None)
@@ -116,6 +114,10 @@ class Sheet:
         self.add(whole)
 
     def touching(self, left: float, top: float, right: float, bottom: float) -> list[Node]:
+        for node in self._unplaced:
+            for tile in _tiles(node.left, node.top, node.right, node.bottom):
+                self._tiles[tile].append(node)
+        self._unplaced.clear()
         found = {
             node: None
             for tile in _tiles(left, top, right, bottom)
@@ -127,7 +129,8 @@ class Sheet:
 
 def bands(start: float, stop: float) -> range:
     """The tiles that an interval crosses, of those on the largest page that PDF allows."""
-    return range(int(max(start, -_FARTHEST) // _TILE), int(min(stop, _FARTHEST) // _TILE) + 1)
+    first, last = start if start > -_FARTHEST else -_FARTHEST, stop if stop < _FARTHEST else _FARTHEST
+    return range(int(first // _TILE), int(last // _TILE) + 1)
 
 
 def _tiles(left: float, top: float, right: float, bottom: float) -> list[tuple[int, int]]:

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from docparse.document import BlockType, Box
 from docparse.geometry import Indexes, areas, as_boxes, bounds, overlap_areas
@@ -16,8 +17,7 @@ UNREAD = 0.1
 _COVERED = 0.6
 
 
-@dataclass(frozen=True, slots=True)
-class Display:
+class Display(Struct, frozen=True):
     glyphs: Indexes
     box: Box
     latex: str | None

@@ -1,18 +1,18 @@
 """What each node of a line says about being in a formula, and whether a linked stretch of them is one."""
 
-import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
 from docparse.formulas.fonts import BOLD, ITALIC, UPRIGHT
 from docparse.formulas.nodes import Node
 from docparse.formulas.symbols import FUNCTIONS, GREEK, UNKNOWN, Kind
+from docparse.patterns import regex
 
 TOUCHING = 0.13
 """In ems."""
 OPERATORS = (Kind.OPERATOR, Kind.RELATION)
 _MARKS = frozenset("*†‡•⋆§¶,∘")
-_NUMBER = re.compile(r"[-−+±∼≈<>≤≥]?[\d.,]*%?([±×/−-][\d.,]+%?)*×?")
+_NUMBER = regex(r"[-−+±∼≈<>≤≥]?[\d.,]*%?([±×/−-][\d.,]+%?)*×?")
 
 
 class Role(Enum):

@@ -1,16 +1,17 @@
 """Lines that OCR has read, and the signs in them that it was looking at a formula."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.document import Box
 from docparse.formulas.symbols import FUNCTIONS
 from docparse.geometry import Floats, Indexes, as_boxes, bounds, run_bounds
 from docparse.glyphs import Flag, Glyphs
+from docparse.patterns import regex
 from docparse.scripts import is_ideographic
 from docparse.text.lines import find_lines
 from docparse.text.runs import spaced_text
@@ -19,9 +20,9 @@ _SIGNS = np.isin(
     np.arange(0x2400),
     [ord("="), *range(0x391, 0x3BC), *range(0x3BD, 0x3F6), *range(0x2200, 0x2212), *range(0x221A, 0x22FF)],
 )
-_WORD = re.compile(r"(?<![^\s(“\"])[A-Za-z][a-z]{2,}(?![^\s.,;:!?)”\"-])")
-_IDEOGRAPHS = re.compile(r"[\u3040-\u9fff]{2}")
-_TEXT = re.compile(
+_WORD = regex(r"(?<![^\s(“\"])[A-Za-z][a-z]{2,}(?![^\s.,;:!?)”\"-])")
+_IDEOGRAPHS = regex(r"[\u3040-\u9fff]{2}")
+_TEXT = regex(
     r"[(\[“\"‘']*(?:[^\W\d_α-ωΑ-Ω]{2,}|[aAI]|[A-Z]\.|[-−$€£¥]?\d[\d.,:/]*(?:%|[a-z]{1,2})?|[&•·–—-])"
     r"(?:[-–—’'/.][^\W_]*)*[)\]”\"’.,;:!?]*"
 )
@@ -29,8 +30,7 @@ _TEXT = re.compile(
 _SURE = 0.8
 
 
-@dataclass(frozen=True, eq=False)
-class ScannedLine:
+class ScannedLine(Struct, frozen=True, eq=False):
     rows: Indexes
     """Left to right."""
     text: str

@@ -1,8 +1,7 @@
 """Tall glyphs of fonts that we know nothing about, told by their shape. Journals are full of them."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.document import Box
 from docparse.formulas.evidence import readable

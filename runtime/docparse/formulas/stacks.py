@@ -1,7 +1,8 @@
 """What is set over or under something: accents, limits, and the labels of arrows and braces."""
 
 import unicodedata
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from docparse.formulas.bars import ABOVE, BELOW, distance, main_node, side_of
 from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine, extent

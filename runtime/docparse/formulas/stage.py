@@ -1,8 +1,7 @@
 """The two steps that the page pipeline calls. Whatever reads pixels is imported only once a page needs it."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.api.options import ParseOptions
 from docparse.document import BlockType

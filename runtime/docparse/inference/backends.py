@@ -1,7 +1,8 @@
 """From a backend's name and a precision to onnxruntime's providers and the graph that they run."""
 
 import logging
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from docparse.api.inference import EngineSettings
 from docparse.inference.definition import ModelDefinition
@@ -12,8 +13,7 @@ _SHAPED_BY_DATA = ("Loop", "NonZero", "TopK")
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class _Backend:
+class _Backend(Struct, frozen=True):
     provider: str
     options: dict[str, str] = field(default_factory=dict)
     fp16_options: dict[str, str] | None = None

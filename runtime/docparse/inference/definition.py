@@ -1,16 +1,16 @@
 """What a stage says about a model. The in-process engine and the Triton export both work from it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 Role = Literal["layout", "ocr", "formula"]
 Shapes = Mapping[str, tuple[int, ...]]
 """The shape of each input, less the batch axis if the model has one."""
 
 
-@dataclass(frozen=True)
-class Hub:
+class Hub(Struct, frozen=True):
     """A file on the Hugging Face hub."""
 
     repository: str
@@ -20,8 +20,7 @@ class Hub:
     companion_sha256: str | None = None
 
 
-@dataclass(frozen=True)
-class ModelDefinition:
+class ModelDefinition(Struct, frozen=True):
     name: str
     """What `Engine.run` and Triton call it: lower case and underscores."""
     role: Role

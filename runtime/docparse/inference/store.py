@@ -1,10 +1,11 @@
 """Finds each model, identifies it without a download, and prepares its graph."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from pkgutil import resolve_name
+
+from msgspec import Struct
 
 from docparse.api.inference import EngineSettings
 from docparse.errors import DocumentError, Reason, SetupError
@@ -14,8 +15,7 @@ from docparse.inference.catalogue import PACKAGE, catalogue
 from docparse.inference.definition import Hub, ModelDefinition
 
 
-@dataclass(frozen=True)
-class ModelFiles:
+class ModelFiles(Struct, frozen=True):
     model: Path
     companion: Path | None
 

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 from urllib.parse import unquote_plus
+
+from msgspec import Struct
 
 _MAX_KEY_BYTES = 1024
 _FORM_ENCODING_SENDERS = ("aws:s3", "minio:s3")
@@ -23,8 +24,7 @@ class Outcome(StrEnum):
     UNAVAILABLE = "unavailable"
 
 
-@dataclass(frozen=True)
-class Created:
+class Created(Struct, frozen=True):
     bucket: str
     keys: tuple[str, ...]
     """The key, or both readings of it where the sender's encoding is not certain."""

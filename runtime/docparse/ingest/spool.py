@@ -5,9 +5,9 @@ import secrets
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import msgspec
+from msgspec import Struct
 
 from docparse.batch.storage import Store
 from docparse.batch.threads import concurrent_map
@@ -22,8 +22,7 @@ class _Stored(msgspec.Struct):
     keys: list[str]
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Struct, frozen=True):
     name: str
     keys: Sequence[str]
     arrived: float

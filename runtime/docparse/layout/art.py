@@ -1,8 +1,7 @@
 """Pictures and vector shapes gathered into clusters, each of which may be a figure or part of one."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes, Mask, areas, as_boxes
 from docparse.grouping import components, group_bounds, holds, renumber, touching
@@ -22,8 +21,7 @@ _PROSE_LINE, _PANEL_PROSE = 30, 100
 _LARGEST_PANELS = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Art:
+class Art(Struct, frozen=True):
     box: Floats
     shapes: Floats
     """(n, 5): how many shapes of each kind it has."""

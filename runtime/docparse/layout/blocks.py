@@ -1,8 +1,8 @@
 """From labelled and linked nodes to blocks, each with one label and none inside another."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from docparse.geometry import Floats, Indexes, Mask, areas, bounds
 from docparse.grouping import components, group_bounds, holds, renumber
@@ -32,8 +32,7 @@ _SOLID = any_of(Label.TABLE, Label.FIGURE, Label.FORMULA)
 _NEVER_CELLS = any_of(Label.CAPTION, Label.FIGURE, Label.FURNITURE, Label.NOTE)
 
 
-@dataclass(frozen=True, slots=True)
-class Blocks:
+class Blocks(Struct, frozen=True):
     of_node: Indexes
     label: Indexes
     box: Floats

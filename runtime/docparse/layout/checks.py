@@ -1,8 +1,7 @@
 """What overrules the model: the file's own tags, and checks that keep text and pictures from being lost."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes, Mask, areas, as_boxes
 from docparse.grouping import holds
@@ -54,8 +53,7 @@ def forbid(labels: Floats, nodes: Mask, label: Label) -> None:
     labels[rows, (labels[rows] + _PARAGRAPH_BY_DEFAULT).argmax(axis=1)] += lost
 
 
-@dataclass(frozen=True, slots=True)
-class _Amended:
+class _Amended(Struct, frozen=True):
     labels: Floats
     links: Floats
     graph: PageGraph

@@ -1,9 +1,9 @@
 """A page as the model reads it: a node for each segment and each cluster of art, with edges to its neighbours."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes, areas
 from docparse.grouping import holds
@@ -28,8 +28,7 @@ class Slot(IntEnum):
     UP, UP_RIGHT, DOWN, LEFT, RIGHT, PREVIOUS, NEXT, HOST, TWIN = range(9)
 
 
-@dataclass(frozen=True, slots=True)
-class PageGraph:
+class PageGraph(Struct, frozen=True):
     """The segments come first, then the art."""
 
     box: Floats

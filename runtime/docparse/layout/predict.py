@@ -1,8 +1,7 @@
 """One call of the model."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats
 from docparse.inference.engine import Engine
@@ -13,8 +12,7 @@ from docparse.layout.models import FEATURES, LAYOUT, PADDED_SIZES, SLOTS
 _IMPOSSIBLE = -30.0
 
 
-@dataclass(frozen=True, slots=True)
-class Prediction:
+class Prediction(Struct, frozen=True):
     labels: Floats
     """(nodes, labels): probabilities."""
     links: Floats

@@ -1,8 +1,7 @@
 """Pages whose text runs more than one way. Each way that holds much of it is laid out as a page of its own."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.document import BlockType
 from docparse.geometry import Floats, Indexes, Mask, as_boxes, bounds, centres_inside, turn_boxes

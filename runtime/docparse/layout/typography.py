@@ -1,26 +1,24 @@
 """How each segment is set, compared with the page's body text."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes
 from docparse.glyphs import Flag, Glyphs
 from docparse.grouping import renumber
+from docparse.patterns import regex
 from docparse.text.segments import Segments
 
-_MATH_FONT = re.compile(
-    r"math|symbol|^(cm|lm|r?tx|r?px|ntx)b?(mi|sy|ex)|^ms[ab]m|^mt(mi|sy|ex)|mt-?extra", re.IGNORECASE
-)
+_MATH_FONT = regex(r"math|symbol|^(cm|lm|r?tx|r?px|ntx)b?(mi|sy|ex)|^ms[ab]m|^mt(mi|sy|ex)|mt-?extra", re.IGNORECASE)
 _STYLE_FLAGS = np.array([Flag.BOLD, Flag.ITALIC, Flag.MONOSPACE, Flag.OCR], np.uint16)
 _SIZE_STEPS = 16
 """Sizes within one such step of a natural logarithm are one size."""
 _COLOUR_BITS = 0xC0C0C0
 
 
-@dataclass(frozen=True, slots=True)
-class Typography:
+class Typography(Struct, frozen=True):
     features: Floats
     identity: Indexes
     """(n, 4): numbers that are equal where the font, the boldness, the colour and the whole style are."""

@@ -1,11 +1,10 @@
 """Lines that are set like headings, but whose words say otherwise."""
 
-import re
-
 from docparse.document import BlockType
+from docparse.patterns import regex
 
-_FRAGMENT = re.compile(r"[a-z][^.]*\.|.*[=+,;，；]")
-_WITH_FOLIO = re.compile(r"\d{2,4} +[^\W\d].*|[^\W\d]\S* .*\S +\d{2,4}")
+_FRAGMENT = regex(r"[a-z][^.]*\.|.*[=+,;，；]")
+_WITH_FOLIO = regex(r"\d{2,4} +[^\W\d].*|[^\W\d]\S* .*\S +\d{2,4}")
 _TOP_MARGIN = 0.1
 _LARGEST_RUNNING_HEAD = 1.15
 

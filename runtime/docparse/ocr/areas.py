@@ -1,8 +1,7 @@
 """Which parts of a page hold text that its text layer lacks. Sound pages get no further than a few sums."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from docparse.document import Box
 from docparse.geometry import Floats, Mask, areas, as_boxes, bounds, centres_inside, run_bounds
@@ -30,8 +29,7 @@ _FOOT_OF_PAGE = 0.85
 """Large lettering below this is a logo."""
 
 
-@dataclass(frozen=True, slots=True)
-class Area:
+class Area(Struct, frozen=True):
     box: Box
     what: str
     """For messages."""

@@ -1,9 +1,8 @@
 """What is left on a sheet once its text and rules are gone: shading, line art, pictures and stray marks."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats, Mask, areas, as_boxes, centres_inside, overlap_areas
 from docparse.ocr.rules import find_faint_rules
@@ -22,8 +21,7 @@ _SMALLEST_FILL, _SMALLEST_ART, _SMALLEST_PICTURE, _GROUPING = 0.6, 1.7, 2.5, 0.5
 _SMALLEST_MARK, _FRAME = 0.2, 0.6
 
 
-@dataclass(frozen=True, slots=True)
-class Artwork:
+class Artwork(Struct, frozen=True):
     faint_rules: Floats
     fills: Floats
     drawings: Floats

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import product
 
 import cv2
 import numpy as np
+from msgspec import Struct
 
 from docparse.api.stages import Stage
 from docparse.geometry import Affine, Floats, as_boxes
@@ -27,8 +27,7 @@ _LEAST_LENGTH_FOR_SLIGHT_ANGLE = 12.0
 _SLIGHT_ANGLE = math.radians(12)
 
 
-@dataclass(frozen=True, slots=True)
-class Core:
+class Core(Struct, frozen=True):
     """In the sheet's pixels. `angle` is in radians, clockwise, between -45° and 135°."""
 
     x: float

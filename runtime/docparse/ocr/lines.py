@@ -1,11 +1,12 @@
 """From a detected core to a line's own ink."""
 
 import math
-from dataclasses import dataclass, replace
 from typing import Self
 
 import cv2
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from docparse.document import Box
 from docparse.geometry import Affine, Floats, Indexes, Mask, as_boxes, transform_boxes
@@ -29,8 +30,7 @@ def spans(mask: Mask) -> Indexes:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(Struct, frozen=True):
     """A level band of pixels, tight around the ink."""
 
     pixels: Grey

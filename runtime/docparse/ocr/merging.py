@@ -1,9 +1,9 @@
 """Putting what was read from pixels into the page."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.document import Box
 from docparse.geometry import Affine, Floats, as_boxes, centres_inside, run_bounds, transform_boxes

@@ -1,8 +1,7 @@
 """One wrong map is so common in journals that it is put right without a model: `ðxÞ ¼ y þ 1` for `(x) = y + 1`."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.glyphs import Flag, Glyphs
 from docparse.ocr.letters import among

@@ -1,9 +1,9 @@
 """Giving each character of a reading its own ink."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes, Mask
 from docparse.ocr.letters import codes_of, usual_widths
@@ -18,8 +18,7 @@ _LIKE_OTHER_SPACES = 0.85
 _SLACK, _SNAP = 0.15, 0.14
 
 
-@dataclass(frozen=True, slots=True)
-class Placed:
+class Placed(Struct, frozen=True):
     """A read line, in the pixels of its own band."""
 
     line: Line

@@ -3,9 +3,9 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes, Mask, bounds, turn_boxes
 from docparse.glyphs import Flag, Glyphs
@@ -29,8 +29,7 @@ _SAME_IN_BOTH_CASES = "cosuvwxz"
 _NARROWED = str.maketrans("，；：？！（）△∆", ",;:?!()ΔΔ")
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(Struct, frozen=True):
     """Glyphs along one line."""
 
     rows: Indexes

@@ -1,24 +1,24 @@
 """Reading a sheet's lines, with a second look where the first may have been wrong."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.ocr.letters import WIDENED
 from docparse.ocr.lines import INK, Line
 from docparse.ocr.recognition import Reading, Recognizer
+from docparse.patterns import regex
 
 _CROWDED, _STRETCH = 2.9, 1.3
 """Characters per line height. In a narrower font, doubled letters begin to merge."""
 _SHORT_LINE, _SURE, _LOOSENING = 2.5, 0.9, 0.25
 _NARROW_ROUND = 0.82
 """Width over height: a zero is narrower than this, and the letter O wider."""
-_CAPITALS_WITH_L = re.compile(r"\b((?!Il\b)(?=l*[IVX])[IVXl]{2,}|l[A-Z]{2,}|[A-Z]+[BD-SU-Z]l[A-Z]*)\b")
+_CAPITALS_WITH_L = regex(r"\b((?!Il\b)(?=l*[IVX])[IVXl]{2,}|l[A-Z]{2,}|[A-Z]+[BD-SU-Z]l[A-Z]*)\b")
 """Roman numerals and acronyms, but not Al, HCl or Tl."""
-_NARROW_AFTER_HAN = re.compile(r"(?<=[一-鿿])[,;:?!](?![0-9])|\([^()（）]*）|（[^()（）]*\)")
-_ODD_YEAR_BRACKET = re.compile(r"〔(\d{4})[）)\]]|[（(\[](\d{4})〕")
+_NARROW_AFTER_HAN = regex(r"(?<=[一-鿿])[,;:?!](?![0-9])|\([^()（）]*）|（[^()（）]*\)")
+_ODD_YEAR_BRACKET = regex(r"〔(\d{4})[）)\]]|[（(\[](\d{4})〕")
 _SLASH_LEAN = 0.25
 _SHAKY = 0.6
 

@@ -1,11 +1,11 @@
 """Strips of pixels to characters, each with its place along the strip."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.api.stages import Stage
 from docparse.geometry import Floats, Mask
@@ -22,8 +22,7 @@ _TORN = 0.9
 _ALIKE = str.maketrans("01I。", "oll.")
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     text: str
     """Without spaces."""
     x: Floats
@@ -49,8 +48,7 @@ class Reading:
         return type(self)(self.text, self.x + np.float32(by), self.confidence, self.spaced)
 
 
-@dataclass(frozen=True, slots=True)
-class _Part:
+class _Part(Struct, frozen=True):
     strip: int
     left: int
     scale: float

@@ -3,9 +3,10 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from docparse.geometry import Floats, Mask, turn_boxes
 from docparse.glyphs import Flag, Glyphs
@@ -24,8 +25,7 @@ _REPAIRED = 0.999
 _FEWEST_HOLES, _MOST_GLYPHS_PER_CODE, _FEWEST_FOR_REREADING = 3, 3, 30
 
 
-@dataclass(frozen=True, slots=True)
-class Repair:
+class Repair(Struct, frozen=True):
     glyphs: Glyphs
     lost: int
     """How many are known to be wrong still."""

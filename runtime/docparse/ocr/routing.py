@@ -1,11 +1,12 @@
 """What to read from pixels, and what to say when that cannot be done."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from docparse.api.options import ParseOptions
 from docparse.document import Problem
@@ -28,8 +29,7 @@ _MOST_READINGS_KEPT = 5000
 _TURNED_OFF = Problem(Reason.OCR_DISABLED, "OCR is turned off")
 
 
-@dataclass(slots=True)
-class FontChecks:
+class FontChecks(Struct):
     """The lines of one document that were read to check its fonts, by a hash of their pixels.
 
     Verdicts are not kept: a page must come out the same whichever pages its process saw before.

@@ -1,10 +1,10 @@
 """Reading one area of a page from its pixels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.document import Box
 from docparse.geometry import Affine, Floats, as_boxes, centres_inside
@@ -37,8 +37,7 @@ _BLANK = 0.002
 _LONG_LINE, _LEAST_DENSITY = 5, 0.4
 
 
-@dataclass(frozen=True, slots=True)
-class Scan:
+class Scan(Struct, frozen=True):
     """In the pixels of a sheet on which the text is upright and level."""
 
     to_page: Affine

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.geometry import Floats, Indexes, as_boxes, transform_boxes
 from docparse.glyphs import ASCENT, DESCENT, Flag, Glyphs

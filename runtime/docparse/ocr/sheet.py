@@ -1,11 +1,12 @@
 """Part of a page as pixels, and how those pixels lie on the page."""
 
 import math
-from dataclasses import dataclass, replace
 from typing import Self
 
 import cv2
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from docparse.document import Box
@@ -51,8 +52,7 @@ def resize(pixels: Grey, width: int, height: int) -> Grey:
     return as_grey(cv2.resize(pixels, (width, height), interpolation=method))
 
 
-@dataclass(frozen=True, slots=True)
-class Sheet:
+class Sheet(Struct, frozen=True):
     grey: Grey
     to_page: Affine
     colour: Pixels
@@ -80,8 +80,7 @@ class Sheet:
         return replace(self, grey=grey, to_page=self.to_page @ to_old, to_colour=self.to_colour @ to_old)
 
 
-@dataclass(frozen=True, slots=True)
-class TurnedCanvas:
+class TurnedCanvas(Struct, frozen=True):
     """A canvas in the coordinates of a page that has been turned, levelled or scaled."""
 
     source: Canvas

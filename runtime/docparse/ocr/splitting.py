@@ -1,10 +1,10 @@
 """Cutting lines where the detector ran across a gutter or a cell border, and at marks that are known by shape."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.geometry import Floats, Indexes, Mask, as_boxes
 from docparse.ocr.lines import INK, Line, spans

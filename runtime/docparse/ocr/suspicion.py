@@ -1,10 +1,10 @@
 """Which fonts may be lying about their characters, judged with no model: from the shapes of the glyphs."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from docparse.geometry import Floats, Mask
@@ -12,15 +12,16 @@ from docparse.glyphs import Flag, Glyphs
 from docparse.ocr import letters
 from docparse.ocr.letters import among, codes_of, is_han
 from docparse.ocr.shapes import compare_shapes, ink_shapes, is_inkless, is_ligated, misfit_share
+from docparse.patterns import regex
 
-_NOT_TEXT = re.compile(
+_NOT_TEXT = regex(
     r"^(CM(MI|SY|EX|BSY)|MS[AB]M|EU[FSRE][MBX]|RSFS|LASY|LMMath|R?[TP]X(B?MI|B?SY|EX)|R?MT2?(MI|SY|EX)|STMARY|WASY|ESINT|XY"
     r"|LINE\d|LCIRCLE|BBM|DSROM)|TeXCMMaths?(Ital|Ext)|MathDesign|STIXMath|^Kp-.*M-|^EUEX|^bbold|New[TP]XB?MI|PazoMath|Fourier-Math"
     r"|Math(Italic|Symbols|Extension)|dings|dingbat|awesome|icons?\b|barcode",
     re.IGNORECASE,
 )
 """TeX's math fonts are read by the formula stage, and ornaments are not read at all."""
-_PI_FONT = re.compile(r"^Adv(P|Math|GreekM)|MathematicalPi|Greek(with)?Math|MathPack", re.IGNORECASE)
+_PI_FONT = regex(r"^Adv(P|Math|GreekM)|MathematicalPi|Greek(with)?Math|MathPack", re.IGNORECASE)
 """Typesetters' symbol fonts, which keep Greek letters and operators under Latin codes."""
 
 _DOUBTFUL, _CONDEMNED, _TRUSTED = 0.22, 0.4, 0.1
@@ -42,8 +43,7 @@ _FREQUENT_HAN = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Suspicion:
+class Suspicion(Struct, frozen=True):
     """Each is a mask of the page's glyphs."""
 
     doubted: Mask

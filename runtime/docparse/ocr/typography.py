@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats, Mask
 from docparse.glyphs import Flag
@@ -29,8 +29,7 @@ _STYLE_CHANGE = 1.6
 """How much evidence it takes to change style within a line."""
 
 
-@dataclass(frozen=True, slots=True)
-class Metrics:
+class Metrics(Struct, frozen=True):
     size: float
     baseline: float
     witnesses: int
@@ -87,8 +86,7 @@ def steady_sizes(metrics: Sequence[Metrics]) -> Floats:
     return size
 
 
-@dataclass(frozen=True, slots=True)
-class _Words:
+class _Words(Struct, frozen=True):
     """Sums over each word or ideograph of a line."""
 
     counts: list[int]

@@ -1,10 +1,9 @@
 """Drawing part of a PDF page."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
+from msgspec import Struct
 
 from docparse.api.stages import Stage
 from docparse.document import Box
@@ -13,8 +12,7 @@ from docparse.page import Pixels
 from docparse.timing import timed
 
 
-@dataclass(frozen=True, slots=True)
-class PdfCanvas:
+class PdfCanvas(Struct, frozen=True):
     page: pypdfium2.PdfPage
     from_display: Affine
 

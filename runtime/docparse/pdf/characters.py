@@ -1,10 +1,10 @@
 """The text layer, read into glyph arrays in the coordinates of the displayed page."""
 
-from dataclasses import dataclass
 from itertools import repeat
 
 import numpy as np
 import pypdfium2.raw as pdfium
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from docparse.document import Box
@@ -19,7 +19,8 @@ _LINE_END_HYPHEN = 2
 _SOFT_HYPHEN = 0xAD
 _SPACES = [9, 10, 13, 32, 0xA0, 0x1680, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
 _WIDTHLESS = [0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF]
-_IS_SPACE, _IS_WIDTHLESS = (np.isin(np.arange(0x10000), codes, kind="table") for codes in (_SPACES, _WIDTHLESS))
+_IS_SPACE, _IS_WIDTHLESS = np.zeros((2, 0x10000), bool)
+_IS_SPACE[_SPACES] = _IS_WIDTHLESS[_WIDTHLESS] = True
 _NO_INK = 0.02
 _MOST_TILT = np.radians(6)
 _ITALIC_SHEAR = 0.12
@@ -28,15 +29,13 @@ _OPAQUE = 200
 _WORD_SPACE = 0.22
 
 
-@dataclass(frozen=True, slots=True)
-class TextLayer:
+class TextLayer(Struct, frozen=True):
     glyphs: Glyphs
     owner: Indexes
     """The address of each glyph's text object."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Runs:
+class _Runs(Struct, frozen=True):
     """What the characters of one text object share."""
 
     size: Floats
@@ -51,22 +50,24 @@ def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine,
     every = range(max(calls.bound("FPDFText_CountChars")(text_page), 0))
     code = calls.integers("FPDFText_GetUnicode", repeat(text_page), every)
     unmapped = calls.integers("FPDFText_HasUnicodeMapError", repeat(text_page), every) == 1
-    is_space = _IS_SPACE[code.clip(0, 0xFFFF)] & ~unmapped
-    index = np.flatnonzero(~is_space & (unmapped | ~_IS_WIDTHLESS[code.clip(0, 0xFFFF)]))
+    is_space = _IS_SPACE.take(code, mode="clip") & ~unmapped
+    index = np.flatnonzero(~is_space & (unmapped | ~_IS_WIDTHLESS.take(code, mode="clip")))
     owner = calls.addresses("FPDFText_GetTextObject", repeat(text_page), index.tolist())
     index, owner = index[owner != 0], owner[owner != 0]
     if not len(index):
         return TextLayer(Glyphs.of("", as_boxes([])), owner)
 
-    addresses, firsts, run = np.unique(owner, return_index=True, return_inverse=True)
-    runs = _read_runs(text_page, addresses, index[firsts], to_display)
+    changes = np.flatnonzero(np.diff(owner, prepend=0))
+    addresses, firsts, run = np.unique(owner[changes], return_index=True, return_inverse=True)
+    run = np.repeat(run, np.diff(changes, append=len(owner)))
+    runs = _read_runs(text_page, addresses, index[changes[firsts]], to_display)
     origin, ink, cell = _read_geometry(text_page, index, to_display)
     size = _true_sizes(runs, run, ink)
     typed_space, guessed_space = _spaces_before(text_page, is_space, index)
     box = _advance_boxes(origin, ink, cell, size, runs.turn[run], guessed_space)
 
     code, unmapped = code[index], unmapped[index]
-    inkless = (ink[:, 2:] - ink[:, :2]).min(axis=1) < _NO_INK * np.minimum(size, 1)
+    inkless = np.minimum(ink[:, 2] - ink[:, 0], ink[:, 3] - ink[:, 1]) < _NO_INK * np.minimum(size, 1)
     soft = ~unmapped & (code == _SOFT_HYPHEN)
     code[soft | (~unmapped & (code == _LINE_END_HYPHEN))] = ord("-")
     unmapped |= (code < 32) | ((code >= 0x7F) & (code < 0xA0)) | ((code >= 0xFFFD) & (code <= 0xFFFF))
@@ -74,10 +75,10 @@ def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine,
     embedded = np.array([font.embedded for font in runs.fonts])[runs.font[run]]
     blank = unmapped & inkless & (embedded | (code == 32))
     typed_space[1:] |= blank[:-1]
-    ink = np.where(inkless[:, None], box, ink)
+    ink[inkless] = box[inkless]
     drawn = objects.rows_of(addresses)[run]
     flags, clips = _heed_dropped_objects(objects, drawn)
-    hidden = _out_of_sight(ink, clips, to_display, page)
+    hidden = _out_of_sight(ink, drawn, clips, to_display, page)
     flags |= runs.flags[run] | typed_space * Flag.SPACE_BEFORE | unmapped * Flag.UNMAPPED | hidden * Flag.CLIPPED
     glyphs = Glyphs(
         code=np.where(code > 0x10FFFF, 0xFFFD, code).astype(np.uint32),
@@ -182,7 +183,7 @@ def _advance_boxes(
 
 
 def _heed_dropped_objects(objects: PageObjects, drawn: Indexes) -> tuple[Indexes, Floats]:
-    """Each glyph's extra flags and its clip, in the light of the spaces and copies that PDFium skips."""
+    """Each glyph's extra flags and each object's clip, in the light of the spaces and copies that PDFium skips."""
     flags, clips = np.zeros(len(objects.type), np.intp), objects.clip.copy()
     rows = np.flatnonzero(objects.type == pdfium.FPDF_PAGEOBJ_TEXT)
     dropped = np.bincount(drawn, minlength=len(objects.type))[rows] == 0
@@ -197,10 +198,12 @@ def _heed_dropped_objects(objects: PageObjects, drawn: Indexes) -> tuple[Indexes
             # Flattened transparency draws a line once for each strip of it, under that strip's clip.
             clips[rows[:-distance][copied]] = UNCLIPPED
     within_object = np.diff(drawn, prepend=-1) == 0
-    return flags[drawn] & ~(within_object * Flag.SPACE_BEFORE), clips[drawn]
+    return flags[drawn] & ~(within_object * Flag.SPACE_BEFORE), clips
 
 
-def _out_of_sight(ink: Floats, clips: Floats, to_display: Affine, page: Box) -> Mask:
-    seen = intersect(intersect(ink, transform_boxes(clips, to_display)), as_boxes(page))
-    shut = (clips[:, 2] < clips[:, 0]) | (clips[:, 3] < clips[:, 1])
-    return np.logical_or((seen[:, 2] < seen[:, 0]) | (seen[:, 3] < seen[:, 1]), shut)
+def _out_of_sight(ink: Floats, drawn: Indexes, clips: Floats, to_display: Affine, page: Box) -> Mask:
+    windows = intersect(transform_boxes(clips, to_display), as_boxes(page))
+    shut = (clips[:, 2:] < clips[:, :2]) | (windows[:, 2:] < windows[:, :2])
+    left, top, right, bottom = windows.T.take(drawn, axis=1)
+    outside = (ink[:, 2] < left) | (ink[:, 3] < top) | (ink[:, 0] > right) | (ink[:, 1] > bottom)
+    return np.logical_or(outside, (shut[:, 0] | shut[:, 1])[drawn])

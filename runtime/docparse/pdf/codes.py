@@ -1,12 +1,12 @@
 """Code points that stand for other ones."""
 
-import re
 import unicodedata
 
 import numpy as np
 from numpy.typing import NDArray
 
 from docparse.glyphs import Font
+from docparse.patterns import regex
 
 _SYMBOL_AREA = 0xF000
 _SYMBOL_LOW = " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"
@@ -16,7 +16,7 @@ _WINGDINGS = dict(
     zip(b"lnopqruv\x9f\xa1\xa7\xa8\xb2\xd8\xe0\xe8\xf0\xfb\xfc\xfd\xfe", "●■□□❑❒◆❖•○▪☐✧➢→➔⇨✗✓☒☑", strict=True)
 )
 _WINGDINGS_2 = dict(zip(b"OPQRST\x97\x98\x99\xa3", "✗✓☒☑☒☒•●○☐", strict=True))
-_DINGBAT_FONT = re.compile(r"(?i)wingdings[23]?|webdings")
+_DINGBAT_FONT = regex(r"(?i)wingdings[23]?|webdings")
 # Adobe's old-style digits and small capitals; one publisher's fonts have them 0x600 lower.
 _OLD_STYLE = frozenset([*range(0xF730, 0xF73A), *range(0xF761, 0xF77B)])
 _RADICALS = range(0x2F00, 0x2FD6)

@@ -1,9 +1,8 @@
 """One PDF page as `PageContent`."""
 
-from dataclasses import replace
-
 import numpy as np
 import pypdfium2
+from msgspec.structs import replace
 
 from docparse.document import Box
 from docparse.geometry import Affine, as_boxes, transform_boxes

@@ -1,10 +1,10 @@
 """Paths and images sorted into rules, fills, drawings and pictures."""
 
-from dataclasses import dataclass
 from itertools import chain, repeat
 
 import numpy as np
 import pypdfium2.raw as pdfium
+from msgspec import Struct
 
 from docparse.document import Box
 from docparse.geometry import Affine, Floats, Indexes, Mask, as_boxes, run_bounds, transform_boxes
@@ -20,8 +20,7 @@ _RECTANGLE_POINTS = 6
 _NEAR_WHITE = 253
 
 
-@dataclass(frozen=True, slots=True)
-class Graphics:
+class Graphics(Struct, frozen=True):
     rules: Floats
     fills: Floats
     drawings: Floats
@@ -31,8 +30,7 @@ class Graphics:
     cover_addresses: Indexes
 
 
-@dataclass(frozen=True, slots=True)
-class _Outlines:
+class _Outlines(Struct, frozen=True):
     """The points of many paths, cut into subpaths."""
 
     path: Indexes

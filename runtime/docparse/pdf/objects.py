@@ -1,12 +1,12 @@
 """A page's objects, with Form XObjects opened up."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 import pypdfium2.raw as pdfium
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from docparse.geometry import Affine, Floats, Indexes, transform_boxes
@@ -14,10 +14,10 @@ from docparse.pdf import calls
 from docparse.pdf.calls import Handle
 
 UNCLIPPED = np.array([-1e9, -1e9, 1e9, 1e9], np.float32)
+_INWARD = np.array([1, 1, -1, -1], np.float32)
 
 
-@dataclass(frozen=True, slots=True)
-class PageObjects:
+class PageObjects(Struct, frozen=True):
     """In the order in which they are drawn."""
 
     address: Indexes
@@ -83,7 +83,7 @@ def read_colors(name: str, objects: list[Handle]) -> NDArray[np.uint32]:
 
 def intersect(boxes: Floats, others: Floats) -> Floats:
     """Where they do not meet, the result has a negative side."""
-    return np.hstack([np.maximum(boxes[:, :2], others[..., :2]), np.minimum(boxes[:, 2:], others[..., 2:])])
+    return np.maximum(boxes * _INWARD, others * _INWARD) * _INWARD
 
 
 def _clips(objects: list[Handle], to_page: Affine) -> Floats:

@@ -1,8 +1,7 @@
 """Text that is drawn more than once."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.glyphs import Flag, Glyphs
 

@@ -1,20 +1,19 @@
 """One attempt, with qpdf, to recover a file that PDFium refuses or that is cut short."""
 
 import io
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import pikepdf
+from msgspec import Struct
 
 from docparse.document import Problem
 from docparse.errors import DocumentError, Reason
+from docparse.patterns import regex
 
-_ENDS_INSIDE_OBJECT = re.compile(r"EOF|expected endstream|expected endobj")
+_ENDS_INSIDE_OBJECT = regex(r"EOF|expected endstream|expected endobj")
 
 
-@dataclass(frozen=True, slots=True)
-class Repaired:
+class Repaired(Struct, frozen=True):
     data: bytes
     lost_pages: frozenset[int]
     problems: list[Problem]

@@ -1,7 +1,5 @@
 """Headings in a tagged PDF's structure tree."""
 
-import re
-
 import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -9,9 +7,10 @@ import pypdfium2.raw as pdfium
 from docparse.document import Box
 from docparse.geometry import Indexes, bounds
 from docparse.glyphs import Glyphs
+from docparse.patterns import regex
 from docparse.pdf import calls
 
-_HEADING = re.compile(r"H([1-6])|Title")
+_HEADING = regex(r"H([1-6])|Title")
 _LEAVES = frozenset({"P", "Table", "L", "Figure", "TOC", "Span", "Link"})
 
 

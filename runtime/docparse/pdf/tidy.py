@@ -1,20 +1,20 @@
 """From what PDFium reports to one glyph per character that a reader sees."""
 
-import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.geometry import Indexes, turn_boxes
 from docparse.glyphs import Flag, Glyphs
+from docparse.patterns import regex
 from docparse.pdf.calls import ranks
 from docparse.pdf.characters import TextLayer
 from docparse.pdf.codes import plain_codes
 from docparse.scripts import is_ideographic
 
 _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
-_TEX_EXTENSION = re.compile(r"(?i)ex\d*$|extension|-Ex-")
+_TEX_EXTENSION = regex(r"(?i)ex\d*$|extension|-Ex-")
 _CELL_OVERLAP = 0.15
 
 

@@ -1,9 +1,9 @@
 """Text that is drawn and still cannot be seen."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 import pypdfium2.raw as pdfium
+from msgspec import Struct
+from msgspec.structs import replace
 
 from docparse.document import Box
 from docparse.geometry import Affine, Floats, Indexes, Mask, areas, bounds, centres_inside
@@ -21,8 +21,7 @@ _UNSEEN = Flag.INVISIBLE | Flag.CLIPPED
 _LEAST_CONTRAST, _BLANK_SHARE = 6, 0.8
 
 
-@dataclass(frozen=True, slots=True)
-class LargePicture:
+class LargePicture(Struct, frozen=True):
     address: int
     box: Box
     dpi: float

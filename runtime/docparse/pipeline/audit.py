@@ -1,8 +1,7 @@
 """The promise that no character disappears, kept and then checked."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.document import BlockType, Page, Problem, Route
 from docparse.errors import Reason

@@ -1,6 +1,6 @@
 """One page, from its content to its record."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from docparse import formulas, layout, tables
 from docparse.api.options import ParseOptions

@@ -1,8 +1,7 @@
 """Drawing part of a decoded image."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from PIL import Image
 
 from docparse.api.stages import Stage
@@ -11,8 +10,7 @@ from docparse.page import Pixels
 from docparse.timing import timed
 
 
-@dataclass(frozen=True, slots=True)
-class ImageCanvas:
+class ImageCanvas(Struct, frozen=True):
     image: Image.Image
     """Grey or RGB."""
     dpi: float

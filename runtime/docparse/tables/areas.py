@@ -1,9 +1,9 @@
 """Where to look for tables: the layout model's proposals, reconciled with the frames that rules draw."""
 
-from dataclasses import dataclass
 from statistics import median
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.document import Box
 from docparse.geometry import Indexes, as_boxes, bounds
@@ -22,8 +22,7 @@ _SAME_LINE = 0.25
 """In ems."""
 
 
-@dataclass(frozen=True, slots=True)
-class Area:
+class Area(Struct, frozen=True):
     segments: Indexes
     frame: Box | None
     proposed: bool

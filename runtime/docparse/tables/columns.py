@@ -1,8 +1,9 @@
 """Column boundaries, from plumb rules and from the gutters that most lines leave."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
 from itertools import groupby, pairwise
+
+from msgspec import Struct
 
 from docparse.geometry import Floats
 from docparse.tables import cues
@@ -19,8 +20,7 @@ _SUPPORT_PER_CROSSING = 0.6
 _SUPPORT_IN_A_BOX = 0.55
 
 
-@dataclass(frozen=True, slots=True)
-class Columns:
+class Columns(Struct, frozen=True):
     edges: list[float]
     """One more than there are columns."""
     drawn: list[bool]

@@ -1,11 +1,11 @@
 """Where rules and shading outline something that may be a table."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from enum import Enum, auto
 from itertools import groupby, pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.document import Box
 from docparse.geometry import Floats, Mask, as_boxes, bounds, overlap_areas

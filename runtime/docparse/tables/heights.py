@@ -1,8 +1,9 @@
 """Row spans: cells that reach over the rows above and below their text."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from docparse.tables import cues
 from docparse.tables.phrases import Phrase
@@ -15,8 +16,7 @@ _OFF_THE_ROW = 0.25
 """In ems."""
 
 
-@dataclass(slots=True, eq=False)
-class Patch:
+class Patch(Struct, eq=False):
     """A cell in the making. Its bounds are inclusive."""
 
     top: int
@@ -34,8 +34,7 @@ class Patch:
         return all(phrase.value for phrase in self.phrases)
 
 
-@dataclass(slots=True)
-class Board:
+class Board(Struct):
     """The cell at each position of a table."""
 
     sheet: Sheet

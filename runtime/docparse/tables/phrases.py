@@ -1,10 +1,10 @@
 """A table's text as lines of phrases: words too close together to be in different cells."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes, Mask, run_bounds, turn_boxes
 from docparse.glyphs import DESCENT, Flag, Glyphs
@@ -29,8 +29,7 @@ _SIGNS = "±×→=~∼<>≤≥/"
 _OPERATORS = frozenset(_SIGNS + "+")
 
 
-@dataclass(slots=True, eq=False)
-class Phrase:
+class Phrase(Struct, eq=False):
     text: str
     glyphs: tuple[int, ...]
     x0: float

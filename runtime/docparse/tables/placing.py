@@ -1,8 +1,7 @@
 """Tables put among the page's regions, and what they leave of the regions that they took from."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.document import FURNITURE, BlockType
 from docparse.geometry import Floats, Indexes, areas, as_boxes, bounds, overlap_areas, turn_boxes

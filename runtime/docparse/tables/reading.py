@@ -1,8 +1,8 @@
 """The tables in one area of a page."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from docparse.document import BlockType, Box
 from docparse.geometry import Indexes, Mask, as_boxes, bounds, turn_boxes
@@ -24,15 +24,13 @@ _RULE_REACH = 1.2
 _CONFIDENCE_UNPROPOSED = 0.8
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
+class Found(Struct, frozen=True):
     table: Region
     ornaments: Indexes
     """Leader dots and typed rules, which are in no cell."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Text:
+class _Text(Struct, frozen=True):
     view: View
     """With the typed rules among its own."""
     rows: Indexes
@@ -41,8 +39,7 @@ class _Text:
     ornaments: Indexes
 
 
-@dataclass(frozen=True, slots=True)
-class _Measured:
+class _Measured(Struct, frozen=True):
     text: _Text
     frame: Box | None
     sheet: Sheet

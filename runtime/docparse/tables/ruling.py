@@ -1,9 +1,9 @@
 """Rules and shading, mended into whole lines."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.document import Box
 from docparse.geometry import Floats, Indexes, Mask, areas, turn_boxes
@@ -15,8 +15,7 @@ _SHORTEST = 4.0
 _MOST_FILLS_COMPARED = 64
 
 
-@dataclass(frozen=True, slots=True)
-class Ruling:
+class Ruling(Struct, frozen=True):
     level: Floats
     """(n, 3): y, x0, x1, sorted by y."""
     plumb: Floats

@@ -1,8 +1,9 @@
 """Whether a line of text begins a row or continues the last one, judged by the text alone."""
 
-from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
+
+from msgspec import Struct, field
 
 from docparse.tables import cues
 from docparse.tables.phrases import Line, Phrase
@@ -28,8 +29,7 @@ _SPACE = 0.3
 _EXACT = 0.1
 
 
-@dataclass(slots=True)
-class Row:
+class Row(Struct):
     band: int
     lines: list[int] = field(default_factory=list)
     opening: dict[int, Phrase] = field(default_factory=dict)

@@ -1,9 +1,9 @@
 """One table's lines of text, measured against its columns and rules."""
 
-from dataclasses import dataclass
 from statistics import median
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats, Mask
 from docparse.tables.columns import Columns, find_columns
@@ -23,8 +23,7 @@ _LOWEST_EMPTY_ROW = 1.1
 _BREAK_IN_A_RULE = 0.6
 
 
-@dataclass(frozen=True, slots=True)
-class Sheet:
+class Sheet(Struct, frozen=True):
     lines: list[Line]
     columns: Columns
     em: float

@@ -1,10 +1,10 @@
 """Whether a grid is a table, or only text that lines up."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.document import Box
 from docparse.geometry import areas, centres_inside, overlap_areas
@@ -21,8 +21,7 @@ _FEWEST_BARS = _FEWEST_TICKS = 4
 _SPARSE, _HALF_FULL, _DENSE = 0.3, 0.55, 0.7
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(Struct, frozen=True):
     """What is known of an area besides its text. Less is asked of a proposed table, and more of part of a figure."""
 
     proposed: bool
@@ -30,8 +29,7 @@ class Evidence:
     in_figure: bool
 
 
-@dataclass(frozen=True, slots=True)
-class _Census:
+class _Census(Struct, frozen=True):
     rows: list[list[Patch]]
     cells: set[Patch]
     divided: int

@@ -1,9 +1,9 @@
 """A page turned so that the text of the tables sought runs right."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.document import Box
 from docparse.geometry import Floats, Indexes, as_boxes, turn_boxes
@@ -12,8 +12,7 @@ from docparse.tables.ruling import Ruling
 from docparse.text.segments import Segments
 
 
-@dataclass(frozen=True, slots=True)
-class BoxIndex:
+class BoxIndex(Struct, frozen=True):
     """Boxes that can be looked up by where their centres are."""
 
     boxes: Floats
@@ -34,8 +33,7 @@ class BoxIndex:
         return self.order[first:last][(x >= box[0]) & (x <= box[2])]
 
 
-@dataclass(frozen=True, slots=True)
-class View:
+class View(Struct, frozen=True):
     content: PageContent
     segments: Segments
     turn: int

@@ -1,11 +1,11 @@
 """Sorting the glyphs of many groups into lines, all at once."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes, Mask
 from docparse.glyphs import Glyphs
+from docparse.grouping import order_within
 from docparse.text.runs import SCRIPT_SHIFT, Runs, find_runs, main_glyphs, own_frames, starts_of
 
 _DROP_CAP_SIZE = 1.9
@@ -13,8 +13,7 @@ _LINE_SHIFT = 0.45
 _COLLISIONS = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Lines:
+class Lines(Struct, frozen=True):
     """Group after group, top to bottom."""
 
     order: Indexes
@@ -34,10 +33,12 @@ def find_lines(glyphs: Glyphs, group: Indexes, is_mark: Mask) -> Lines:
     runs = find_runs(boxes, glyphs.size, family)
     run = np.repeat(np.arange(len(runs.starts)), runs.counts)
     line = _number_lines(runs, family[runs.starts])[run]
-    order = np.lexsort((is_mark, boxes[:, 0], line))
-    tangled = _overprinted_lines(boxes[order], line[order], run[order])
+    left = boxes[:, 0].copy()
+    left[is_mark] = np.nextafter(left[is_mark], np.float32(np.inf))
+    order = order_within(line, left)
+    tangled = _overprinted_lines(boxes.take(order, axis=0), line[order], run[order])
     if len(tangled):
-        order = np.lexsort((is_mark, boxes[:, 0], run * np.isin(line, tangled), line))
+        order = np.lexsort((left, run * np.isin(line, tangled), line))
     starts = starts_of(np.diff(line[order]) != 0)
     counts = np.diff(starts, append=len(order))
     size = glyphs.size[order]
@@ -45,7 +46,7 @@ def find_lines(glyphs: Glyphs, group: Indexes, is_mark: Mask) -> Lines:
     firsts = starts[counts > 1]
     caps = firsts[size[firsts] > _DROP_CAP_SIZE * size[firsts + 1]]
     size[caps] = size[caps + 1]
-    return Lines(order, starts, counts, boxes[order], main_glyphs(size, starts, counts))
+    return Lines(order, starts, counts, boxes.take(order, axis=0), main_glyphs(size, starts, counts))
 
 
 def _number_lines(runs: Runs, family: Indexes) -> Indexes:

@@ -1,9 +1,9 @@
 """Accents drawn as glyphs of their own."""
 
 import unicodedata
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.geometry import Indexes, Mask, turn_boxes
 from docparse.glyphs import Flag, Glyphs

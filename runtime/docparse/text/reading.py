@@ -2,10 +2,11 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from docparse.document import Box, Span
@@ -24,8 +25,7 @@ _FORMULA = 0xFFFC
 _ROOM_FOR_MORE = 3.0
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(Struct, frozen=True):
     spans: list[Span]
     left: float
     right: float
@@ -36,8 +36,7 @@ class Line:
     """It is known to start inside a word."""
 
 
-@dataclass(slots=True)
-class Passage:
+class Passage(Struct):
     """The text of one group."""
 
     is_word: WordTest

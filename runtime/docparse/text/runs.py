@@ -1,12 +1,12 @@
 """Glyphs that follow each other both in the content and on the page."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from docparse.geometry import Floats, Indexes, Mask, turn_boxes
 from docparse.glyphs import DESCENT, Glyphs
+from docparse.grouping import order_within
 
 WIDE_GAP = 0.9
 """In ems: wider than a word space, narrower than a gutter."""
@@ -28,8 +28,7 @@ def own_frames(glyphs: Glyphs) -> Floats:
     return boxes
 
 
-@dataclass(frozen=True, slots=True)
-class Runs:
+class Runs(Struct, frozen=True):
     starts: Indexes
     counts: Indexes
     left: Floats
@@ -68,8 +67,9 @@ def starts_of(breaks: Mask) -> Indexes:
 
 def main_glyphs(size: Floats, starts: Indexes, counts: Indexes) -> Indexes:
     """A glyph of each run in its body size: the median by size, weighted so that scripts count for little."""
-    order = np.lexsort((size, np.repeat(np.arange(len(starts)), counts)))
-    weight = np.cumsum(size[order].astype(np.float64) ** 3)
+    order = order_within(np.repeat(np.arange(len(starts)), counts), size)
+    ordered = size[order].astype(np.float64)
+    weight = np.cumsum(ordered * ordered * ordered)
     totals = weight[starts + counts - 1]
     halfway = (totals + np.concatenate([[0], totals[:-1]])) / 2
     main: Indexes = order[np.searchsorted(weight, halfway).clip(starts, starts + counts - 1)]

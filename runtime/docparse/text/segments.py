@@ -1,13 +1,14 @@
 """Segments: the pieces of a line between wide gaps. They are what layout and tables reason about."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from docparse.geometry import Floats, Indexes, as_boxes, run_bounds
 from docparse.glyphs import Flag
+from docparse.grouping import order_within
 from docparse.page import PageContent
 from docparse.scripts import is_ideographic
 from docparse.text.runs import (
@@ -25,8 +26,7 @@ _TOUCHING = 0.5
 _SAME_BASELINE = 0.25
 
 
-@dataclass(frozen=True, slots=True)
-class Segments:
+class Segments(Struct, frozen=True):
     """In content order. Every glyph of the page is in exactly one."""
 
     glyphs: Indexes
@@ -65,16 +65,18 @@ def find_segments(content: PageContent) -> Segments:
     boxes = own_frames(glyphs)
     runs = find_runs(boxes, glyphs.size, glyphs.turn.astype(np.intp))
     segment = np.repeat(_join_touching(runs, glyphs.turn[runs.starts]), runs.counts)
-    order = np.lexsort((boxes[:, 0], segment))
+    order = order_within(segment, boxes[:, 0])
     starts = starts_of(np.diff(segment[order]) != 0)
     counts = np.diff(starts, append=len(order))
     size, code = glyphs.size[order], glyphs.code[order]
-    spaced = word_breaks(boxes[order], size, glyphs.has(Flag.SPACE_BEFORE)[order], is_ideographic(code), starts)
+    spaced = word_breaks(
+        boxes.take(order, axis=0), size, glyphs.has(Flag.SPACE_BEFORE)[order], is_ideographic(code), starts
+    )
     text, offsets = spaced_text(code, spaced)
     edges = [*offsets[starts].tolist(), len(text)]
     main = order[main_glyphs(size, starts, counts)]
     texts = [text[start:stop] for start, stop in pairwise(edges)]
-    box = run_bounds(glyphs.box[order], starts)
+    box = run_bounds(glyphs.box.take(order, axis=0), starts)
     return Segments(order, starts, counts, box, glyphs.size[main], glyphs.turn[main], main, texts)
 
 

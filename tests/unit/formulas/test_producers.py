@@ -1,11 +1,10 @@
 """The habits of TeX, Word and MathType, on glyphs laid out as each of them does it."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 import docparse
 from docparse.api.options import ParseOptions

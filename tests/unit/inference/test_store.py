@@ -5,12 +5,12 @@ import os
 import subprocess
 import sys
 import threading
-from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import huggingface_hub.constants
 import onnx
 import pytest
+from msgspec.structs import replace
 
 from docparse.api.inference import EngineSettings
 from docparse.errors import DocumentError, Reason, SetupError

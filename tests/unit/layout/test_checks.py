@@ -1,10 +1,9 @@
 """What holds even when the model is wrong."""
 
-from dataclasses import replace
-
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from docparse.geometry import as_boxes
 from docparse.glyphs import Glyphs

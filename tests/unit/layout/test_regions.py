@@ -1,9 +1,8 @@
 """The shipped model, on pages from a typesetter that it was not trained on."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from docparse.glyphs import Flag, Font
 from tests.support.pdfs import CHINESE, HEIGHT, PARAGRAPHS, TITLE, article, paragraph, write

@@ -1,10 +1,9 @@
 """What holds of every page, however its text and rules fall."""
 
-from dataclasses import replace
-
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from docparse.document import BlockType
 from docparse.geometry import as_boxes, bounds, turn_boxes

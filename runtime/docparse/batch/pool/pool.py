@@ -6,7 +6,6 @@ import tempfile
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from itertools import count
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
@@ -14,6 +13,7 @@ from threading import Condition, Thread
 from typing import Self
 
 import msgspec
+from msgspec import Struct, field
 
 from docparse.batch.meter import Meter
 from docparse.batch.pool.forks import ForkServer
@@ -32,8 +32,7 @@ class PoolClosedError(Exception):
     """The run is stopping."""
 
 
-@dataclass(eq=False)
-class _Lane:
+class _Lane(Struct, eq=False):
     """The requests of one document, for at most `width` workers at once."""
 
     requests: deque[Request]

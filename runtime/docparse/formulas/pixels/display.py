@@ -1,11 +1,11 @@
 """Display formulas on a scan. OCR sees them in scraps or not at all, so they are found in the ink between the lines."""
 
 import re
-from dataclasses import dataclass
 from itertools import compress
 
 import cv2
 import numpy as np
+from msgspec import Struct
 
 from docparse.document import FURNITURE, BlockType, Box
 from docparse.formulas.columns import Columns
@@ -19,6 +19,7 @@ from docparse.geometry import Indexes, Mask, as_boxes, bounds, centres_inside
 from docparse.glyphs import Flag
 from docparse.inference.engine import Engine
 from docparse.page import PageContent, Region
+from docparse.patterns import regex
 from docparse.scripts import is_ideographic
 
 # All in ems.
@@ -26,20 +27,18 @@ _JOIN_ACROSS, _JOIN_DOWN, _JOIN_IN_ROW, _STACK_GAP = 1.3, 0.55, 4.5, 1.15
 _INDENT, _TALLEST, _TALLEST_FIGURE = 1.9, 12, 7
 _BAR_REACH, _GRAIN, _SPECK = 0.2, 0.125, 0.3
 _PARAGRAPH_WORDS, _SURE_OCR = 5, 0.95
-_READ_AS_TAG = re.compile(rf"\\quad({TAG.pattern})$")
-_ENDING_TAG = re.compile(rf"(?:^|(?<=[\s,.])){TAG.pattern}$")
-_RELATED = re.compile("[=<>≤≥≈≡→∈+∑∫]")
+_READ_AS_TAG = regex(rf"\\quad({TAG.pattern})$")
+_ENDING_TAG = regex(rf"(?:^|(?<=[\s,.])){TAG.pattern}$")
+_RELATED = regex("[=<>≤≥≈≡→∈+∑∫]")
 
 
-@dataclass(slots=True)
-class _Candidate:
+class _Candidate(Struct):
     blots: Indexes
     box: Box
     tag: "_Tag | None" = None
 
 
-@dataclass(frozen=True, slots=True)
-class _Tag:
+class _Tag(Struct, frozen=True):
     text: str
     rows: Indexes
     box: Box

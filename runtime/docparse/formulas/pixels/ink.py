@@ -1,10 +1,10 @@
 """Part of a page as separate blots of ink, from which the model's inputs are cut."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import cv2
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from docparse.document import Box
@@ -22,8 +22,7 @@ Image = NDArray[np.uint8]
 """Ink is bright, and paper 0."""
 
 
-@dataclass(frozen=True, slots=True)
-class Crop:
+class Crop(Struct, frozen=True):
     """A formula's ink, alone."""
 
     image: Image
@@ -45,8 +44,7 @@ class Crop:
         return np.pad(scaled, padding[::-1]).astype(np.uint8)[None, None]
 
 
-@dataclass(frozen=True, slots=True)
-class Ink:
+class Ink(Struct, frozen=True):
     darkness: Image
     labels: NDArray[np.int32]
     """Each pixel's blot, counted from 1."""

@@ -1,11 +1,10 @@
 """Formulas within scanned lines: the spotter finds them, and their LaTeX stands in for what OCR made of them."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.document import Box
 from docparse.formulas.pixels.ink import Crop, Ink, column_at
@@ -16,6 +15,7 @@ from docparse.geometry import Floats, Indexes, Mask, as_boxes, bounds, centres_i
 from docparse.glyphs import Flag, Glyphs
 from docparse.inference.engine import Engine
 from docparse.page import InlineFormula, PageContent
+from docparse.patterns import regex
 from docparse.scripts import is_ideographic
 
 # All in ems.
@@ -25,13 +25,12 @@ _SAME_LINE = 0.9
 _NEIGHBOUR_DEPTH, _NEIGHBOUR_HEIGHT = 0.27, 0.78
 _CONTEXT, _LINE_END, _WORD_GAP, _WIDEST_GAP = 0.15, 0.6, 0.2, 1.5
 _FEWEST_WITHOUT_RELATION, _SURE_OCR = 4, 0.9
-_NEVER_IN_FORMULAS = re.compile("[①-⓿\u3040-\u9fff]")
-_OPERAND = re.compile(r"[\w∀-⋿]")
+_NEVER_IN_FORMULAS = regex("[①-⓿\u3040-\u9fff]")
+_OPERAND = regex(r"[\w∀-⋿]")
 _IN_FORMULA, _SURELY_FORMULA, _DESPITE_OCR = 0.5, 0.75, 0.85
 
 
-@dataclass(frozen=True, slots=True)
-class _Stretch:
+class _Stretch(Struct, frozen=True):
     """Part of a line."""
 
     line: ScannedLine

@@ -3,9 +3,9 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from docparse.formulas.models import DECODER, ENCODER, SPOTTER
 from docparse.formulas.pixels.ink import Crop
@@ -20,8 +20,7 @@ _PRIOR_TOKENS = 3
 _BLOTS_PER_STROKE = 1.6
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     latex: str = ""
     tokens: Sequence[str] = ()
     confidence: float = 0.0

@@ -5,20 +5,21 @@ from collections.abc import Sequence
 
 from docparse.formulas.symbols import KINDS, LATEX, Kind, word_set
 from docparse.formulas.writing import environment, join
+from docparse.patterns import regex
 
 _RELATIONS = frozenset(LATEX[character] for character, kind in KINDS.items() if kind is Kind.RELATION)
 _TWO_ARGUMENTS = {r"\frac{": "}{", r"\binom{": "}{", r"\overset{": "}{", r"\sqrt[": "]{"}
 _ENDS = frozenset(("}", "}{", "]{", "&", r"\\", ""))
 _PAIRS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
 _MATRICES = {"()": "pmatrix", "[]": "bmatrix", r"\{\}": "Bmatrix", "||": "vmatrix", r"\|\|": "Vmatrix"}
-_TALL = re.compile(r"\\(?:frac|sum|prod|int|begin|left.*\\right)\b")
-_REPEATS = re.compile(r"(?:^| )((?:\S+ ){1,12}?)\1{15}")
-_AS_IN_TEXT = re.compile(r"\\math(?:rm|sf)\{ [^}]*\}|[_^]\{ [\d ,*]*\}|\^\{ \\(?:circ|dagger) \}")
+_TALL = regex(r"\\(?:frac|sum|prod|int|begin|left.*\\right)\b")
+_REPEATS = regex(r"(?:^| )((?:\S+ ){1,12}?)\1{15}")
+_AS_IN_TEXT = regex(r"\\math(?:rm|sf)\{ [^}]*\}|[_^]\{ [\d ,*]*\}|\^\{ \\(?:circ|dagger) \}")
 _SIGNS_IN_TEXT = _RELATIONS | word_set(
     r"\pm \times \cdot \bullet \circ \star \ldots \cdots \quad \dagger \langle \rangle \flat \sharp \triangle \square"
     r" \underline{"
 )
-_WORDS = re.compile(r"\\mathrm\{[a-zA-Z~]{2,}\}")
+_WORDS = regex(r"\\mathrm\{[a-zA-Z~]{2,}\}")
 _DEEPEST = 12
 
 

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from tritonclient.grpc import model_config_pb2 as pb
 from tritonclient.utils import np_to_triton_dtype
 
@@ -21,8 +21,7 @@ NATIVE_BACKENDS = ("cpu", "cuda", "tensorrt")
 _QUEUE_DELAY_MICROSECONDS = 500
 
 
-@dataclass(frozen=True)
-class Serving:
+class Serving(Struct, frozen=True):
     backend: TritonBackend
     instances: int = 1
     max_queue: int = 0

@@ -6,11 +6,11 @@ import re
 import time
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import grpc
+from msgspec import Struct
 from tritonclient.grpc import service_pb2
 
 from docparse.api.inference import EngineSettings
@@ -21,6 +21,7 @@ from docparse.inference.rows import concatenate, split_rows
 from docparse.inference.store import ModelStore
 from docparse.inference.triton.connection import config_types, connect, decode, encode
 from docparse.inference.triton.contract import Description, bucket_model, model_version
+from docparse.patterns import regex
 from docparse.timing import timed
 
 _MAX_IN_FLIGHT = 64
@@ -31,12 +32,11 @@ _CHANNEL_SECONDS = 60
 _Code = grpc.StatusCode
 _PASSING = {_Code.UNAVAILABLE, _Code.DEADLINE_EXCEEDED, _Code.RESOURCE_EXHAUSTED, _Code.CANCELLED, _Code.NOT_FOUND}
 _REFUSED = {_Code.UNAUTHENTICATED, _Code.PERMISSION_DENIED, _Code.UNIMPLEMENTED}
-_BAD_CERTIFICATE = re.compile(r"CERTIFICATE_VERIFY_FAILED|Hostname Verification|not in peer certificate", re.I)
+_BAD_CERTIFICATE = regex(r"CERTIFICATE_VERIFY_FAILED|Hostname Verification|not in peer certificate", re.I)
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class ServedModel:
+class ServedModel(Struct, frozen=True):
     description: Description
     max_batch: int
     input_types: Mapping[str, Any]

@@ -1,0 +1,18 @@
+"""Regular expressions that compile on first use. A page needs few of them, and all would take a tenth of start-up."""
+
+import re
+from typing import Any, cast
+
+
+class _Deferred:
+    def __init__(self, source: str, flags: int) -> None:
+        self.pattern, self._flags = source, flags
+
+    def __getattr__(self, name: str) -> Any:
+        method = getattr(re.compile(self.pattern, self._flags), name)
+        setattr(self, name, method)
+        return method
+
+
+def regex(source: str, flags: int = 0) -> re.Pattern[str]:
+    return cast(re.Pattern[str], _Deferred(source, flags))
