@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -14,38 +15,47 @@ _DOCUMENTS_PER_SHARD = 200
 log = logging.getLogger(__name__)
 
 
-def _examples(pages: Path, seed: int) -> list[examples.Example]:
-    return examples.examples(samples.read(pages), seed)
+def _generated_examples(work: Path, shard: int) -> Path:
+    def typeset() -> list[samples.Sample]:
+        press = Press(work / "packages", corpus.load(work / "packages", work / "corpus.json"))
+        return press.samples(range(shard * _DOCUMENTS_PER_SHARD, (shard + 1) * _DOCUMENTS_PER_SHARD))
+
+    pages = samples.ensure(work / "pages" / f"generated-{shard:03}.pickle", typeset)
+    return samples.ensure(work / "examples" / pages.name, lambda: examples.examples(samples.read(pages), shard))
+
+
+def _real_examples(work: Path, files: list[Path]) -> Path:
+    def disguise() -> list[examples.Example]:
+        by_kind = samples.read(pages)
+        # Office documents are the scarcest, so each is seen in two disguises.
+        return examples.examples(by_kind[real.TEX] + 2 * by_kind[real.OFFICE], seed=0)
+
+    pages = samples.ensure(work / "pages" / "real.pickle", partial(real.samples, files))
+    return samples.ensure(work / "examples" / pages.name, disguise)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="folder for packages, pages, checkpoints and layout.onnx")
-    parser.add_argument("--shards", type=int, default=36, help=f"of {_DOCUMENTS_PER_SHARD} generated documents each")
-    parser.add_argument("--epochs", type=int, default=15)
+    parser.add_argument("--shards", type=int, default=48, help=f"of {_DOCUMENTS_PER_SHARD} generated documents each")
+    parser.add_argument("--epochs", type=int, default=16)
     parser.add_argument("--seed", type=int, default=0, help="of the first weights and of the order of batches")
-    parser.add_argument("--start", type=Path, help="a checkpoint to take the first weights from")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     work: Path = arguments.work
 
-    packages = sources.fetch(work)
-    press = Press(packages, corpus.load(packages, work / "corpus.json"))
-    training, validation = real.split(packages)
-    makers = {"real": partial(real.samples, training)}
-    for shard in range(arguments.shards):
-        seeds = range(shard * _DOCUMENTS_PER_SHARD, (shard + 1) * _DOCUMENTS_PER_SHARD)
-        makers[f"generated-{shard:03}"] = partial(press.samples, seeds)
-    data: list[examples.Example] = []
-    for seed, (name, make) in enumerate(makers.items()):
-        pages = samples.ensure(work / "pages" / f"{name}.pickle", make)
-        data += samples.read(samples.ensure(work / "examples" / pages.name, partial(_examples, pages, seed)))
-        log.info("%s: %d examples so far", name, len(data))
+    corpus.load(sources.fetch_material(work), work / "corpus.json")
+    training, validation = real.split(sources.fetch_documents(work))
+    with ProcessPoolExecutor() as pool:
+        held_out = pool.submit(samples.ensure, work / "validation.pickle", partial(real.samples, validation))
+        parts = [pool.submit(_real_examples, work, training)]
+        parts += [pool.submit(_generated_examples, work, shard) for shard in range(arguments.shards)]
+    data: list[examples.Example] = [example for part in parts for example in samples.read(part.result())]
+    log.info("%d examples", len(data))
 
-    network = fit.fit(data, arguments.epochs, arguments.seed, work / "checkpoint.pt", arguments.start)
+    network = fit.fit(data, arguments.epochs, arguments.seed, work / "checkpoint.pt")
     fit.export(network, work / "layout.onnx")
-    held_out = samples.read(samples.ensure(work / "validation.pickle", partial(real.samples, validation)))
-    print(json.dumps(validate(held_out, work / "layout.onnx"), indent=1))
+    print(json.dumps(validate(samples.read(held_out.result()), work / "layout.onnx"), indent=1))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
 """Makes a clean page look as other producers, scanners and OCR would have left it."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 from numpy.random import Generator
 
 from docparse.geometry import Floats, as_boxes, bounds, centres_inside
@@ -19,7 +18,8 @@ _FIRST_MATH_LETTER, _FIRST_SYMBOL = 0x1D400, 0x2190
 
 def as_produced(sample: Sample, rng: Generator) -> Sample:
     """Another producer's content order, font names and page box."""
-    sample = _reorder(sample, rng, rng.choice(["kept", "furniture", "frames", "rows"], p=[0.35, 0.35, 0.24, 0.06]))
+    manner = rng.choice(["kept", "furniture", "frames", "rows"], p=[0.35, 0.35, 0.24, 0.06])
+    sample = _reorder(sample, rng, "furniture" if manner == "frames" and sample.figures is None else manner)
     glyphs = sample.content.glyphs
     if rng.random() < 0.12:  # Fonts whose names tell nothing.
         names = tuple(Font(f"F{number}") for number in range(len(glyphs.fonts)))
@@ -33,7 +33,7 @@ def as_produced(sample: Sample, rng: Generator) -> Sample:
     if rng.random() < 0.2:  # Many East Asian fonts call themselves monospaced.
         glyphs = replace(glyphs, flags=glyphs.flags | (is_ideographic(glyphs.code) * Flag.MONOSPACE).astype(np.uint16))
     sample = _changed(sample, glyphs=glyphs)
-    if rng.random() < 0.08:  # Office programs may paste a chart's shapes as one picture, under live text.
+    if sample.figures and rng.random() < 0.08:  # A chart's shapes may be one picture, under live text.
         sample = _flattened_charts(sample)
     return _reframe(sample, rng) if rng.random() < 0.2 else sample
 

@@ -32,7 +32,7 @@ def examples(samples: list[Sample], seed: int) -> list[Example]:
     """Every page as some producer might have written it, and some as scanned too."""
     rng, made = np.random.default_rng(seed), []
     for sample in samples:
-        made.append(example(corrupt.as_produced(sample, rng) if sample.figures is not None else sample))
+        made.append(example(corrupt.as_produced(sample, rng)))
         if rng.random() < _SCANNED_SHARE:
             made.append(example(corrupt.as_scanned(sample, rng)))
     return [page for page in made if len(page.labels) <= _MOST_NODES]

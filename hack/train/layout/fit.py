@@ -25,8 +25,8 @@ _LINK_WEIGHT, _BREAK_WEIGHT = 2.0, 1.5
 log = logging.getLogger(__name__)
 
 
-def fit(examples: list[Example], epochs: int, seed: int, checkpoint: Path, start: Path | None) -> Network:
-    """Resumes from `checkpoint` if that exists. Otherwise it begins with the weights in `start`, or random ones."""
+def fit(examples: list[Example], epochs: int, seed: int, checkpoint: Path) -> Network:
+    """Resumes from `checkpoint` if that exists."""
     torch.manual_seed(seed)
     network = Network()
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY, betas=(0.9, 0.98), fused=True)
@@ -35,8 +35,6 @@ def fit(examples: list[Example], epochs: int, seed: int, checkpoint: Path, start
         weights, moments, done = torch.load(checkpoint)
         network.load_state_dict(weights)
         optimiser.load_state_dict(moments)
-    elif start:
-        network.load_state_dict(torch.load(start)[0])
     for epoch in range(done, epochs):
         torch.manual_seed(seed * 1000 + epoch)
         batches, losses, began = _batches(examples, np.random.default_rng([seed, epoch])), [], time.process_time()

@@ -3,12 +3,12 @@
 import logging
 import subprocess
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import typst
+from msgspec.structs import replace
 
 from docparse.layout.labels import Label
 from docparse.page import PageContent

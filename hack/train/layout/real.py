@@ -1,149 +1,157 @@
-"""Partial labels for real PDFs: headings from their outlines, and furniture from what repeats across pages."""
+"""Partial labels for real PDFs, from their tags, their outlines and what repeats across their pages."""
 
-import gzip
+import hashlib
 import logging
 import re
-import unicodedata
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
 import numpy as np
+import pypdfium2
 
 from docparse.errors import DocumentError
-from docparse.geometry import Mask
+from docparse.geometry import Indexes, Mask
 from docparse.glyphs import Flag
 from docparse.layout.labels import Label
 from docparse.page import PageContent
 from docparse.pdf import PdfFile
 from docparse.text.segments import Segments, find_segments
-from hack.train.layout import sources
-from hack.train.layout.samples import UNKNOWN_BLOCK, Sample, segment_of_glyphs, storable
+from hack.train.layout import outlines, repeats, tags
+from hack.train.layout.samples import ANY_TEXT, UNKNOWN_BLOCK, Sample, bits, is_seen, segment_of_glyphs, storable
 
+TEX, OFFICE = "TeX", "office and other"
 _PAGES = 6
-_PAGES_PER_STRETCH = 60
-_MOST_STRETCHES = 4
+_STRETCHES = {TEX: (60, 2), OFFICE: (9, 5)}
+"""A document gives one stretch of pages, and one more for every so many that it has, up to a limit. TeX abounds."""
 _DOCUMENTS_PER_FOLDER = 3
 _LARGEST_FILE = 8 << 20
-_VALIDATION_SHARE = 0.35
-_MARGIN, _CLEARANCE = 0.22, 0.7
-_REPEATS = 3
-_LONGEST_HEADING = 4
-_ANY = (1 << Label.DECORATION) - 1
-_NUMBERING = re.compile(
-    r"^\s*(?:(?:chapter|appendix|part)\s+\w+|[a-z]?[\d.]+|[ivx]+\.|[a-z]\.|第.{1,3}[章节])(?:[\s.:]+|$)"
-)
+_VALIDATION_SHARE = 0.3
+_LEAST_TAGGED, _UNTAGGED_MARGIN = 0.6, 0.13
+_TITLE, _LONGEST_PLAIN_HEADING = re.compile(r"[^a-z].*[^.,;]"), 50
 log = logging.getLogger(__name__)
 
 
-def split(packages: Path) -> tuple[list[Path], list[Path]]:
-    """Files for training and for validation. Those of one folder share a template, and so a side."""
+@dataclass(frozen=True)
+class _Page:
+    content: PageContent
+    segments: Segments
+    elements: list[tags.Element]
+    element_of: Indexes
+    """Of each segment."""
+
+
+def split(documents: Path) -> tuple[list[Path], list[Path]]:
+    """Files for training and for validation. Those of one family share a template, and so a side."""
     sides: tuple[list[Path], list[Path]] = [], []
-    taken: Counter[str] = Counter()
-    for path in sorted(path for name in sources.PDFS for path in (packages / name).rglob("*.pdf*")):
-        folder = str(path.parent.relative_to(packages))
-        if path.is_file() and path.stat().st_size < _LARGEST_FILE and taken[folder] < _DOCUMENTS_PER_FOLDER:
-            taken[folder] += 1
-            sides[zlib.crc32(folder.encode()) % 100 < 100 * _VALIDATION_SHARE].append(path)
+    taken, seen = Counter[Path](), set()
+    for path in sorted(path for path in documents.rglob("*.pdf") if path.is_file() and not path.is_symlink()):
+        digest = hashlib.sha256(path.read_bytes()).digest()
+        if path.stat().st_size < _LARGEST_FILE and taken[path.parent] < _DOCUMENTS_PER_FOLDER and digest not in seen:
+            seen.add(digest)
+            taken[path.parent] += 1
+            family = _family(path.relative_to(documents))
+            sides[zlib.crc32(family.encode()) % 100 < 100 * _VALIDATION_SHARE].append(path)
     return sides
 
 
-def samples(paths: list[Path]) -> list[Sample]:
-    found: list[Sample] = []
+def _family(path: Path) -> str:
+    """A folder of TeX Live, or else the packages whose names begin alike."""
+    package = path.parts[0]
+    return str(path.parent) if package.startswith("texlive") else re.sub(r"^(lib|python3?-|r-cran-)", "", package)[:7]
+
+
+def samples(paths: list[Path]) -> dict[str, list[Sample]]:
+    """By the kind of program that made them."""
+    found: dict[str, list[Sample]] = defaultdict(list)
     for path in paths:
-        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         try:
-            with PdfFile(data) as file:
-                found += _document(file, Random(path.name))
+            with PdfFile(path.read_bytes()) as file, closing(pypdfium2.PdfDocument(path)) as spare:
+                metadata = file.metadata()
+                kind = TEX if re.search("TeX|dvip", f"{metadata.producer} {metadata.creator}", re.I) else OFFICE
+                for numbers in _stretches(file.page_count, *_STRETCHES[kind], Random(path.name)):
+                    found[kind] += _stretch(file, spare if spare.is_tagged() else None, numbers)
         except DocumentError as error:
             log.warning("skipped %s: %s", path.name, error)
-    return found
+    return dict(found)
 
 
-def _document(file: PdfFile, random: Random) -> Iterator[Sample]:
-    if file.page_count < _PAGES - 1:
-        return
+def _stretches(pages: int, step: int, most: int, random: Random) -> list[range]:
+    firsts = range(1, max(2, pages - _PAGES + 2), _PAGES)
+    chosen = random.sample(firsts, min(most, 1 + pages // step, len(firsts)))
+    return [range(first, min(first + _PAGES, pages + 1)) for first in chosen]
+
+
+def _stretch(file: PdfFile, tagged: pypdfium2.PdfDocument | None, numbers: range) -> Iterator[Sample]:
+    pages = {number: page for number in numbers if (page := _read(file, tagged, number))}
     outline = file.outline()
-    for _ in range(min(_MOST_STRETCHES, 1 + file.page_count // _PAGES_PER_STRETCH)):
-        first = random.randint(2, max(2, file.page_count - _PAGES))
-        contents = {n: storable(file.read(n)) for n in range(first, min(first + _PAGES, file.page_count + 1))}
-        pages = {
-            number: (content, find_segments(content)) for number, content in contents.items() if len(content.glyphs)
-        }
-        rows = _furniture_rows(list(pages.values()))
-        for number, (content, segments) in pages.items():
-            titles = [entry.title for entry in outline if entry.page == number]
-            furniture = np.isin(np.rint(segments.box[:, 3]), rows) & _is_outermost(content, segments)
-            headings = [_find_heading(title, segments, furniture) for title in titles]
-            if all(headings) and (headings or furniture.any()):
-                yield _labelled(content, segments, furniture, headings)
+    repeated = repeats.find_furniture([(page.content, page.segments) for page in pages.values()])
+    for (number, page), furniture in zip(pages.items(), repeated, strict=True):
+        titles = [entry.title for entry in outline if entry.page == number]
+        headings = [outlines.find_heading(title, page.segments, furniture) for title in titles]
+        if page.elements:
+            yield _labelled(page, furniture, list(filter(None, headings)))
+        elif all(headings) and (headings or furniture.any()):
+            yield _labelled(page, furniture, headings)
 
 
-def _is_outermost(content: PageContent, segments: Segments) -> Mask:
-    """The top and the bottom row, where it stands clear of the rest."""
-    top, bottom, outermost = segments.box[:, 1], segments.box[:, 3], np.zeros(len(segments), bool)
-    for start, stop in ((top, bottom), (content.height - bottom, content.height - top)):
-        row = (start < stop.min()) & (start < _MARGIN * content.height)
-        if row.any() and start[~row].min(initial=np.inf) - stop[row].max() > _CLEARANCE * segments.size[row].max():
-            outermost |= row
-    return outermost
+def _read(file: PdfFile, tagged: pypdfium2.PdfDocument | None, number: int) -> _Page | None:
+    whole = file.read(number)
+    content = storable(whole)
+    if not len(content.glyphs):
+        return None
+    segments = find_segments(content)
+    if tagged:
+        elements, element_of = tags.read_elements(tagged[number - 1])
+        if len(element_of) == len(whole.glyphs) and np.mean(element_of != tags.UNTAGGED) > _LEAST_TAGGED:
+            return _Page(content, segments, elements, element_of[is_seen(whole.glyphs)][segments.main])
+    return _Page(content, segments, [], np.full(len(segments), tags.UNTAGGED))
 
 
-def _furniture_rows(pages: list[tuple[PageContent, Segments]]) -> list[float]:
-    """The heights at which an outermost line repeats, digits aside."""
-    seen: Counter[tuple[float, str]] = Counter()
-    for content, segments in pages:
-        outer = np.flatnonzero(_is_outermost(content, segments))
-        seen.update({(np.rint(segments.box[s, 3]), re.sub(r"\d+", "0", segments.text[s].strip())) for s in outer})
-    return [height for (height, _), count in seen.items() if count >= _REPEATS]
+def _is_stressed(content: PageContent, segments: Segments) -> Mask:
+    glyphs = content.glyphs
+    unlike_body = [
+        segments.share(glyphs.has(Flag.BOLD | Flag.ITALIC)) > 0.7,
+        segments.size > 1.05 * np.median(glyphs.size),
+        [text.isupper() for text in segments.text],
+        glyphs.font[segments.main] != np.bincount(glyphs.font).argmax(),
+        glyphs.color[segments.main] != np.median(glyphs.color),
+    ]
+    return np.any(unlike_body, axis=0)
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", _NUMBERING.sub("", unicodedata.normalize("NFKC", text).lower()))
+def _stands_alone(segments: Segments) -> Mask:
+    """A short line after a gap, with no full stop, may be a heading in plain type."""
+    gap = segments.box[:, 1] - np.append(-np.inf, segments.box[:-1, 3])
+    titled = [len(text) < _LONGEST_PLAIN_HEADING and bool(_TITLE.fullmatch(text.strip())) for text in segments.text]
+    return (np.abs(gap) > segments.size / 2) & titled
 
 
-def _find_heading(title: str, segments: Segments, furniture: Mask) -> range:
-    """The segments that spell the title, in the largest type; with its number where that stands apart."""
-    wanted, found = _letters(title), []
-    for start in np.flatnonzero(~furniture).tolist():
-        if (opening := _letters(segments.text[start])) and wanted.startswith(opening):
-            stops = range(start + 1, min(start + _LONGEST_HEADING, len(segments)) + 1)
-            whole = [stop for stop in stops if _letters(" ".join(segments.text[start:stop])) == wanted]
-            found += [range(start, stop) for stop in whole[:1]]
-    if not found:
-        return range(0)
-    best, box = max(found, key=lambda rows: segments.size[rows.start]), segments.box
-    level = np.flatnonzero(np.abs(box[:, 3] - box[best.start, 3]) < 1)
-    before = best.start - 1
-    numbered = before in level and not _letters(segments.text[before])
-    run_in = best.stop in level
-    return range(0) if run_in else range(best.start - numbered, best.stop)
+def _is_left_out(page: _Page, repeated: Mask) -> Mask:
+    """Word processors leave their headers and footers out of the tree."""
+    top, bottom = page.segments.box[:, 1], page.segments.box[:, 3]
+    tagged, margin = (page.element_of != tags.UNTAGGED) & ~repeated, _UNTAGGED_MARGIN * page.content.height
+    over = bottom < top[tagged].min(initial=margin)
+    return ~tagged & (over | (top > bottom[tagged].max(initial=page.content.height - margin)))
 
 
-def _is_near(segments: Segments, furniture: Mask) -> Mask:
-    """On a line next to the furniture, which may be a second line of it."""
-    return (np.abs(segments.box[:, 3, None] - segments.box[furniture, 3]) < 1.6 * segments.size[:, None]).any(axis=1)
-
-
-def _labelled(content: PageContent, segments: Segments, furniture: Mask, headings: list[range]) -> Sample:
-    """Outlines omit some headings, so only plain text is known not to be one."""
-    glyphs, box = content.glyphs, segments.box
-    stressed = (segments.share(glyphs.has(Flag.BOLD | Flag.ITALIC)) > 0.7) | (
-        segments.size > 1.05 * np.median(glyphs.size)
-    )
-    stressed |= np.array([text.isupper() for text in segments.text])
-    stressed |= glyphs.font[segments.main] != np.bincount(glyphs.font).argmax()
-    inner = (box[:, 1] > _MARGIN * content.height) & (box[:, 3] < (1 - _MARGIN) * content.height)
-    # Where the page's own running head or foot is known, what lies inside it is body.
-    high = box[:, 1] < content.height / 2
-    inner |= np.where(high, (furniture & high).any(), (furniture & ~high).any()) & ~_is_near(segments, furniture)
-    inner &= segments.turn == 0
-    labels = _ANY - ~stressed * (1 << Label.HEADING) - inner * (1 << Label.FURNITURE)
-    labels[furniture] = 1 << Label.FURNITURE
+def _labelled(page: _Page, furniture: Mask, headings: list[range]) -> Sample:
+    """Outlines and tags omit some headings, so only running text is known not to be one."""
+    content, segments = page.content, page.segments
+    stressed, body = _is_stressed(content, segments), repeats.is_body(content, segments, furniture)
+    labels = ANY_TEXT - ~(stressed | _stands_alone(segments)) * bits(Label.HEADING) - body * bits(Label.FURNITURE)
     blocks = np.full(len(segments), UNKNOWN_BLOCK)
-    for number, rows in enumerate(headings):
-        labels[rows], blocks[rows] = 1 << Label.HEADING, number
+    for rows, allowed, block in tags.label_blocks(content, segments, page.elements, page.element_of, stressed):
+        labels[rows], blocks[rows] = allowed, block
+    if page.elements:
+        furniture = furniture | _is_left_out(page, furniture)
+    labels[furniture], blocks[furniture] = bits(Label.FURNITURE), UNKNOWN_BLOCK
+    for number, rows in enumerate(headings, len(page.elements)):
+        if not (labels[rows] == bits(Label.HEADING)).any():
+            labels[rows], blocks[rows] = bits(Label.HEADING), number
     segment = segment_of_glyphs(segments)
     return Sample(content, labels[segment].astype(np.uint16), blocks[segment].astype(np.int32), None)

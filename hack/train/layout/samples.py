@@ -2,24 +2,32 @@
 
 import pickle
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from docparse.document import Box
-from docparse.geometry import Indexes
-from docparse.glyphs import Flag
+from docparse.geometry import Indexes, Mask
+from docparse.glyphs import Flag, Glyphs
+from docparse.layout.labels import Label
 from docparse.page import PageContent
 from docparse.text.segments import Segments
 
 UNKNOWN_BLOCK = -1
 
 
-@dataclass(frozen=True)
-class Sample:
+def bits(*labels: Label) -> int:
+    return sum(1 << label for label in labels)
+
+
+ANY_TEXT = bits(*Label) - bits(Label.DECORATION)
+
+
+class Sample(Struct, frozen=True):
     content: PageContent
     labels: NDArray[np.uint16]
     """For each glyph, a bit for each label that it may have. Generated pages have exactly one."""
@@ -33,10 +41,14 @@ class Sample:
         return Sample(content, self.labels[rows], self.blocks[rows], self.figures)
 
 
+def is_seen(glyphs: Glyphs) -> Mask:
+    return ~glyphs.has(Flag.CLIPPED | Flag.INVISIBLE | Flag.SLANTED)
+
+
 def storable(content: PageContent) -> PageContent:
-    """The page as layout sees it, less what is large or cannot be pickled."""
-    glyphs = content.glyphs[~content.glyphs.has(Flag.CLIPPED | Flag.INVISIBLE | Flag.SLANTED)]
-    return replace(content, glyphs=replace(glyphs, ink=glyphs.box), canvas=None)
+    """The page as the model sees it, less what is large or cannot be pickled."""
+    glyphs = content.glyphs[is_seen(content.glyphs)]
+    return replace(content, glyphs=replace(glyphs, ink=glyphs.box), canvas=None, tagged_headings=())
 
 
 def segment_of_glyphs(segments: Segments) -> Indexes:

@@ -1,5 +1,7 @@
-"""The Debian packages that supply prose, code, fonts and real PDFs."""
+"""The Debian 12 packages that supply prose, code, fonts and real documents."""
 
+import gzip
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -10,22 +12,53 @@ FONTS = (
     *("fonts-oldstandard", "fonts-open-sans", "fonts-paratype", "fonts-quicksand", "fonts-roboto-unhinted"),
     *("fonts-sil-charis", "fonts-texgyre", "fonts-vollkorn", "fonts-wqy-microhei", "texlive-lang-chinese"),
 )
-PDFS = (
-    *("debian-edu-doc-zh-cn", "debian-faq-zh-cn", "debian-reference-en", "debian-reference-zh-cn"),
-    *("developers-reference", "gnuplot-doc", "maint-guide-zh-cn", "octave-doc", "r-doc-pdf"),
-    *("r-cran-coin", "r-cran-lme4", "r-cran-party", "r-cran-sandwich", "r-cran-survival", "r-cran-vegan", "r-cran-zoo"),
-    *("texlive-humanities-doc", "texlive-lang-chinese", "texlive-latex-recommended-doc", "texlive-publishers-doc"),
-)
+DOCUMENTS = tuple(Path(__file__).with_name("document_packages.txt").read_text().split())
+
+_OFFICE = (".odt", ".odp", ".docx", ".pptx")
+_AS_TAGGED_PDF = 'pdf:writer_pdf_Export:{"UseTaggedPDF":{"type":"boolean","value":"true"}}'
+_MOST_CONVERTED, _SMALLEST_CONVERTED = 6, 14_000
 
 
-def fetch(work: Path) -> Path:
-    """Unpack each package, without installing it, into a folder of its name under the folder returned."""
-    debs, packages = work / "debs", work / "packages"
-    debs.mkdir(parents=True, exist_ok=True)
-    packages.mkdir(exist_ok=True)
-    for name in sorted({*PROSE, *FONTS, *PDFS}):
-        if not (packages / name).exists():
-            subprocess.run(["apt-get", "download", name], cwd=debs, check=True)
-            subprocess.run(["dpkg-deb", "-x", max(debs.glob(f"{name}_*.deb")), debs / name], check=True)
-            (debs / name).rename(packages / name)
-    return packages
+def fetch_material(work: Path) -> Path:
+    """Unpack the prose and the fonts, each package into a folder of its name under the folder returned."""
+    for name in sorted({*PROSE, *FONTS}):
+        if not (folder := work / "packages" / name).exists():
+            _unpack(name, work).rename(folder)
+    return work / "packages"
+
+
+def fetch_documents(work: Path) -> Path:
+    """The same for the packages of documents, of which only PDFs are kept. LibreOffice makes them of office files."""
+    for name in DOCUMENTS:
+        if not (folder := work / "documents" / name).exists():
+            unpacked = _unpack(name, work)
+            for packed in _files(unpacked, ".pdf.gz", *(f"{suffix}.gz" for suffix in _OFFICE)):
+                packed.with_suffix("").unlink(missing_ok=True)
+                packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
+            _convert(unpacked, work)
+            for other in set(_files(unpacked, "")) - set(_files(unpacked, ".pdf")):
+                other.unlink()
+            unpacked.rename(folder)
+    return work / "documents"
+
+
+def _unpack(name: str, work: Path) -> Path:
+    """Nothing is installed."""
+    scratch = work / "unpacking"
+    shutil.rmtree(scratch, ignore_errors=True)
+    for folder in (scratch, work / "packages", work / "documents"):
+        folder.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["apt-get", "download", "-qq", "-o", "APT::Sandbox::User=root", name], cwd=scratch, check=True)
+    subprocess.run(["dpkg-deb", "-x", *scratch.glob("*.deb"), scratch / name], check=True)
+    return scratch / name
+
+
+def _files(folder: Path, *endings: str) -> list[Path]:
+    return sorted(p for p in folder.rglob("*") if p.name.endswith(endings) and p.is_file() and not p.is_symlink())
+
+
+def _convert(package: Path, work: Path) -> None:
+    if files := [path for path in _files(package, *_OFFICE) if path.stat().st_size > _SMALLEST_CONVERTED]:
+        profile = f"-env:UserInstallation={(work / 'libreoffice').absolute().as_uri()}"
+        command = ["soffice", profile, "--headless", "--convert-to", _AS_TAGGED_PDF, "--outdir", package / "converted"]
+        subprocess.run([*command, *files[:_MOST_CONVERTED]], check=True, capture_output=True)

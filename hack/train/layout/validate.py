@@ -11,11 +11,17 @@ import onnxruntime
 from docparse import layout
 from docparse.document import FURNITURE, BlockType
 from docparse.layout.labels import Label
+from docparse.page import Region
 from docparse.text.segments import find_segments
 from hack.train.layout import corrupt, samples
-from hack.train.layout.samples import UNKNOWN_BLOCK, Sample
+from hack.train.layout.samples import UNKNOWN_BLOCK, Sample, bits
 
 SHIPPED = Path(layout.__file__).with_name("layout.onnx")
+_KINDS = {
+    bits(Label.HEADING): ("headings", {BlockType.HEADING}, 0.8),
+    bits(Label.TABLE): ("tables", {BlockType.TABLE}, 0.9),
+}
+_PARAGRAPH = ("paragraphs", set(BlockType) - {BlockType.TABLE, BlockType.FIGURE, BlockType.FORMULA, *FURNITURE}, 0.95)
 
 
 class FileEngine:
@@ -31,43 +37,52 @@ class FileEngine:
         return [dict(zip(names, self._session.run(names, request), strict=True)) for request in requests]
 
 
-def validate(pages: list[Sample], model: Path) -> dict[str, dict[str, float]]:
+def validate(pages: dict[str, list[Sample]], model: Path) -> dict[str, dict[str, float]]:
     engine, rng = FileEngine(model), np.random.default_rng(0)
-    scanned = [corrupt.as_scanned(page, rng) for page in pages[::2]]
-    return {"text layer": _score(pages, engine), "as scanned": _score(scanned, engine)}
+    scanned = [corrupt.as_scanned(page, rng) for some in pages.values() for page in some[::3]]
+    return {name: _score(some, engine) for name, some in {**pages, "as scanned": scanned}.items()}
 
 
 def _score(pages: list[Sample], engine: FileEngine) -> dict[str, float]:
-    """A heading counts as found only if one region holds exactly its glyphs, give or take its number."""
     tally: Counter[str] = Counter()
     for page in pages:
-        regions = layout.find_regions(page.content, find_segments(page.content), engine)
-        headings = [region.glyphs for region in regions if region.type is BlockType.HEADING]
-        for block in set(page.blocks.tolist()) - {UNKNOWN_BLOCK}:
-            wanted = np.flatnonzero(page.blocks == block)
-            tally["headings"] += 1
-            tally["found"] += any(
-                len(np.intersect1d(wanted, got)) >= 0.8 * max(len(wanted), len(got)) for got in headings
-            )
-        tally["wrong"] += sum(np.mean(page.labels[rows] >> Label.HEADING & 1) < 0.5 for rows in headings)
-        tally["unlisted"] += sum((page.blocks[rows] == UNKNOWN_BLOCK).all() for rows in headings)
-        dropped = np.zeros(len(page.labels), bool)
-        for region in regions:
-            dropped[region.glyphs] = region.type in FURNITURE
-        furniture, body = page.labels == 1 << Label.FURNITURE, page.labels >> Label.FURNITURE & 1 == 0
-        tally["furnished"] += furniture.any()
-        tally["cleared"] += furniture.any() and dropped[furniture].all()
-        tally["robbed"] += dropped[body].any()
-    figures = {
-        "pages": len(pages),
-        "headings": tally["headings"],
-        "heading recall": tally["found"] / tally["headings"],
-        "heading precision": tally["found"] / (tally["found"] + tally["wrong"]),
-        "heading precision, unlisted ones wrong": tally["found"] / (tally["found"] + tally["unlisted"]),
-        "pages cleared of furniture": tally["cleared"] / tally["furnished"],
-        "pages losing text as furniture": tally["robbed"] / len(pages),
+        tally.update(count(page, layout.find_regions(page.content, find_segments(page.content), engine)))
+    shares = {
+        "heading recall": ("headings found", "headings"),
+        "heading precision": ("headings found", "called headings"),
+        "paragraphs whole": ("paragraphs found", "paragraphs"),
+        "tables whole": ("tables found", "tables"),
+        "pages cleared of furniture": ("cleared", "furnished"),
+        "pages losing text as furniture": ("robbed", "pages"),
     }
-    return {name: round(float(value), 3) for name, value in figures.items()}
+    figures = {name: round(tally[part] / tally[whole], 3) for name, (part, whole) in shares.items() if tally[whole]}
+    return {name: tally[name] for name in ("pages", "headings", "paragraphs", "tables")} | figures
+
+
+def count(page: Sample, regions: list[Region]) -> Counter[str]:
+    """A block counts as found only if one region of the right type holds its glyphs, give or take a marker."""
+    tally = Counter(pages=1)
+    region_of = np.empty(len(page.labels), np.intp)
+    for number, region in enumerate(regions):
+        region_of[region.glyphs] = number
+    for block in set(page.blocks.tolist()) - {UNKNOWN_BLOCK}:
+        wanted = np.flatnonzero(page.blocks == block)
+        name, types, overlap = _KINDS.get(page.labels[wanted[0]], _PARAGRAPH)
+        held = np.bincount(region_of[wanted])
+        region = regions[held.argmax()]
+        tally[name] += 1
+        tally[f"{name} found"] += int(
+            region.type in types and held.max() >= overlap * max(len(wanted), len(region.glyphs))
+        )
+    headings = (page.labels[region.glyphs] for region in regions if region.type is BlockType.HEADING)
+    wrong = sum(int(np.mean(labels & bits(Label.HEADING) > 0) < 0.5) for labels in headings)
+    tally["called headings"] = tally["headings found"] + wrong
+    dropped = np.array([region.type in FURNITURE for region in regions])[region_of]
+    furniture, body = page.labels == bits(Label.FURNITURE), page.labels & bits(Label.FURNITURE) == 0
+    tally["furnished"] = int(furniture.any())
+    tally["cleared"] = int(furniture.any() and dropped[furniture].all())
+    tally["robbed"] = int(dropped[body].any())
+    return tally
 
 
 if __name__ == "__main__":

@@ -3,16 +3,18 @@
 from docparse.layout.labels import Label
 from hack.train.layout.typeset import figures, lists, openings, prose, tables
 from hack.train.layout.typeset.headings import heading
+from hack.train.layout.typeset.ink import WHITE
 from hack.train.layout.typeset.style import Writer
 from hack.train.layout.typeset.typst_code import array, call, em, join, pt
 
 
 def section(w: Writer) -> str:
     """A heading, perhaps with a lower one under it, and whatever opens its section."""
-    level = w.dice.pick(1, 1, 2, 2, 3)
-    lower = heading(w, level + 1) if level < 3 and w.dice.chance(0.2) else ""
+    level = w.dice.pick(1, 1, 2, 2, 3) if w.dice.chance(0.96) else 0
+    lower = heading(w, level + 1) if level < 3 and w.dice.chance(0.2 if level else 0.6) else ""
     indent = w.habit("first indent").chance(0.5) or w.words.chinese
     others = {lists.items: 3, tables.table: 0.8, figures.figure: 0.5, prose.short_line: 0.7, prose.fields: 0.4}
+    others |= {prose.code: 0.6, lists.keyed: 0.3, lists.unmarked: 0.3}
     first = prose.paragraph(w, indent) if w.dice.chance(0.75) else w.dice.weighted(others)(w)
     return join(heading(w, level), lower, first)
 
@@ -24,6 +26,37 @@ def panel(w: Writer) -> str:
     parts += [dice.pick(prose.paragraph, prose.paragraph, lists.items)(inner) for _ in range(dice.few(1, 3))]
     frame = dice.pick({"fill": "luma(230)"}, {"stroke": "0.7pt"}, {"fill": "luma(235)", "stroke": "1pt"})
     return w.block(join(*parts), 1, 1, inset="9pt", radius=dice.pick("0pt", "0pt", "8pt"), breakable=False, **frame)
+
+
+def headed_lists(w: Writer) -> str:
+    """Short lists, each under a small heading of its own."""
+    ending = w.habit("list heading").pick("", w.words.colon)
+    titles = (w.words.phrase(1, 6) + ending for _ in range(w.dice.randint(1, 3)))
+    return join(*(join(heading(w, 3, title), lists.items(w, introduced=False)) for title in titles))
+
+
+def colour_field(w: Writer) -> str:
+    """White text on a patch of colour, which may have any outline."""
+    dice, style = w.dice, w.style
+    inner = w.boxed(w.width - 24, body=style.body.but(colour=WHITE), display=style.display.but(colour=WHITE))
+    text = dice.pick(headed_lists, headed_lists, section, prose.paragraph)(inner)
+    crest = call("ellipse", width="100%", height=pt(dice.between(16, 40)), fill="teal")
+    wave = call("place", "top", crest, dy="-20pt") * dice.chance(0.4)
+    return w.block(join(wave, text), 1.5, 1, inset="12pt", fill="teal", radius=dice.pick("0pt", "14pt"))
+
+
+def outdented(w: Writer) -> str:
+    """Text that is set in from its heading, or from the terms that it explains, as in a manual page."""
+    dice, step = w.dice, w.style.body.size * w.habit("outdent").between(2, 5)
+    inner, term = w.boxed(w.width - step, indent=0.0), w.style.body.but(bold=w.habit("terms").chance(0.5))
+
+    def set_in(part: str, above: float) -> str:
+        return w.block(part, above, max(w.style.spacing, 0.4), inset=f"(left: {pt(step)})")
+
+    if dice.chance(0.5):
+        return join(heading(w, dice.pick(1, 2)), *(set_in(prose.paragraph(inner), 0) for _ in range(dice.few(1, 3))))
+    terms = (f"{dice.pick('', '-', '--')}{w.words.word()} {w.words.word()}" for _ in range(dice.randint(2, 4)))
+    return join(*(join(w.line(Label.PARAGRAPH, term, text), set_in(prose.paragraph(inner), 0)) for text in terms))
 
 
 def cards(w: Writer) -> str:

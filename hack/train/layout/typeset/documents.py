@@ -80,6 +80,8 @@ def _flow(w: Writer, genre: Genre) -> str:
         body = call("block", opening(w.boxed(w.span)), width="100%")
         parts.append(call("place", "top", body, float=True, scope='"parent"', clearance="1em"))
         parts += ["[ ]", "pagebreak()"] * (opening is openings.cover)
+        if opening is openings.paper_title and dice.chance(0.45):
+            parts.append(openings.imprint(w))
     if genre is BROKER:
         parts.append(arrangements.sidebar(w))
     # Enough for about PAGES pages. Some documents end early, and so leave a page part empty.

@@ -44,6 +44,11 @@ def figure(w: Writer) -> str:
     return captioned(w, "figure", call("align", dice.pick("center", "center", "left"), artwork(w, width, height)))
 
 
+def photograph(w: Writer) -> str:
+    """With no caption."""
+    return w.block(artwork(w, w.width, min(w.width * w.dice.between(0.4, 1.1), w.height / 2), photograph=True), 1, 1)
+
+
 def wrapped_figure(w: Writer) -> str:
     """A figure with text beside it."""
     dice, width = w.dice, w.width * w.dice.between(0.25, 0.55)

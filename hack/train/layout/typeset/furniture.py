@@ -1,11 +1,11 @@
 """What is printed around the text: running heads and feet, page numbers, stamps, logos and backgrounds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from docparse.layout.labels import Label
 from hack.train.layout.typeset.ink import BLACK, GREY, WHITE
 from hack.train.layout.typeset.style import Look, Writer
-from hack.train.layout.typeset.typst_code import at, call, join, lines, picture, pt
+from hack.train.layout.typeset.typst_code import array, at, call, join, lines, picture, pt
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,16 @@ class Sheet:
 def furniture(w: Writer, sheet: Sheet) -> str:
     """One page's worth."""
     dice, parts = w.dice, [_background(w, sheet)]
+    if dice.chance(0.1):  # Then the first and last lines of the body stand where furniture would.
+        return join(*parts)
     number_at = dice.weighted({"top": 4, "bottom": 5, "": 1.2})
-    for edge in ("top", "bottom"):
+    for edge, margin in (("top", sheet.top), ("bottom", sheet.bottom)):
         worded = dice.chance(0.55 if edge == "top" else 0.45)
-        if worded or number_at == edge:
+        if margin > 70 and dice.chance(0.06):
+            parts.append(_control_box(w, sheet, edge))
+        elif margin > 70 and dice.chance(0.25):
+            parts.append(_two_bands(w, sheet, edge, number_at == edge))
+        elif worded or number_at == edge:
             parts.append(_band(w, sheet, edge, worded, number_at == edge))
     small = w.style.display.but(colour=BLACK, size=dice.between(5.5, 9.5))
     if dice.chance(0.1):
@@ -67,6 +73,28 @@ def _thumb_tab(w: Writer, sheet: Sheet) -> str:
         call("box", body, fill="navy" if filled else None, inset="4pt"),
         dy=pt(sheet.height * dice.between(0.1, 0.8)),
     )
+
+
+def _control_box(w: Writer, sheet: Sheet, edge: str) -> str:
+    """The ruled cells in which procedures and standards give their owner, number and date."""
+    dice, words, look = w.dice, w.words, _look(w).but(size=w.dice.between(6.5, 9))
+    columns, rows = dice.randint(2, 4), dice.randint(1, 2)
+    makers = (words.date, words.name, words.phrase, lambda: _page_number(w), lambda: f"Rev. {words.digits(1)}")
+    room = int(sheet.text_width / columns / look.size * (0.8 if words.chinese else 1.4))
+    cells = (look.write(w.ink(Label.FURNITURE), dice.choice(makers)()[:room]) for _ in range(columns * rows))
+    box = call("table", *cells, columns=array(*["1fr"] * columns), inset="4pt", stroke="0.5pt")
+    gap, height = dice.between(10, 20), rows * (look.size + 8)
+    y = sheet.top - gap - height if edge == "top" else sheet.height - sheet.bottom + gap
+    return at(sheet.left, y, call("box", box, width=pt(sheet.text_width)))
+
+
+def _two_bands(w: Writer, sheet: Sheet, edge: str, numbered: bool) -> str:
+    """Each in its own type, as when a library or a publisher stamps a page that has a running head already."""
+    half = getattr(sheet, edge) / 2
+    inner = replace(sheet, height=sheet.height - half, **{edge: half})
+    near = _band(w, inner, edge, w.dice.chance(0.6) or not numbered, numbered)
+    far = _band(w, replace(sheet, **{edge: half}), edge, True, False)
+    return join(call("place", "top + left", near, dy=pt(half if edge == "top" else 0)), far)
 
 
 def _band(w: Writer, sheet: Sheet, edge: str, worded: bool, numbered: bool) -> str:

@@ -38,8 +38,8 @@ def heading(w: Writer, level: int, text: str | None = None) -> str:
     text = text or w.words.title()
     if w.habit("title case").chance(0.5):
         text = " ".join(word if len(word) < 4 else word[0].upper() + word[1:] for word in text.split())
-    if look.bold and habit.chance(0.12):
-        text += habit.pick(w.words.colon, w.words.colon, "?", ".")
+    if (look.bold or look.colour) and habit.chance(0.12 if level < 2 else 0.22):
+        text += habit.pick(w.words.colon, w.words.colon, w.words.colon, "?", ".")
     ornament = habit.weighted(
         {"": 16, "band": 1, "tint": 0.7, "rule": 1.5, "overline": 0.4, "underline": 0.8, "bar": 0.4}
     )

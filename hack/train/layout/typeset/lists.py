@@ -10,7 +10,7 @@ from hack.train.layout.typeset.style import Look, Writer
 from hack.train.layout.typeset.typst_code import array, call, em, join, pt, quoted
 from hack.train.layout.typeset.words import CHINESE_NUMERALS, ROMAN_NUMERALS
 
-_BULLETS = ("•", "•", "•", "•", "–", "-", "▪", "◦", "o", "●", "■", "➢", "✓", "☐", "*", "·", "drawn")
+_BULLETS = ("•", "•", "•", "•", "–", "-", "▪", "◦", "o", "●", "■", "➢", "✓", "☐", "*", "·", "drawn", "drawn")
 _COUNTERS = ("{n}.", "{n}.", "{n}.", "{n})", "({n})", "{a}.", "{a})", "({a})", "({i})", "{i}.", "{A}.", "{n}")
 _CHINESE_COUNTERS = ("（{n}）", "{n}、", "（{h}）", "{c}", "{n}．")
 
@@ -35,13 +35,13 @@ def _item(w: Writer, habit: Dice, marker: str, ink: Ink, look: Look, body: str, 
     return w.block(text, space, space, inset=f"(left: {pt(left)})")
 
 
-def items(w: Writer, depth: int = 0) -> str:
+def items(w: Writer, depth: int = 0, introduced: bool = True) -> str:
     dice, words = w.dice, w.words
     look = w.style.body.but(w.habit("nested").pick(1, 1, 0.88) ** depth)
     form = dice.choice(_BULLETS if dice.chance(0.55) else _COUNTERS + _CHINESE_COUNTERS * 3 * words.chinese)
     terse, led, first = dice.chance(0.4), dice.chance(0.2), dice.pick(0, 0, 0, dice.randrange(30))
     parts = []
-    if depth == 0 and dice.chance(0.4):
+    if depth == 0 and introduced and dice.chance(0.4):
         parts.append(text_block(w, look.write(w.ink(Label.PARAGRAPH), words.phrase(3, 18) + words.colon)))
     for index in range(first, first + dice.few(2, 9)):
         ink = w.ink(Label.LIST_ITEM)

@@ -12,15 +12,43 @@ from hack.train.layout.typeset.typst_code import array, call, join, lines, pictu
 def paper_title(w: Writer) -> str:
     dice, words, body = w.dice, w.words, w.style.body
     align = dice.pick("center", "left")
-    parts = [_masthead(w) if dice.chance(0.25) else call("v", pt(dice.pick(0, dice.between(0, 40))))]
+    parts = [
+        dice.pick(_masthead, _citation)(w) if dice.chance(0.45) else call("v", pt(dice.pick(0, dice.between(0, 40))))
+    ]
     if dice.chance(0.25):
-        kicker = dice.pick("Research Article", "ORIGINAL PAPER", "Review", "Open Access", words.journal())
+        kicker = dice.pick("Research Article", "ORIGINAL PAPER", "Review", "Open Access", words.journal(), words.url())
         parts.append(w.line(Label.FURNITURE, w.style.display.but(bold=dice.chance(0.5)), kicker, "left", 1.5))
     parts += [w.line(Label.HEADING, heading_look(w, 0), words.phrase(5, 20), align, 1.2), _authors(w, align)]
     if dice.chance(0.4):
         dates = f"Received {words.date()}; accepted {words.date()}"
         parts.append(w.line(Label.PARAGRAPH, body.but(0.85), dice.pick(dates, words.date()), align, 0.8))
     return join(*parts, _abstract(w, align), call("v", "1em"))
+
+
+def imprint(w: Writer) -> str:
+    """The foot of a paper's first page: notes about its authors, and then its publisher's lines."""
+    dice, words, small = w.dice, w.words, w.style.body.but(w.dice.between(0.65, 0.9))
+    notes = (
+        f"∗ Corresponding author. {dice.pick(words.address(), '')} E-mail: {words.email()}",
+        f"{words.names()}, {words.organisation()}, {words.address()}",
+        f"{dice.pick('1', '†', 'a')} {words.sentence()}",
+    )
+    parts = [w.line(Label.FOOTNOTE, small, note) for note in dice.sample(notes, dice.few(0, 3))]
+    rule = w.block(call("line", length=dice.pick("20%", "100%"), stroke="0.4pt")) * dice.chance(0.7 * bool(parts))
+    ink = w.ink(Label.FURNITURE)
+    texts = dice.sample([words.notice(), words.notice(), words.url(), words.journal()], dice.few(1, 4))
+    stamp = call("par", lines(*(small.write(ink, text) for text in texts)), justify=False, leading="0.15em")
+    body = join("set par(leading: 0.15em)", rule, *parts, w.block(stamp, dice.between(0.8, 1.6)))
+    return call("place", "bottom", call("block", body, width="100%"), float=True, clearance="1.5em")
+
+
+def poster_title(w: Writer) -> str:
+    """A few large words to a line."""
+    dice, ink = w.dice, w.ink(Label.HEADING)
+    look = heading_look(w, 0).but(size=w.width / dice.between(7, 13), case=dice.pick(None, "upper"))
+    rows = (look.but(dice.pick(1, 1, 0.8)).write(ink, w.words.phrase(1, 2)) for _ in range(dice.randint(1, 3)))
+    text = call("par", lines(*rows), justify=False, leading=pt(look.size * dice.between(0.05, 0.5)))
+    return w.block(call("align", dice.pick("center", "center", "left"), text), 1.5, 1.2, sticky=True)
 
 
 def _masthead(w: Writer) -> str:
@@ -31,6 +59,20 @@ def _masthead(w: Writer) -> str:
     logos = [picture(dice.between(40, 70), dice.between(30, 65)) if dice.chance(0.7) else "[]" for _ in range(2)]
     row = call("grid", logos[0], middle, logos[1], columns="(auto, 1fr, auto)", column_gutter="10pt")
     return w.block(row, 0, 2, inset="(bottom: 5pt)", stroke=dice.pick(None, "(bottom: 1.5pt)"))
+
+
+def _citation(w: Writer) -> str:
+    """A few small lines, in one corner or both, that say where the paper appeared."""
+    dice, words = w.dice, w.words
+    small = dice.pick(w.style.body, w.style.display).but(dice.between(0.7, 1), italic=dice.chance(0.3))
+    corners = []
+    for _ in range(2):
+        ink, texts = w.ink(Label.FURNITURE), [words.journal(), words.notice(), words.url(), words.organisation()]
+        text = lines(*(small.write(ink, text[:55]) for text in dice.sample(texts, dice.few(1, 4))))
+        corners.append(call("par", text, justify=False, leading="0.2em"))
+    corners[dice.randrange(2)] *= dice.chance(0.5)
+    row = call("grid", *(corner or "[]" for corner in corners), columns="(1fr, 1fr)", align="(left, right)")
+    return w.block(row, 0, dice.between(1.5, 5))
 
 
 def _authors(w: Writer, align: str) -> str:

@@ -26,11 +26,13 @@ def rich_text(w: Writer, ink: Ink, look: Look, sentences: int) -> str:
 
 def _stressed(w: Writer, ink: Ink, look: Look) -> str:
     dice, words = w.dice, w.words
+    typed = look.but(0.9, fonts=(MONOSPACE[0], look.fonts[1])).write(ink, f"{words.word()}()")
     return dice.pick(
         look.but(bold=True).write(ink, words.run(dice.few(1, 16))),
         look.but(italic=True).write(ink, words.run(dice.few(1, 16))),
         call("underline", look.but(colour=LINK).write(ink, dice.pick(words.url(), words.run(4)))),
-        look.but(0.9, fonts=(MONOSPACE[0], look.fonts[1])).write(ink, f"{words.word()}()"),
+        typed,
+        call("highlight", typed, fill="luma(228)", extent="1pt"),
         quoted(dice.pick(f"({words.name()} et al., {words.year()})", f"[{words.digits(2)}]", f"{words.digits(2)}%")),
         quoted(f"{words.term('figure')} {words.digits(1)}"),
     )
@@ -127,14 +129,24 @@ def address(w: Writer) -> str:
 def code(w: Writer) -> str:
     habit, ink = w.habit("code"), w.ink(Label.CODE)
     look = w.style.body.but(habit.between(0.75, 1.0), fonts=(habit.choice(MONOSPACE), w.style.body.fonts[1]))
-    source = w.dice.choice(w.words.texts.code).expandtabs(4).split("\n")[: w.dice.randint(2, 24)]
+    source = w.dice.choice(w.words.texts.code).expandtabs(4).split("\n")[: w.dice.pick(1, 2, w.dice.randint(2, 24), 24)]
     if habit.chance(0.2):
         source = [f"{number:2}  {line}" for number, line in enumerate(source, 1)]
     columns = int(w.width / look.size / 0.65) - 3
     text = lines(*(quoted(line[:columns].replace(" ", "\xa0") or "\xa0") for line in source))
     body = call("par", look.show(ink, text), justify=False, leading=em(habit.between(0.1, 0.35)))
     frame = habit.pick({}, {}, {"fill": "luma(240)"}, {"stroke": "0.5pt"}, {"stroke": "(y: 0.5pt)"})
-    return w.block(body, 0.6, 0.6, inset=f"(x: {pt(habit.pick(0, 6, 18))}, y: 4pt)", **frame)
+    space, inset = habit.pick(0, 0.3, 0.6, 1.0), f"(x: {pt(habit.pick(0, 6, 18))}, y: {pt(4 * bool(frame))})"
+    return w.block(body, space, space, inset=inset, **frame)
+
+
+def walkthrough(w: Writer) -> str:
+    """Short instructions that alternate with code."""
+    dice, words, parts = w.dice, w.words, []
+    for _ in range(dice.randint(2, 4)):
+        text = dice.pick(words.phrase(1, 12) + dice.pick(words.colon, words.colon, ""), words.sentence())
+        parts += [text_block(w, w.style.body.write(w.ink(Label.PARAGRAPH), text), indent=False), code(w)]
+    return join(*parts)
 
 
 def formula(w: Writer) -> str:

@@ -76,6 +76,7 @@ def choose_style(dice: Dice, chinese: bool, size: float, math: float, plain: boo
     if dice.chance(0.015):
         family = dice.choice(MONOSPACE)
     body = Look((family, dice.choice(_CHINESE_TEXT)), size, colour=GREY if dice.chance(0.04) else BLACK)
+    body = body.but(tracking=dice.between(0.02, 0.12)) if not plain and dice.chance(0.04) else body
     accent = BLACK if dice.chance(0.85 if plain else 0.4) else dice.choice(ACCENTS)
     display_family = family if dice.chance(0.6) else dice.choice(_SANS + _SANS + _SERIF)
     display = body.but(fonts=(display_family, dice.choice(_CHINESE_DISPLAY)), colour=accent)
