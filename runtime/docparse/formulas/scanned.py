@@ -27,6 +27,7 @@ _TEXT = regex(
     r"(?:[-–—’'/.][^\W_]*)*[)\]”\"’.,;:!?]*"
 )
 """A word, number or mark as running text has them."""
+_NUMBERS = regex(r"(?=.*\d.*\d)[-−–+±<>≤≥~$€£¥%*†\d.,() ]{3,}")
 _SURE = 0.8
 
 
@@ -45,6 +46,11 @@ class ScannedLine(Struct, frozen=True, eq=False, dict=True):
     def words(self) -> list[re.Match[str]]:
         plain = [word for word in _WORD.finditer(self.text) if word[0] not in FUNCTIONS]
         return plain + list(_IDEOGRAPHS.finditer(self.text))
+
+    @property
+    def is_numbers(self) -> bool:
+        """Amounts or measurements, as in the cells of a table."""
+        return bool(_NUMBERS.fullmatch(self.text))
 
     def rows_in(self, start: int, stop: int) -> Indexes:
         """The glyphs of part of `text`."""

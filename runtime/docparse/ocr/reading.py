@@ -19,6 +19,7 @@ _CAPITALS_WITH_L = regex(r"\b((?!Il\b)(?=l*[IVX])[IVXl]{2,}|l[A-Z]{2,}|[A-Z]+[BD
 """Roman numerals and acronyms, but not Al, HCl or Tl."""
 _NARROW_AFTER_HAN = regex(r"(?<=[一-鿿])[,;:?!](?![0-9])|\([^()（）]*）|（[^()（）]*\)")
 _ODD_YEAR_BRACKET = regex(r"〔(\d{4})[）)\]]|[（(\[](\d{4})〕")
+_TEX_SCRIPT = regex(r"(?<=[^\W_]|\})[_^]\{|(?<=[^\W_]|\})_(?=\d)|[{}]")
 _SLASH_LEAN = 0.25
 _SHAKY = 0.6
 
@@ -44,7 +45,7 @@ def read_lines(
     look_again(lambda line, _: line.turn != 0, Line.upside_down)
     look_again(_is_crowded_or_shaky, lambda line: line, _STRETCH)
     look_again(_is_short_and_unsure, lambda line: line.loosened(_LOOSENING))
-    tidy = ((line, _disambiguated(line, reading)) for line, reading in read)
+    tidy = ((line, _disambiguated(line, without_tex(reading))) for line, reading in read)
     return [(line, known[number]) if number in known else next(tidy) for number, line in enumerate(lines)]
 
 
@@ -62,6 +63,16 @@ def _is_crowded_or_shaky(line: Line, reading: Reading) -> bool:
 
 def _is_short_and_unsure(line: Line, reading: Reading) -> bool:
     return line.width < _SHORT_LINE * line.height and reading.mean_confidence < _SURE
+
+
+def without_tex(reading: Reading) -> Reading:
+    """The model has learnt some TeX, and may write `O_{3}` for O₃. It doubts such marks, unlike printed ones."""
+    marks = [place for found in _TEX_SCRIPT.finditer(reading.text) for place in range(*found.span())]
+    if not marks or not {"_", "^"} & set(reading.text) or reading.confidence[marks].mean() > _SURE:
+        return reading
+    kept = np.delete(np.arange(len(reading.text)), marks)
+    text = "".join(reading.text[place] for place in kept)
+    return Reading(text, reading.x[kept], reading.confidence[kept], reading.spaced[kept]) if text else reading
 
 
 def _leans(line: Line) -> bool:

@@ -47,6 +47,16 @@ def test_words_in_a_scanned_fraction_are_not_taken_for_lines_of_text(ocr_models)
     assert re.fullmatch(r"r=\\frac\{.*weight.*\}\{.*area.*\}\\times100", latex)
 
 
+def test_close_rows_of_a_scanned_table_are_not_read_as_fractions(ocr_models):
+    rows = [[f"Zr#sub[{n}]", *(f"{31 + 7 * n + k}.{n} ± 0.{k}8" for k in range(1, 4))] for n in range(2, 9)]
+    cells = ", ".join(f"[{cell}]" for row in [["Oxide", "North", "South", "East"], *rows] for cell in row)
+    table = f"#table(columns: 4, stroke: none, inset: (x: 12pt, y: 1.6pt), table.hline(), {cells}, table.hline())"
+    source = f"{BEFORE} We know that $a_n = x^2 + 1$ holds. {AFTER}\n\n{table}\n\n{AFTER}"
+    markdown = docparse.parse(pdfs.scanned(typeset(source), 200), models=ocr_models).markdown
+    assert r"\frac" not in markdown
+    assert all(cell.replace(" ", "") in markdown.replace(" ", "") for row in rows for cell in row[1:])
+
+
 def _pasted(image):
     def draw(canvas):
         top = pdfs.paragraph(canvas, pdfs.PARAGRAPHS[0])

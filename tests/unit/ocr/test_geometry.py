@@ -13,7 +13,8 @@ from docparse.ocr.alignment import align
 from docparse.ocr.letters import codes_of
 from docparse.ocr.models import LINE_HEIGHT, LINE_WIDTHS
 from docparse.ocr.order import content_order
-from docparse.ocr.recognition import Recognizer
+from docparse.ocr.reading import without_tex
+from docparse.ocr.recognition import Reading, Recognizer
 from docparse.ocr.sheet import TurnedCanvas, similarity
 from docparse.raster.canvas import ImageCanvas
 
@@ -86,3 +87,13 @@ def test_a_turned_canvas_draws_what_its_coordinates_say(degrees):
     x, y, _ = np.linalg.inv(to_source) @ [145, 45, 1]
     drawn = TurnedCanvas(ImageCanvas(image, 72), to_source).render((x - 5, y - 5, x + 5, y + 5), 288)
     assert np.argwhere(drawn[..., 0] < 128).mean(axis=0) == pytest.approx([19.5, 19.5], abs=1.5)
+
+
+@pytest.mark.parametrize(
+    ("read", "sure", "text"),
+    [("Al_{2}O_{3}", 0.6, "Al2O3"), ("HfO_2", 0.6, "HfO2"), ("part_2", 0.99, "part_2"), ("{a}", 0.6, "{a}")],
+)
+def test_tex_that_the_recogniser_makes_up_is_dropped(read, sure, text):
+    reading = Reading.certain(read, range(len(read)))
+    reading.confidence[[character in "_{}" for character in read]] = sure
+    assert without_tex(reading).text == text

@@ -21,7 +21,7 @@ from docparse.scripts import is_ideographic
 # All in ems.
 _ABOVE, _BELOW = 1.7, 1.1
 _HIGHEST_BLOT, _LOWEST_BLOT = 1.35, 0.8
-_SAME_LINE = 0.9
+_SAME_LINE, _NEXT_LINE, _THICKEST_RULE = 0.9, 0.78, 0.3
 _NEIGHBOUR_DEPTH, _NEIGHBOUR_HEIGHT = 0.27, 0.78
 _CONTEXT, _LINE_END, _WORD_GAP, _WIDEST_GAP = 0.15, 0.6, 0.2, 1.5
 _FEWEST_WITHOUT_RELATION, _SURE_OCR = 4, 0.9
@@ -64,14 +64,19 @@ def read_scanned_inline(content: PageContent, groups: list[Indexes], engine: Eng
 
 def _spot_formulas(content: PageContent, lines: list[ScannedLine], engine: Engine) -> list[_Stretch]:
     usual = usual_size(lines)
-    worded = as_boxes([(line.box[0], line.baseline, line.box[2], line.baseline) for line in lines if line.words])
+    baselines = as_boxes([(line.box[0], line.baseline, line.box[2], line.baseline) for line in lines])
+    worded = baselines[[bool(line.words) for line in lines]]
+    is_text = np.array([bool(line.words) or line.is_numbers for line in lines])
+    group = np.array([line.group for line in lines])
     suspects: list[_Stretch] = []
-    for line in lines:
+    for line in (line for line in lines if not line.is_numbers):
         beside = (worded[:, 0] < line.box[2]) & (worded[:, 2] > line.box[0])
         if not line.words and (abs(worded[beside, 1] - line.baseline) < _SAME_LINE * usual).any():
             continue  # A scrap of that line, such as a numerator.
         is_measured = len(line.words) > 4 or (len(line.words) > 1 and line.size > 1.5 * usual)
-        suspects += _suspects(content, line, worded, line.size if is_measured else usual)
+        # Any other line may be a scrap of this one's formulas, unless it is in another block or cell.
+        bounding = baselines[is_text | (group != line.group)]
+        suspects += _suspects(content, line, bounding, line.size if is_measured else usual)
     odds = spot([each.crop for each in suspects], engine)
     pairs = zip(suspects, odds, strict=True)
     return [
@@ -107,7 +112,7 @@ def _reads_ideographs(formula: _Stretch, reading: Reading, rows: Indexes) -> boo
     )
 
 
-def _suspects(content: PageContent, line: ScannedLine, worded: Floats, em: float) -> Iterator[_Stretch]:
+def _suspects(content: PageContent, line: ScannedLine, baselines: Floats, em: float) -> Iterator[_Stretch]:
     """The ink around the line's odd words, with enough text on either side to tell them from it."""
     glyphs = content.glyphs
     windows: list[list[float]] = []
@@ -130,21 +135,23 @@ def _suspects(content: PageContent, line: ScannedLine, worded: Floats, em: float
         area = left, line.baseline - _ABOVE * em, right, line.baseline + _BELOW * em
         ink = Ink.draw(content.canvas, area, em)
         middle = (ink.boxes[:, :1] + ink.boxes[:, 2:3]) / 2
-        blots = _on_line(ink, area, line.baseline, worded, em) & ~(
+        blots = _on_line(ink, area, line.baseline, baselines, em) & ~(
             (middle > known[:, 0] - 0.1 * em) & (middle < known[:, 2] + 0.1 * em)
         ).any(axis=1)
         if blots.any():
             yield _Stretch(line, ink, np.flatnonzero(blots), em)
 
 
-def _on_line(ink: Ink, area: Box, baseline: float, worded: Floats, em: float) -> Mask:
-    """`worded` holds the baselines of all lines of text, as boxes with no height."""
-    steps = (worded[(worded[:, 0] < area[2]) & (worded[:, 2] > area[0]), 1] - baseline) / em
-    highest = max(-_HIGHEST_BLOT, steps[steps < -_SAME_LINE].max(initial=-np.inf) + _NEIGHBOUR_DEPTH)
-    lowest = min(_LOWEST_BLOT, steps[steps > _SAME_LINE].min(initial=np.inf) - _NEIGHBOUR_HEIGHT)
+def _on_line(ink: Ink, area: Box, baseline: float, baselines: Floats, em: float) -> Mask:
+    """`baselines` are those of all lines of text, as boxes with no height."""
+    steps = (baselines[(baselines[:, 0] < area[2]) & (baselines[:, 2] > area[0]), 1] - baseline) / em
+    highest = max(-_HIGHEST_BLOT, steps[steps < -_NEXT_LINE].max(initial=-np.inf) + _NEIGHBOUR_DEPTH)
+    lowest = min(_LOWEST_BLOT, steps[steps > _NEXT_LINE].min(initial=np.inf) - _NEIGHBOUR_HEIGHT)
     top, bottom = (ink.boxes[:, 1] - baseline) / em, (ink.boxes[:, 3] - baseline) / em
     whole = ink.solid & (top > 0.05 - _ABOVE) & (bottom < _BELOW - 0.05)
-    return np.asarray(whole & (top + bottom > 2 * highest) & (top + bottom < 2 * lowest))
+    is_rule = (ink.boxes[:, 0] < area[0] + 0.05 * em) | (ink.boxes[:, 2] > area[2] - 0.05 * em)
+    is_rule &= (bottom - top < _THICKEST_RULE) & (ink.boxes[:, 2] - ink.boxes[:, 0] > em)
+    return np.asarray(whole & ~is_rule & (top + bottom > 2 * highest) & (top + bottom < 2 * lowest))
 
 
 def _formulas(stretch: _Stretch, columns: Floats, words: Floats) -> Iterator[_Stretch]:
