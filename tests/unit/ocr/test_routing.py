@@ -138,3 +138,13 @@ def test_journals_disguised_operators_are_restored_and_real_letters_are_not():
     disguised = dict(zip("=+()", "¼þðÞ", strict=True))
     data = remapped(page(body(["f(x) = y + 1", "Það er ¼ af því"], EMBEDDED)), lambda c: disguised.get(c, c))
     assert lines_of(completed(data, NoModels())) == ["f(x) = y + 1", "Það er ¼ af því"]
+
+
+def test_the_other_symbols_of_a_font_with_disguised_operators_are_restored():
+    def draw(canvas):
+        body(["Take the set of even numbers below ten."])(canvas)
+        write(canvas, "( { | } ) =", top=200, font=EMBEDDED)
+
+    disguised = dict(zip("({|})=", "ðfjgÞ¼", strict=True))
+    data = remapped(page(draw), lambda c: disguised.get(c, c))
+    assert lines_of(completed(data, NoModels())) == ["Take the set of even numbers below ten.", "( { | } ) ="]
