@@ -3,7 +3,7 @@
 from docparse.inference.definition import ModelDefinition
 
 FEATURES, SLOTS = 299, 9
-PADDED_SIZES = (32, 64, 128, 256, 512, 1024, 2048)
+PADDED_SIZES = (32, 48, 64, 96, 128, 192, 256, 384, 512, 1024, 2048)
 """A page is padded to one of these numbers of nodes, or to a multiple of the last."""
 
 LAYOUT = ModelDefinition(
