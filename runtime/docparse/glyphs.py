@@ -41,6 +41,11 @@ class Font(Struct, frozen=True):
     """Without its subset prefix; empty for OCR."""
     embedded: bool = False
 
+    @property
+    def is_type_3(self) -> bool:
+        """Such a font has no name of its own. Meaningful only for the text layer."""
+        return self.name in ("", "Type3")
+
 
 class Glyphs(Struct, frozen=True):
     """One row per character, in content order. Coordinates are points, with y growing downwards."""
@@ -98,7 +103,7 @@ class Glyphs(Struct, frozen=True):
     def __getitem__(self, rows: Indexes | Mask | slice) -> Self:
         chosen = rows if isinstance(rows, np.ndarray) and rows.dtype != bool else np.arange(len(self))[rows]
         # `take` copies the rows of a box column several times faster than indexing does.
-        return type(self)(*(getattr(self, name).take(chosen, axis=0) for name in _COLUMNS), self.fonts)
+        return replace(self, **{name: getattr(self, name).take(chosen, axis=0) for name in _COLUMNS})
 
     @property
     def baseline(self) -> Floats:

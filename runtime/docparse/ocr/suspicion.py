@@ -74,7 +74,8 @@ def find_suspects(glyphs: Glyphs) -> Suspicion | None:
     doubted, condemned, cleared = np.zeros((3, len(glyphs)), bool)
     for font in np.flatnonzero((unusual | symbolic) & (total > 0)).tolist():
         rows = np.flatnonzero(judged & (glyphs.font == font))
-        doubted[rows], condemned[rows], cleared[rows] = _judge(code[rows], shape[rows], nameless[rows], inked[rows])
+        verdicts = _judge(code[rows], shape[rows], nameless[rows], inked[rows], glyphs.fonts[font].is_type_3)
+        doubted[rows], condemned[rows], cleared[rows] = verdicts
         if symbolic[font] and _is_wordless(rows, code[rows]):
             doubted[rows] |= among(code[rows], letters.LATIN + letters.DIGITS + _ODD)
     doubted &= ~_bullets(glyphs, shape, doubted) & (shape[:, 0] - shape[:, 1] < _TALLEST_CHARACTER)
@@ -86,12 +87,17 @@ def is_nameless(glyphs: Glyphs) -> Mask:
     return np.logical_or(glyphs.has(Flag.UNMAPPED), (glyphs.code >= 0xE000) & (glyphs.code < 0xF900))
 
 
-def _judge(code: NDArray[np.uint32], shape: Floats, nameless: Mask, inked: Mask) -> tuple[Mask, Mask, Mask]:
+def _judge(
+    code: NDArray[np.uint32], shape: Floats, nameless: Mask, inked: Mask, is_type_3: bool
+) -> tuple[Mask, Mask, Mask]:
     """Doubted, condemned and cleared, for one font's glyphs."""
     nothing = np.zeros(len(code), bool)
     misfits, witnesses = misfit_share(code[inked], shape[inked])
-    if nameless.mean() > 0.5:
-        plainly_ascii = misfits < _TRUSTED and witnesses >= 0.6 * len(code) and np.median(shape[:, 2]) < _WIDEST_LETTER
+    plainly_ascii = misfits < _TRUSTED and witnesses >= 0.6 * len(code) and np.median(shape[:, 2]) < _WIDEST_LETTER
+    # Ghostscript maps a bitmap font's letters, but not its digits and punctuation.
+    own = inked & nameless
+    partly_mapped = is_type_3 and plainly_ascii and misfit_share(code[own], shape[own])[0] < _TRUSTED
+    if nameless.mean() > 0.5 or partly_mapped:
         cleared = (code > 32) & (code < 127) & plainly_ascii
         return nameless & ~cleared, nameless & ~cleared, nameless & cleared
     misfits, _ = misfit_share(code[inked & ~nameless], shape[inked & ~nameless])

@@ -63,6 +63,9 @@ def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine,
     runs = _read_runs(text_page, addresses, index[changes[firsts]], to_display)
     origin, ink, cell = _read_geometry(text_page, index, to_display)
     size = _true_sizes(runs, run, ink)
+    replaced = _is_replacement_text(origin, ink, owner, runs.turn[run])
+    origin[replaced, 0] = ink[replaced, 0]
+    cell[replaced, 2] = ink[replaced, 2]
     typed_space, guessed_space = _spaces_before(text_page, is_space, index)
     box = _advance_boxes(origin, ink, cell, size, runs.turn[run], guessed_space)
 
@@ -75,7 +78,7 @@ def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine,
     embedded = np.array([font.embedded for font in runs.fonts])[runs.font[run]]
     blank = unmapped & inkless & (embedded | (code == 32))
     typed_space[1:] |= blank[:-1]
-    ink[inkless] = box[inkless]
+    ink[inkless | replaced] = box[inkless | replaced]
     drawn = objects.rows_of(addresses)[run]
     flags, clips = _heed_dropped_objects(objects, drawn)
     hidden = _out_of_sight(ink, drawn, clips, to_display, page)
@@ -142,11 +145,18 @@ def _read_geometry(text_page: Handle, index: Indexes, to_display: Affine) -> tup
     return origin, transform_boxes(ink, to_display), transform_boxes(cell, to_display)
 
 
+def _is_replacement_text(origin: Floats, ink: Floats, owner: Indexes, turn: NDArray[np.uint8]) -> Mask:
+    """The characters of an ActualText all have their object's origin, and for ink, a slice each of its bounds."""
+    sliced = (origin[1:, 0] == origin[:-1, 0]) & (origin[1:, 1] == origin[:-1, 1]) & (owner[1:] == owner[:-1])
+    sliced &= (ink[1:, 0] > ink[:-1, 0]) & (ink[1:, 1] == ink[:-1, 1]) & (ink[1:, 3] == ink[:-1, 3]) & (turn[1:] == 0)
+    return np.append(sliced, False) | np.append(False, sliced)
+
+
 def _true_sizes(runs: _Runs, run: Indexes, ink: Floats) -> Floats:
-    """Type 3 fonts, which have no name, draw at any scale: where ink and size disagree, the ink is right."""
+    """Type 3 fonts draw at any scale: where ink and size disagree, the ink is right."""
     size = runs.size[run]
     for number, font in enumerate(runs.fonts):
-        if not font.name or font.name == "Type3":
+        if font.is_type_3:
             rows = np.flatnonzero(runs.font[run] == number)
             tall = float(np.quantile((ink[rows, 2:] - ink[rows, :2]).max(axis=1) / size[rows], 0.8))
             if tall > 0 and not 0.08 < tall < 3.5:
@@ -206,4 +216,5 @@ def _out_of_sight(ink: Floats, drawn: Indexes, clips: Floats, to_display: Affine
     shut = (clips[:, 2:] < clips[:, :2]) | (windows[:, 2:] < windows[:, :2])
     left, top, right, bottom = windows.T.take(drawn, axis=1)
     outside = (ink[:, 2] < left) | (ink[:, 3] < top) | (ink[:, 0] > right) | (ink[:, 1] > bottom)
-    return np.logical_or(outside, (shut[:, 0] | shut[:, 1])[drawn])
+    hidden: Mask = outside | (shut[:, 0] | shut[:, 1])[drawn]
+    return hidden

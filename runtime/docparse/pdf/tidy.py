@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from docparse.geometry import Indexes, turn_boxes
 from docparse.glyphs import Flag, Glyphs
 from docparse.patterns import regex
+from docparse.pdf.bitmap_fonts import spell_beyond_ascii, without_dingbats
 from docparse.pdf.calls import ranks
 from docparse.pdf.characters import TextLayer
 from docparse.pdf.codes import plain_codes
@@ -25,7 +26,8 @@ Meanings = Callable[[], Mapping[tuple[str, int], str]]
 def tidy(layer: TextLayer, meanings: Meanings) -> TextLayer:
     if not len(layer.glyphs):
         return layer
-    layer = _name_unmapped(_join_surrogates(layer), meanings)
+    layer = _join_surrogates(layer)
+    layer = _name_unmapped(TextLayer(without_dingbats(layer.glyphs), layer.owner), meanings)
     glyphs = _spread_ligatures(layer.glyphs, layer.owner)
     code = plain_codes(glyphs.code, glyphs.font, glyphs.fonts)
     flags = np.where(code == glyphs.code, glyphs.flags, glyphs.flags & ~np.uint16(Flag.UNMAPPED))
@@ -56,6 +58,7 @@ def _name_unmapped(layer: TextLayer, meanings: Meanings) -> TextLayer:
     known = meanings()
     keys = zip(rows.tolist(), glyphs.font[rows].tolist(), glyphs.code[rows].tolist(), strict=True)
     texts = {row: text for row, font, code in keys if (text := known.get((glyphs.fonts[font].name, code)))}
+    texts = spell_beyond_ascii(glyphs) | texts
     counts = np.ones(len(glyphs), np.intp)
     counts[list(texts)] = [len(text) for text in texts.values()]
     source = np.repeat(np.arange(len(glyphs)), counts)

@@ -235,3 +235,13 @@ def test_a_filled_form_field_is_read_beside_its_label():
         canvas.acroForm.textfield(name="amount", value="$4,096.00", x=130, y=HEIGHT - 105, height=18, fontSize=11)
 
     assert body_text(pdf(draw)) == "Amount: $4,096.00"
+
+
+def test_replacement_text_keeps_its_repeated_letters():
+    def draw(canvas):
+        canvas.addLiteral("/Span <</ActualText (bookkeeper)>> BDC")
+        write(canvas, "WWWWWW")
+        canvas.addLiteral("EMC")
+        write(canvas, "wanted", x=140)
+
+    assert body_text(pdf(draw)) == "bookkeeper wanted"
