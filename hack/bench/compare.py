@@ -5,7 +5,6 @@ A suite is a folder with input/ and, to be scored, truth/. CPU time is the whole
 
 import argparse
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -13,21 +12,13 @@ from pathlib import Path
 
 from hack.bench.peers import PEERS
 from hack.bench.score import figures_of, score_suite
+from hack.bench.workload import docparse
 
 TOOLS = Path(sys.executable).parent
 
 
 def run_docparse(inputs: Path, outputs: Path, flags: list[str]) -> float:
-    def children_seconds() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = children_seconds()
-    command = [TOOLS / "docparse", "parse", inputs, "-o", outputs, "--workers", "1", *flags]
-    finished = subprocess.run(command, capture_output=True, text=True)
-    if finished.returncode not in (0, 1):
-        sys.exit(finished.stderr)
-    return children_seconds() - before
+    return docparse("parse", inputs, "-o", outputs, "--workers", 1, *flags, allowed=(0, 1)).cpu
 
 
 def run_peer(name: str, inputs: Path, outputs: Path) -> float:

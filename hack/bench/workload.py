@@ -2,6 +2,7 @@
 
 import os
 import random
+import resource
 import subprocess
 import sys
 import tempfile
@@ -52,9 +53,16 @@ def workspace() -> Iterator[Path]:
         yield Path(folder)
 
 
-def docparse(*arguments: object, env: dict[str, str] | None = None) -> Cost:
-    before, started = os.times(), time.perf_counter()
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def docparse(*arguments: object, env: dict[str, str] | None = None, allowed: tuple[int, ...] = (0,)) -> Cost:
+    """`allowed` are the exit statuses that are no fault of the benchmark."""
+    before, started = children_seconds(), time.perf_counter()
     command = [DOCPARSE, *map(str, arguments)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=os.environ | (env or {}))
-    wall, after = time.perf_counter() - started, os.times()
-    return Cost(wall, after.children_user + after.children_system - before.children_user - before.children_system)
+    finished = subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}))
+    if finished.returncode not in allowed:
+        sys.exit(finished.stderr or finished.stdout)
+    return Cost(time.perf_counter() - started, children_seconds() - before)
