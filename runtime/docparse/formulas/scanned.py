@@ -30,7 +30,7 @@ _TEXT = regex(
 _SURE = 0.8
 
 
-class ScannedLine(Struct, frozen=True, eq=False):
+class ScannedLine(Struct, frozen=True, eq=False, dict=True):
     rows: Indexes
     """Left to right."""
     text: str
