@@ -414,7 +414,7 @@ spec:
                       addressingStyle:
                         default: auto
                         description: Whether the bucket goes in the URL's path or its host name. Aliyun OSS needs virtual.
-                        enum: &id001
+                        enum:
                         - auto
                         - path
                         - virtual
@@ -426,7 +426,7 @@ spec:
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                             type: string
-                        required: &id002
+                        required:
                         - name
                         type: object
                         description: Holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN,
@@ -462,7 +462,10 @@ spec:
                       addressingStyle:
                         default: auto
                         description: Whether the bucket goes in the URL's path or its host name. Aliyun OSS needs virtual.
-                        enum: *id001
+                        enum:
+                        - auto
+                        - path
+                        - virtual
                         type: string
                       secretRef:
                         properties:
@@ -471,7 +474,8 @@ spec:
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                             type: string
-                        required: *id002
+                        required:
+                        - name
                         type: object
                         description: Holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN,
                           ca.crt and PDF_PASSWORDS. Without keys, the pod's workload identity is used.
@@ -495,7 +499,10 @@ spec:
                   addressingStyle:
                     default: auto
                     description: Whether the bucket goes in the URL's path or its host name. Aliyun OSS needs virtual.
-                    enum: *id001
+                    enum:
+                    - auto
+                    - path
+                    - virtual
                     type: string
                   secretRef:
                     properties:
@@ -504,7 +511,8 @@ spec:
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         type: string
-                    required: *id002
+                    required:
+                    - name
                     type: object
                     description: Holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN, ca.crt
                       and PDF_PASSWORDS. Without keys, the pod's workload identity is used.

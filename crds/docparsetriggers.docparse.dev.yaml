@@ -99,7 +99,7 @@ spec:
                       addressingStyle:
                         default: auto
                         description: Whether the bucket goes in the URL's path or its host name. Aliyun OSS needs virtual.
-                        enum: &id001
+                        enum:
                         - auto
                         - path
                         - virtual
@@ -111,7 +111,7 @@ spec:
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                             type: string
-                        required: &id002
+                        required:
                         - name
                         type: object
                         description: Holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN,
@@ -151,7 +151,10 @@ spec:
                       addressingStyle:
                         default: auto
                         description: Whether the bucket goes in the URL's path or its host name. Aliyun OSS needs virtual.
-                        enum: *id001
+                        enum:
+                        - auto
+                        - path
+                        - virtual
                         type: string
                       secretRef:
                         properties:
@@ -160,7 +163,8 @@ spec:
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                             type: string
-                        required: *id002
+                        required:
+                        - name
                         type: object
                         description: Holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN,
                           ca.crt and PDF_PASSWORDS. Without keys, the pod's workload identity is used.
@@ -187,7 +191,10 @@ spec:
                   addressingStyle:
                     default: auto
                     description: Whether the bucket goes in the URL's path or its host name. Aliyun OSS needs virtual.
-                    enum: *id001
+                    enum:
+                    - auto
+                    - path
+                    - virtual
                     type: string
                   secretRef:
                     properties:
@@ -196,7 +203,8 @@ spec:
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         type: string
-                    required: *id002
+                    required:
+                    - name
                     type: object
                     description: Holds AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN, ca.crt
                       and PDF_PASSWORDS. Without keys, the pod's workload identity is used.
@@ -222,7 +230,8 @@ spec:
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                             type: string
-                        required: *id002
+                        required:
+                        - name
                         type: object
                         description: Holds the bearer token, under the key WEBHOOK_TOKEN.
                     type: object

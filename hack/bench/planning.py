@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from docparse.api.inference import EngineSettings
 from docparse.api.steps import StepConfig
+from docparse.api.storage import InputSpec, OutputSpec
 from docparse.batch.finish import finish
 from docparse.batch.job import Job
 from docparse.batch.plan import make_plan
@@ -34,7 +35,7 @@ def main() -> None:
     count = parser.parse_args().keys
     with workspace() as folder:
         (folder / "in").mkdir()
-        config = StepConfig(run="bench", input={"uri": f"{folder}/in/"}, output={"uri": f"{folder}/out/"})
+        config = StepConfig(run="bench", input=InputSpec(f"{folder}/in/"), output=OutputSpec(f"{folder}/out/"))
         job = Job(config, EngineSettings())
         job.input = lambda root: GeneratedListing(root, count)
         started = time.perf_counter()

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import yaml
-from pydantic import BaseModel
+from msgspec import Struct
 
 from docparse.api.job import MUTABLE_FIELDS, DocParseJob
 from docparse.api.job_status import JobStatus
@@ -86,7 +86,7 @@ def _trigger() -> Schema:
     return _definition("DocParseTrigger", "dpt", schema, columns)
 
 
-def _resource_schema(resource: type[BaseModel], status_model: type[BaseModel]) -> Schema:
+def _resource_schema(resource: type[Struct], status_model: type[Struct]) -> Schema:
     whole, status = flat_schema(resource), flat_schema(status_model)
     spec = whole["properties"]["spec"]
     _add_rules(spec)
@@ -121,7 +121,7 @@ def _freeze(schema: Schema, fields: list[str], noun: str) -> None:
 
 
 def _make_structural(schema: Schema, *, keep_defaults: bool) -> None:
-    for key in ("model", "propertyNames", *(() if keep_defaults else ("default",))):
+    for key in ("model", *(() if keep_defaults else ("default",))):
         schema.pop(key, None)
     if schema.get("additionalProperties") is False:
         del schema["additionalProperties"]

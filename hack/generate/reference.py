@@ -82,10 +82,4 @@ def _type(schema: Schema) -> str:
 def _literal(value: object) -> str:
     if value in (None, ""):
         return ""
-    return f"`{value if isinstance(value, str) else json.dumps(_without_nulls(value))}`"
-
-
-def _without_nulls(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
-    return value
+    return f"`{value if isinstance(value, str) else json.dumps(value)}`"

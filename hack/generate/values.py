@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field
+from msgspec import field
 
 from docparse.api.base import ApiModel
 from docparse.api.pods import Resources
@@ -17,21 +17,21 @@ class OperatorPod(ApiModel):
     """A name without a slash or a colon gets the chart's registry and tag."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     """Of the operator's own log."""
-    resources: Resources = Field(default_factory=Resources)
+    resources: Resources = field(default_factory=Resources)
     """As in a pod."""
-    node_selector: dict[str, str] = Field(default_factory=dict)
+    node_selector: dict[str, str] = field(default_factory=dict)
     """As in a pod."""
     tolerations: tuple[KubernetesObject, ...] = ()
     """As in a pod."""
-    affinity: KubernetesObject = Field(default_factory=dict)
+    affinity: KubernetesObject = field(default_factory=dict)
     """As in a pod."""
     priority_class_name: str = ""
     """As in a pod."""
     image_pull_secrets: tuple[KubernetesObject, ...] = ()
     """As in a pod."""
-    pod_labels: dict[str, str] = Field(default_factory=dict)
+    pod_labels: dict[str, str] = field(default_factory=dict)
     """Added to the pod."""
-    pod_annotations: dict[str, str] = Field(default_factory=dict)
+    pod_annotations: dict[str, str] = field(default_factory=dict)
     """Added to the pod."""
 
 
@@ -48,7 +48,7 @@ class Rbac(ApiModel):
 class Optional(ApiModel):
     enabled: bool = False
     """Install it."""
-    labels: dict[str, str] = Field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
     """Whatever Prometheus or Grafana selects it by."""
 
 
@@ -58,33 +58,33 @@ class PodMonitor(Optional):
 
 
 class Dashboards(Optional):
-    annotations: dict[str, str] = Field(default_factory=dict)
+    annotations: dict[str, str] = field(default_factory=dict)
     """Such as the folder's name."""
     namespace: str = ""
     """Where Grafana's sidecar looks. Leave it empty for the chart's namespace."""
 
 
 class Monitoring(ApiModel):
-    pod_monitor: PodMonitor = Field(default_factory=PodMonitor)
+    pod_monitor: PodMonitor = field(default_factory=PodMonitor)
     """Scraping, for the Prometheus operator."""
-    rules: Optional = Field(default_factory=Optional)
+    rules: Optional = field(default_factory=Optional)
     """Alerts, for the Prometheus operator."""
-    dashboards: Dashboards = Field(default_factory=Dashboards)
+    dashboards: Dashboards = field(default_factory=Dashboards)
     """ConfigMaps for Grafana's sidecar."""
 
 
-class Values(OperatorConfig):
-    profile_defaults: Profile = Field(default_factory=Profile)
+class Values(OperatorConfig, kw_only=True):
+    profile_defaults: Profile = field(default_factory=Profile)
     """Laid under every profile. Maps are merged; a profile's list replaces the one here."""
-    operator: OperatorPod = Field(default_factory=OperatorPod)
+    operator: OperatorPod = field(default_factory=OperatorPod)
     """The operator's own pod."""
-    crds: Crds = Field(default_factory=Crds)
+    crds: Crds = field(default_factory=Crds)
     """The two CustomResourceDefinitions."""
-    rbac: Rbac = Field(default_factory=Rbac)
+    rbac: Rbac = field(default_factory=Rbac)
     """Roles for users."""
-    monitoring: Monitoring = Field(default_factory=Monitoring)
+    monitoring: Monitoring = field(default_factory=Monitoring)
     """See monitoring.md."""
-    global_: dict[str, Any] = Field(default_factory=dict, alias="global")
+    global_: dict[str, Any] = field(default_factory=dict, name="global")
     """Unused. Helm adds it when this chart is a dependency."""
 
 

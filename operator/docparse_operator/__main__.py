@@ -10,6 +10,7 @@ import yaml
 from prometheus_client import start_http_server
 
 from docparse.api.profiles import OperatorConfig
+from docparse.api.reading import from_manifest
 from docparse.logs import configure_logging
 from docparse_operator.cluster import ApiError, Cluster
 from docparse_operator.controller import Controller
@@ -30,7 +31,7 @@ def main() -> int:
     for chatty in ("kopf.objects", "aiohttp.access"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
     try:
-        config = OperatorConfig.model_validate(yaml.safe_load(arguments.config.read_bytes()))
+        config = from_manifest(yaml.safe_load(arguments.config.read_bytes()), OperatorConfig)
     except (OSError, ValueError, yaml.YAMLError) as error:
         log.error("Cannot use %s: %s", arguments.config, error)
         return 2

@@ -11,6 +11,7 @@ from typing import Any
 from docparse.api.job_status import JobStatus
 from docparse.api.profiles import OperatorConfig
 from docparse.api.steps import Step
+from docparse.api.writing import to_manifest
 from docparse_operator import receivers
 from docparse_operator.cache import Cache
 from docparse_operator.cluster import CONNECTIONS, ApiError, Cluster
@@ -199,7 +200,7 @@ class Controller:
         if status is None or (status == resource.status and not creates):
             return True
         try:
-            body = status.model_dump(mode="json", exclude_none=True)
+            body = to_manifest(status)
             if await self._cluster.write_status(resource, resource.version, body) != resource.version:
                 memory.outdated_version = resource.version
         except ApiError as error:

@@ -4,20 +4,22 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, Self, TypeVar
 
-from pydantic import ValidationError
+import msgspec
 
-from docparse.api.base import ApiModel
+from docparse.api.base import ApiModel, ReportModel
 from docparse.api.job import DocParseJobSpec
 from docparse.api.job_status import JobStatus
+from docparse.api.reading import from_manifest
 from docparse.api.resource import Metadata
 from docparse.api.trigger import DocParseTriggerSpec, TriggerStatus
+from docparse.errors import InvalidValueError
 from docparse_operator import kinds
 from docparse_operator.kinds import Key, Kind, Manifest, Subject
 
 _SHARD_ANNOTATION = "batch.kubernetes.io/job-completion-index"
 
 Spec = TypeVar("Spec", bound=ApiModel)
-Status = TypeVar("Status", bound=ApiModel)
+Status = TypeVar("Status", bound=ReportModel)
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +134,7 @@ class Pod(View):
 
 
 def view_of(kind: Kind, body: Manifest) -> View:
-    meta = Metadata.model_validate(body["metadata"])
+    meta = msgspec.convert(body["metadata"], Metadata)
     base = (
         kind,
         meta.namespace,
@@ -150,9 +152,9 @@ def view_of(kind: Kind, body: Manifest) -> View:
     if kind is Kind.JOB:
         return _batch_job(base, meta, spec, status)
     if kind is Kind.DOCPARSE_JOB:
-        return _resource(base, meta, DocParseJobSpec, spec, JobStatus.model_validate(status))
+        return _resource(base, meta, DocParseJobSpec, spec, msgspec.convert(status, JobStatus))
     if kind is Kind.DOCPARSE_TRIGGER:
-        return _resource(base, meta, DocParseTriggerSpec, spec, TriggerStatus.model_validate(status))
+        return _resource(base, meta, DocParseTriggerSpec, spec, msgspec.convert(status, TriggerStatus))
     return Standing(
         *base,
         digest=meta.annotations.get(kinds.DIGEST_ANNOTATION, ""),
@@ -181,10 +183,9 @@ def _owner(kind: Kind, meta: Metadata) -> Key | None:
 def _resource(base: _Base, meta: Metadata, model: type[Spec], raw: Manifest, status: Status) -> Resource[Spec, Status]:
     spec, fault = None, ""
     try:
-        spec = model.model_validate(raw)
-    except ValidationError as error:
-        first = error.errors()[0]
-        fault = f"{'.'.join(map(str, ('spec', *first['loc'])))}: {first['msg'].removeprefix('Value error, ')}"
+        spec = from_manifest(raw, model, "spec")
+    except InvalidValueError as error:
+        fault = str(error)
     kueue_labels = {key: meta.labels[key] for key in kinds.KUEUE_LABELS if key in meta.labels}
     return Resource(*base, meta.resource_version, meta.generation, kueue_labels, spec, fault, status)
 

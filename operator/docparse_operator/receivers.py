@@ -3,7 +3,7 @@
 import asyncio
 
 import aiohttp
-from pydantic import ValidationError
+import msgspec
 
 from docparse.api.receiver import BatchOutcome, ReceiverStatus
 
@@ -17,8 +17,8 @@ class ReceiverError(Exception):
 
 async def fetch_status(address: str, token: str) -> ReceiverStatus:
     try:
-        return ReceiverStatus.model_validate_json(await _call("GET", f"http://{address}/status", token))
-    except ValidationError as error:
+        return msgspec.json.decode(await _call("GET", f"http://{address}/status", token), type=ReceiverStatus)
+    except (msgspec.DecodeError, UnicodeError) as error:
         raise ReceiverError("its status is unreadable; the runtime image may be of another version") from error
 
 

@@ -48,5 +48,9 @@ class SetupError(DocparseError):
     """No retry mends this, and no document is to blame. Commands exit with status 2."""
 
 
+class InvalidValueError(SetupError, ValueError):
+    """A manifest, a flag, a variable or an argument holds something that its field does not take."""
+
+
 class UnavailableError(DocparseError):
     """A store or a model server stayed away past its back-off. Never recorded against a document."""

@@ -11,6 +11,8 @@ from msgspec.structs import asdict
 
 from docparse.api.inference import EngineSettings
 from docparse.api.options import ParseOptions
+from docparse.api.reading import from_json, from_options
+from docparse.api.writing import to_json
 from docparse.assemble import assemble
 from docparse.document import Block, DocumentHead
 from docparse.inference import create_engine
@@ -55,13 +57,14 @@ def parse(
 ) -> Document:
     """Parse a PDF or an image. `options` are the fields of `ParseOptions`.
 
-    Raises DocumentError where nothing can be read; a document that lost only some text has the status `partial`.
+    Raises ValueError for a wrong option, and DocumentError where nothing can be read. A document that lost only some
+    text has the status `partial`.
     """
-    chosen = ParseOptions(**options)
+    chosen = from_options(options, ParseOptions)
     data = bytes(source) if isinstance(source, bytes | bytearray | memoryview) else Path(source).read_bytes()
     settings = EngineSettings.from_env(models=models)
     passwords = [password] if isinstance(password, str) else password
-    with _pdfium_lock, Parser(chosen, _engine(settings.model_dump_json())).open(data, passwords) as opened:
+    with _pdfium_lock, Parser(chosen, _engine(to_json(settings))).open(data, passwords) as opened:
         records = [opened.parse_page(number) for number in opened.info.page_numbers]
     head, blocks = assemble(opened.info, records, chosen)
     images = {name: image for record in records for name, image in record.images.items()}
@@ -71,4 +74,4 @@ def parse(
 @cache
 def _engine(settings: str) -> Engine:
     """Models stay loaded from one call to the next."""
-    return create_engine(EngineSettings.model_validate_json(settings))
+    return create_engine(from_json(settings, EngineSettings))

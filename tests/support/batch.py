@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from docparse.api.reading import from_json, from_options
 from docparse.api.steps import CONFIG_ENV, SHARD_ENV, StepConfig, StepReport
+from docparse.api.writing import to_json
 from docparse.batch.outputs import open_output
 from docparse.cli.main import main
 from docparse.pipeline import OpenDocument
@@ -73,7 +75,8 @@ def pages_with_errors(folder):
 @contextmanager
 def started(*arguments, env=()):
     """The command line in a process of its own, which is killed at the end if it still runs."""
-    environment = {**os.environ, "PYTHONPATH": str(ROOT), **dict(env)}
+    search_path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+    environment = {**os.environ, "PYTHONPATH": search_path, **dict(env)}
     command = [sys.executable, "-m", "tests.support.faults", *arguments]
     with subprocess.Popen(command, env=environment) as process:
         try:
@@ -84,11 +87,11 @@ def started(*arguments, env=()):
 
 def step_config(**fields):
     usual = {"run": "job", "input": {"uri": "in"}, "output": {"uri": "out"}, "parse": {"raw": True}}
-    return StepConfig.model_validate(usual | fields)
+    return from_options(usual | fields, StepConfig)
 
 
 def step_env(config, shard=0):
-    return {CONFIG_ENV: config.model_dump_json(), SHARD_ENV: str(shard)}
+    return {CONFIG_ENV: to_json(config), SHARD_ENV: str(shard)}
 
 
 def step(name, config, shard=0):
@@ -101,4 +104,4 @@ def step(name, config, shard=0):
 
 
 def last_report():
-    return StepReport.model_validate_json(Path("report.json").read_bytes())
+    return from_json(Path("report.json").read_bytes(), StepReport)

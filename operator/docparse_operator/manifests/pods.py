@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from docparse.api.inference import EngineSettings
+from docparse.api.inference import engine_variables
 from docparse.api.pods import PodSettings, Resources
 from docparse.api.profiles import ImageSettings, Profile
 from docparse.api.steps import SecretVariable
+from docparse.api.writing import to_manifest
 from docparse_operator.kinds import Manifest
 from docparse_operator.manifests.metadata import without_empty
 
@@ -48,7 +49,7 @@ class Pool:
         env: Sequence[Manifest] = (),
         mounts: Sequence[Manifest] = (),
     ) -> Manifest:
-        amounts = resources.model_dump(exclude_none=True)
+        amounts = to_manifest(resources)
         if devices and self.profile.resource:
             amounts["limits"][self.profile.resource] = devices
         basics = variables({"HOME": "/tmp"} | ({} if devices else _NO_DEVICES))
@@ -74,7 +75,7 @@ class Pool:
         holds_device: bool = False,
     ) -> Manifest:
         profile, settings = self.profile, settings or PodSettings()
-        tolerations = [each.model_dump(exclude_none=True) for each in settings.tolerations]
+        tolerations = [to_manifest(each) for each in settings.tolerations]
         spec = {
             "automountServiceAccountToken": False,
             "enableServiceLinks": False,
@@ -99,17 +100,16 @@ class Pool:
     def model_env(self) -> dict[str, str]:
         """Which models. It is part of a result's identity, so every step needs it."""
         profile = self.profile
-        chosen = {
-            "models": profile.models,
-            "model_sources": profile.model_sources,
-            "precision": profile.execution.precision,
-        }
-        return EngineSettings(**without_empty(chosen)).to_env()
+        return engine_variables(
+            models=profile.models or None,
+            model_sources=profile.model_sources or None,
+            precision=profile.execution.precision,
+        )
 
     def execution_env(self) -> dict[str, str]:
         """How the models run, for the container that runs or exports them."""
         execution = self.profile.execution
-        return EngineSettings(backend=execution.backend, backend_options=execution.options).to_env()
+        return engine_variables(backend=execution.backend, backend_options=execution.options)
 
 
 def variables(values: Mapping[str, str]) -> list[Manifest]:

@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
-from docparse.api.inference import EngineSettings
+import msgspec
+from msgspec.structs import asdict, replace
+
+from docparse.api.inference import engine_variables
 from docparse.api.job import DocParseJobSpec, Serving, TritonServer
 from docparse.api.pods import Amounts, Resources
 from docparse.api.profiles import OperatorConfig
 from docparse.api.resource import GROUP
 from docparse.api.steps import CONFIG_ENV, ExitCode, Step
+from docparse.api.writing import to_json
 from docparse_operator import kinds
 from docparse_operator.kinds import Kind, Manifest
 from docparse_operator.manifests import triton
@@ -64,8 +68,8 @@ def step_job(
 
 def pool_digest(spec: DocParseJobSpec, config: OperatorConfig) -> str:
     """Changes when the administrator changes anything that the job's pods are made from."""
-    used = {arrange(spec, config).pool.name, profile_name(spec)}
-    return digest_of(config.model_dump(mode="json", include={"image": True, "profiles": used}))
+    used = {name: config.profiles[name] for name in (arrange(spec, config).pool.name, profile_name(spec))}
+    return digest_of(msgspec.to_builtins({"image": config.image, "profiles": used}))
 
 
 def _failure_rules(pod: Manifest) -> list[Manifest]:
@@ -89,8 +93,8 @@ def _pod_template(
     own_devices = 0 if with_sidecar else devices
     authority = spec.triton.ca_certificates if spec.triton else None
 
-    step_config = spec.step_config(run_name(job)).model_copy(update={"plan_may_work": arrangement.plan_may_work})
-    env = {CONFIG_ENV: step_config.model_dump_json(exclude_none=True)} | arrangement.model_pool.model_env()
+    step_config = replace(spec.step_config(run_name(job)), plan_may_work=arrangement.plan_may_work)
+    env = {CONFIG_ENV: to_json(step_config)} | arrangement.model_pool.model_env()
     if parses:
         env |= _engine_env(job, spec, arrangement)
     resources = _overlay(pool.profile.resources, spec.pod.resources)
@@ -119,25 +123,26 @@ def _pod_template(
 
 def _engine_env(job: ParseJob, spec: DocParseJobSpec, arrangement: Arrangement) -> dict[str, str]:
     if spec.triton:
-        return _own_server(spec.triton).to_env()
+        return _own_server_env(spec.triton)
     if arrangement.serving is Serving.IN_PROCESS:
         return arrangement.pool.execution_env()
     shared = arrangement.serving is Serving.SHARED
     url = triton.shared_url(job.namespace, profile_name(spec)) if shared else triton.SIDECAR_URL
-    return EngineSettings(triton_url=url).to_env()
+    return engine_variables(triton_url=url)
 
 
-def _own_server(server: TritonServer) -> EngineSettings:
+def _own_server_env(server: TritonServer) -> dict[str, str]:
     url = f"grpcs://{server.url}" if server.tls or server.ca_certificates else server.url
-    return EngineSettings(triton_url=url, triton_ca=_CA_FILE if server.ca_certificates else None)
+    return engine_variables(triton_url=url, triton_ca=_CA_FILE if server.ca_certificates else None)
 
 
 def _overlay(base: Resources, wanted: Resources) -> Resources:
     """A job that names either amount of a resource replaces both, so its request never exceeds the profile's limit."""
-    named = {name for amounts in (wanted.requests, wanted.limits) for name, value in amounts if value is not None}
+    sides = asdict(wanted.requests), asdict(wanted.limits)
+    named = {name for amounts in sides for name, value in amounts.items() if value is not None}
 
     def merged(kept: Amounts, new: Amounts) -> Amounts:
-        return kept.model_copy(update={name: getattr(new, name) for name in named})
+        return replace(kept, **{name: getattr(new, name) for name in named})
 
     return Resources(requests=merged(base.requests, wanted.requests), limits=merged(base.limits, wanted.limits))
 

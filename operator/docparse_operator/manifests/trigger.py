@@ -1,11 +1,14 @@
 """A trigger's receiver, and the DocParseJob of each batch."""
 
+from msgspec.structs import asdict, replace
+
 from docparse.api import receiver
 from docparse.api.job import DocParseJobSpec
 from docparse.api.profiles import CPU_PROFILE, OperatorConfig
 from docparse.api.steps import SecretVariable
 from docparse.api.storage import InputSpec
 from docparse.api.trigger import WEBHOOK_TOKEN_KEY, DocParseTriggerSpec
+from docparse.api.writing import to_json, to_manifest
 from docparse_operator import kinds
 from docparse_operator.kinds import Kind, Manifest
 from docparse_operator.manifests.metadata import child_labels, component_labels, owned_by
@@ -30,7 +33,7 @@ def batch_job_name(trigger: Trigger, batch: str) -> str:
 
 def receiver_deployment(trigger: Trigger, spec: DocParseTriggerSpec, config: OperatorConfig) -> Manifest:
     pool, settings, labels = pool_named(CPU_PROFILE, config), _settings(trigger, spec), _labels(trigger)
-    env = {receiver.SETTINGS_ENV: settings.model_dump_json(exclude_none=True), receiver.CONTROL_TOKEN_ENV: trigger.uid}
+    env = {receiver.SETTINGS_ENV: to_json(settings), receiver.CONTROL_TOKEN_ENV: trigger.uid}
     container = pool.container(
         kinds.MAIN_CONTAINER,
         pool.profile.image,
@@ -47,7 +50,7 @@ def receiver_deployment(trigger: Trigger, spec: DocParseTriggerSpec, config: Ope
         "terminationMessagePolicy": "FallbackToLogsOnError",
     }
     # The template's selector may name accelerator nodes, which the receiver has no use for.
-    placement = spec.template.pod.model_copy(update={"node_selector": {}})
+    placement = replace(spec.template.pod, node_selector={})
     deployment = {
         "replicas": 1,
         "selector": {"matchLabels": labels},
@@ -68,13 +71,13 @@ def receiver_service(trigger: Trigger) -> Manifest:
 def batch_job(trigger: Trigger, spec: DocParseTriggerSpec, batch: str) -> Manifest:
     settings = _settings(trigger, spec)
     job = DocParseJobSpec(
-        **dict(spec.template),
-        input=settings.input.model_copy(update={"keys_from": settings.batch_uri(batch)}),
+        **asdict(spec.template),
+        input=replace(settings.input, keys_from=settings.batch_uri(batch)),
         output=spec.output,
         storage=spec.storage,
     )
     metadata = owned_by(trigger, batch_job_name(trigger, batch), child_labels(trigger) | trigger.kueue_labels)
-    return Kind.DOCPARSE_JOB.header | {"metadata": metadata, "spec": job.model_dump(mode="json", exclude_none=True)}
+    return Kind.DOCPARSE_JOB.header | {"metadata": metadata, "spec": to_manifest(job)}
 
 
 def _labels(trigger: Trigger) -> dict[str, str]:
@@ -82,12 +85,13 @@ def _labels(trigger: Trigger) -> dict[str, str]:
 
 
 def _settings(trigger: Trigger, spec: DocParseTriggerSpec) -> receiver.ReceiverSettings:
+    webhook = spec.source.webhook
     return receiver.ReceiverSettings(
         name=f"{trigger.namespace}.{trigger.name}",
-        input=InputSpec(**dict(spec.input)),
+        input=InputSpec(**asdict(spec.input)),
         output=spec.output,
         storage=spec.storage,
-        webhook=spec.source.webhook,
+        webhook=receiver.WebhookSource(webhook.require_token, webhook.max_body_bytes) if webhook else None,
         sqs=spec.source.sqs,
         batching=spec.batching,
         sweep_seconds=spec.sweep_seconds,

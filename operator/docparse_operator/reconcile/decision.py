@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from docparse.api.base import ApiModel
+from docparse.api.base import ReportModel
 from docparse.api.receiver import BatchOutcome
 from docparse_operator import kinds
 from docparse_operator.kinds import Kind, Manifest
@@ -50,7 +50,7 @@ Action = Create | Replace | PatchSpec | Delete | Acknowledge
 
 @dataclass
 class Decision:
-    status: ApiModel | None = None
+    status: ReportModel | None = None
     """Written first. If someone else changed the resource meanwhile, nothing else happens."""
     actions: list[Action] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)

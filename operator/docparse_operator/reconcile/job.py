@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from docparse.api.job import DocParseJobSpec, Serving
 from docparse.api.job_status import JobStatus, Phase
@@ -61,7 +64,7 @@ def reconcile_job(job: ParseJob, scene: JobScene, config: OperatorConfig, now: d
         return Decision()
     if job.status.ended:
         return _after_the_end(job, scene, now)
-    status = job.status.model_copy(deep=True)
+    status = deepcopy(job.status)
     conditions = ConditionSet(status.conditions, job.generation, now)
     if job.spec is None:
         outcome.fail(status, conditions, Problem("InvalidSpec", job.fault), now)
@@ -74,7 +77,7 @@ def reconcile_job(job: ParseJob, scene: JobScene, config: OperatorConfig, now: d
 
 
 def _after_the_end(job: ParseJob, scene: JobScene, now: datetime) -> Decision:
-    status = job.status.model_copy(update={"observed_generation": job.generation})
+    status = replace(job.status, observed_generation=job.generation)
     decision = Decision(status, _spent_pods(job.status, scene))
     ttl = job.spec.ttl_seconds_after_finished if job.spec else None
     if ttl is not None and status.completion_time:

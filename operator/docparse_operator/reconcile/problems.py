@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import ValidationError
-
 from docparse.api.profiles import OperatorConfig
+from docparse.api.reading import from_json
 from docparse.api.steps import StepReport
+from docparse.errors import InvalidValueError
 from docparse_operator import kinds
 from docparse_operator.observed import Container, Exit, Pod, Standing, View
 
@@ -33,8 +33,8 @@ def unknown_profile(name: str, config: OperatorConfig) -> Problem | None:
 
 def report_in(ending: Exit | None) -> StepReport | None:
     try:
-        return StepReport.model_validate_json(ending.message) if ending else None
-    except ValidationError:
+        return from_json(ending.message, StepReport) if ending else None
+    except InvalidValueError:
         return None
 
 

@@ -7,9 +7,13 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import groupby
 
+import msgspec
+from msgspec.structs import replace
+
 from docparse.api.job_status import Bookkeeping, JobStatus, Mark
 from docparse.api.steps import MAX_SAMPLES, StepReport
 from docparse.api.tally import DocumentStatus, Tally
+from docparse.api.writing import without_defaults
 from docparse_operator.manifests.metadata import stamp
 from docparse_operator.observed import Pod
 from docparse_operator.reconcile.conditions import one_line, seconds_since
@@ -28,7 +32,7 @@ def format_shards(shards: Iterable[int]) -> str:
 
 
 def tally_of(status: JobStatus) -> Tally:
-    return Tally.model_validate_json(status.bookkeeping.tally)
+    return msgspec.json.decode(status.bookkeeping.tally, type=Tally)
 
 
 def take_totals(status: JobStatus, report: StepReport) -> None:
@@ -76,10 +80,10 @@ def restart_estimate(status: JobStatus, now: datetime) -> None:
 
 
 def _store(status: JobStatus, tally: Tally, reports: Iterable[StepReport]) -> None:
-    status.bookkeeping.tally = tally.model_dump_json(exclude_defaults=True)
+    status.bookkeeping.tally = msgspec.json.encode(without_defaults(tally)).decode()
     status.counts = {outcome: tally.counts.get(outcome, 0) for outcome in DocumentStatus}
     status.done, status.pages = tally.documents, tally.page_total
-    samples = [s.model_copy(update={"message": one_line(s.message)}) for report in reports for s in report.samples]
+    samples = [replace(s, message=one_line(s.message)) for report in reports for s in report.samples]
     status.sample_failures = [*status.sample_failures, *samples][:MAX_SAMPLES]
 
 

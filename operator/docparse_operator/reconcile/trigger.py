@@ -5,6 +5,7 @@ side can restart at any point, and no batch is lost or run twice.
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -121,7 +122,7 @@ def _job_problem(jobs: Sequence[ParseJob]) -> Problem | None:
 
 
 def _status(trigger: Trigger, scene: TriggerScene, found: list[Problem], now: datetime) -> TriggerStatus:
-    status, receiver = trigger.status.model_copy(deep=True), scene.receiver
+    status, receiver = deepcopy(trigger.status), scene.receiver
     suspended = bool(trigger.spec and trigger.spec.suspend)
     status.observed_generation = trigger.generation
     status.errors = [one_line(problem.message) for problem in found[:_MAX_ERRORS]]

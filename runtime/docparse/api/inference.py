@@ -4,11 +4,12 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError
+from msgspec import Meta, field
 
-from docparse.api.base import ApiModel
+from docparse.api.base import ApiModel, matching
+from docparse.api.reading import from_options
 from docparse.errors import SetupError
 
 TRITON_HTTP_PORT = 8000
@@ -19,6 +20,7 @@ TRITON_REPOSITORY = "/models"
 TRITON_SHARED_MEMORY = "1Gi"
 """Size of the memory-backed volume that Triton needs at /dev/shm."""
 
+BackendName = Annotated[str, matching(r"^(cpu|cuda|tensorrt|cann|openvino|migraphx|[A-Za-z0-9_]+ExecutionProvider)$")]
 TritonBackend = Literal["onnxruntime", "python"]
 Precision = Literal["auto", "fp32", "fp16"]
 
@@ -36,6 +38,7 @@ ENVIRONMENT = {
     "triton_key": "DOCPARSE_TRITON_KEY",
     "triton_patience": "DOCPARSE_TRITON_PATIENCE",
 }
+_TRITON_URL = r"^(grpcs?://)?([A-Za-z0-9_.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}/?$"
 _JSON_FIELDS = ("model_sources", "backend_options")
 
 
@@ -44,19 +47,19 @@ class EngineSettings(ApiModel):
 
     models: Path | None = None
     """A folder of models. What it lacks comes from the package or the hub."""
-    model_sources: dict[str, str] = Field(default_factory=dict)
+    model_sources: dict[str, str] = field(default_factory=dict)
     """Replacements by model name: a file, or hf://OWNER/REPO@REVISION/FILE#sha256=HEX."""
     cache: Path | None = None
     """Where downloaded and prepared models are kept (default: ~/.cache/docparse)."""
-    backend: str = Field(default="cpu", pattern=r"^(cpu|cuda|tensorrt|cann|openvino|migraphx|\w+ExecutionProvider)$")
+    backend: BackendName = "cpu"
     """cpu, cuda, tensorrt, cann, openvino, migraphx, or an onnxruntime provider's full name."""
-    backend_options: dict[str, str | int | float | bool] = Field(default_factory=dict)
+    backend_options: dict[str, str | int | float | bool] = field(default_factory=dict)
     """Options passed to the provider."""
     precision: Precision = "auto"
     """auto (int8 on a CPU for the models that tolerate it, otherwise fp32), fp32, or fp16 for those that do."""
-    threads: int = Field(default=1, ge=1)
+    threads: Annotated[int, Meta(ge=1)] = 1
     """Threads for each model call."""
-    triton_url: str | None = Field(default=None, pattern=r"^(grpcs?://)?([\w.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}/?$")
+    triton_url: Annotated[str, matching(_TRITON_URL)] | None = None
     """Run models on this Triton server: HOST:PORT, or grpcs://HOST:PORT for TLS."""
     triton_ca: Path | None = None
     """PEM file of the authority that signed the server's certificate."""
@@ -64,31 +67,29 @@ class EngineSettings(ApiModel):
     """PEM file of a client certificate."""
     triton_key: Path | None = None
     """PEM file of the client certificate's key."""
-    triton_patience: float = Field(default=240, gt=0)
+    triton_patience: Annotated[float, Meta(gt=0)] = 240.0
     """Seconds to keep trying a Triton server that is busy or away."""
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ, **overrides: Any) -> Self:
         """Settings from DOCPARSE_* variables. Overrides that are not None win."""
-        values: dict[str, Any] = {field: environ[name] for field, name in ENVIRONMENT.items() if environ.get(name)}
-        for field in values.keys() & _JSON_FIELDS:
+        values: dict[str, Any] = {name: environ[key] for name, key in ENVIRONMENT.items() if environ.get(key)}
+        for name in values.keys() & _JSON_FIELDS:
             try:
-                values[field] = json.loads(values[field])
+                values[name] = json.loads(values[name])
             except ValueError as error:
-                raise SetupError(f"{ENVIRONMENT[field]} must be a JSON object: {error}") from error
-        values |= {field: value for field, value in overrides.items() if value is not None}
-        try:
-            return cls.model_validate(values, by_alias=False, by_name=True)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            field = str(fault["loc"][0])
-            expected = cls.model_fields[field].description if "pattern" in fault["type"] else fault["msg"]
-            raise SetupError(f"{fault['input']!r} is no value for {ENVIRONMENT[field]}. {expected}") from error
+                raise SetupError(f"{ENVIRONMENT[name]} must be a JSON object: {error}") from error
+        values |= {name: value for name, value in overrides.items() if value is not None}
+        return from_options(values, cls, ENVIRONMENT.__getitem__)
 
-    def to_env(self) -> dict[str, str]:
-        """The variables that give a pod these settings. Fields never set are left to the image."""
-        values = self.model_dump(mode="json", by_alias=False, exclude_unset=True, exclude_none=True)
-        return {ENVIRONMENT[f]: json.dumps(v) if f in _JSON_FIELDS else str(v) for f, v in values.items()}
+
+def engine_variables(**settings: object) -> dict[str, str]:
+    """What gives a pod these fields of `EngineSettings`, even at their defaults. The rest are left to the image."""
+    return {
+        ENVIRONMENT[name]: json.dumps(value) if name in _JSON_FIELDS else str(value)
+        for name, value in settings.items()
+        if value is not None
+    }
 
 
 def export_command(backend: TritonBackend, instances: int = 1) -> list[str]:

@@ -1,11 +1,11 @@
 """DocParseJob: the manifest that both kubectl and `docparse run` take."""
 
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import ConfigDict, Field, model_validator
+from msgspec import Meta, field
 
-from docparse.api.base import ApiModel
+from docparse.api.base import ApiModel, FieldError, matching
 from docparse.api.options import ParseOptions
 from docparse.api.pods import PodSettings
 from docparse.api.resource import DnsLabel, Metadata, cel
@@ -26,7 +26,7 @@ class Serving(StrEnum):
 class Accelerator(ApiModel):
     profile: DnsLabel
     """One of the profiles that the administrator installed, such as nvidia or ascend-910."""
-    count: int = Field(default=1, ge=1, le=16)
+    count: Annotated[int, Meta(ge=1, le=16)] = 1
     """Devices for each worker pod. Only Triton's onnxruntime backend uses more than one. Ignored when shared."""
     serving: Serving | None = None
     """Where models run: in a Triton sidecar of each worker, in a Triton that the operator runs on the pool for
@@ -34,55 +34,53 @@ class Accelerator(ApiModel):
 
 
 class TritonServer(ApiModel):
-    url: str = Field(pattern=r"^([A-Za-z0-9][-A-Za-z0-9.]*|\[[0-9A-Fa-f:]+\]):[0-9]{1,5}$", max_length=260)
+    url: Annotated[str, matching(r"^([A-Za-z0-9][-A-Za-z0-9.]*|\[[0-9A-Fa-f:]+\]):[0-9]{1,5}$", max_length=260)]
     """Its gRPC address, as host:port."""
     tls: bool = False
     """Connect with TLS."""
-    ca_certificates: str | None = Field(default=None, pattern=r"-----BEGIN CERTIFICATE-----", max_length=16_384)
+    ca_certificates: Annotated[str, matching(r"-----BEGIN CERTIFICATE-----", max_length=16_384)] | None = None
     """PEM certificates to trust instead of the public ones."""
 
 
 class JobSettings(ApiModel):
     """How documents are parsed, whichever they are."""
 
-    model_config = ConfigDict(json_schema_extra=cel(("!(has(self.accelerator) && has(self.triton))", _ONE_SERVER)))
+    SCHEMA_RULES: ClassVar = cel(("!(has(self.accelerator) && has(self.triton))", _ONE_SERVER))
 
-    parse: ParseOptions = Field(default_factory=ParseOptions)
+    parse: ParseOptions = field(default_factory=ParseOptions)
     """What to read from each document and what to write."""
-    limits: Limits = Field(default_factory=Limits)
+    limits: Limits = field(default_factory=Limits)
     """What one document may cost."""
     accelerator: Accelerator | None = None
     """The pool that runs the models. Leave it out to use the cpu profile."""
     triton: TritonServer | None = None
     """A Triton server of your own that runs the models."""
-    workers: int = Field(default=1, ge=1, le=MAX_SHARDS)
+    workers: Annotated[int, Meta(ge=1, le=MAX_SHARDS)] = 1
     """The most pods that parse at once. Can change while the job runs, except under Kueue."""
-    pod: PodSettings = Field(default_factory=PodSettings)
+    pod: PodSettings = field(default_factory=PodSettings)
     """Size, placement and labels of the pods."""
-    max_failed_percent: float | None = Field(default=None, ge=0, le=100)
+    max_failed_percent: Annotated[float, Meta(ge=0, le=100)] | None = None
     """The job ends as Failed if a larger share of its inputs failed. Everything else is still parsed."""
-    retries: int = Field(default=6, ge=0, le=100)
+    retries: Annotated[int, Meta(ge=0, le=100)] = 6
     """How often a shard's pod may fail before the shard is given up. Preemption and eviction don't count."""
-    active_deadline_seconds: int | None = Field(default=None, ge=1, le=_INT32_MAX)
+    active_deadline_seconds: Annotated[int, Meta(ge=1, le=_INT32_MAX)] | None = None
     """The job fails after running this long, all steps together. Time spent suspended doesn't count."""
 
-    @model_validator(mode="after")
-    def _one_server(self) -> Self:
+    def __post_init__(self) -> None:
         if self.accelerator and self.triton:
-            raise ValueError(_ONE_SERVER)
-        return self
+            raise FieldError("triton", _ONE_SERVER)
 
 
-class DocParseJobSpec(JobSettings):
+class DocParseJobSpec(JobSettings, kw_only=True):
     input: InputSpec
     """The documents to parse."""
     output: OutputSpec
     """Where results go."""
-    storage: StorageSpec = Field(default_factory=StorageSpec)
+    storage: StorageSpec = field(default_factory=StorageSpec)
     """How to reach the store."""
     suspend: bool = False
     """Stops the pods, which save their progress. Set it back to false to go on."""
-    ttl_seconds_after_finished: int | None = Field(default=None, ge=0, le=_INT32_MAX)
+    ttl_seconds_after_finished: Annotated[int, Meta(ge=0, le=_INT32_MAX)] | None = None
     """Delete the job this long after it ends. Its outputs stay."""
 
     def step_config(self, run: str) -> StepConfig:
@@ -97,12 +95,12 @@ class DocParseJobSpec(JobSettings):
         )
 
 
-class DocParseJob(ApiModel):
+class DocParseJob(ApiModel, kw_only=True):
     """Parses the documents under a prefix, once."""
 
     api_version: Literal["docparse.dev/v1alpha1"]
     kind: Literal["DocParseJob"]
-    metadata: Metadata = Field(default_factory=Metadata)
+    metadata: Metadata = field(default_factory=Metadata)
     spec: DocParseJobSpec
-    status: object = Field(default=None, exclude=True)
+    status: Any = None
     """Ignored, so that a manifest saved from a cluster still loads."""

@@ -2,11 +2,12 @@
 
 from enum import StrEnum
 
-from pydantic import Field
+from msgspec import field
 
+from docparse.api.base import ReportModel
 from docparse.api.resource import Conditions, Timestamp
 from docparse.api.steps import SampleFailure, Step
-from docparse.api.tally import DocumentStatus, ReportModel
+from docparse.api.tally import DocumentStatus
 
 
 class Phase(StrEnum):
@@ -37,7 +38,7 @@ class Bookkeeping(ReportModel):
     active_seconds: float = 0.0
     """Running time up to the last pause."""
     active_since: Timestamp | None = None
-    mark: Mark = Field(default_factory=Mark)
+    mark: Mark = field(default_factory=Mark)
 
 
 class JobStatus(ReportModel):
@@ -53,7 +54,7 @@ class JobStatus(ReportModel):
     """Inputs found."""
     done: int = 0
     """Inputs that have a status: the sum of counts."""
-    counts: dict[DocumentStatus, int] = Field(default_factory=lambda: dict.fromkeys(DocumentStatus, 0))
+    counts: dict[DocumentStatus, int] = field(default_factory=lambda: dict.fromkeys(DocumentStatus, 0))
     """Inputs by status. They grow as shards end; the final ones are the ledger's."""
     pages: int = 0
     """Pages parsed. Unchanged and reused documents add none."""
@@ -67,7 +68,7 @@ class JobStatus(ReportModel):
     """Speed since the spec last changed; over the whole job once it has ended."""
     seconds_left: int | None = None
     """An estimate, from the same period."""
-    sample_failures: list[SampleFailure] = Field(default_factory=list)
+    sample_failures: list[SampleFailure] = field(default_factory=list)
     """A few of the documents that are not whole. `docparse report` lists them all."""
     ledger: str = ""
     """The address of the run's ledger."""
@@ -75,7 +76,7 @@ class JobStatus(ReportModel):
     """When the job first ran."""
     completion_time: Timestamp | None = None
     """When it became Complete or Failed."""
-    bookkeeping: Bookkeeping = Field(default_factory=Bookkeeping)
+    bookkeeping: Bookkeeping = field(default_factory=Bookkeeping)
     """The operator's own notes, which let it restart at any moment. Don't rely on their form."""
 
     @property

@@ -1,10 +1,11 @@
 """Parse options, defined once for the manifest, the flags and the Python API."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from msgspec import Meta
+from msgspec.structs import force_setattr
 
-from docparse.api.base import ApiModel
+from docparse.api.base import ApiModel, FieldError, matching
 
 Format = Literal["chunks", "content-list"]
 
@@ -20,35 +21,28 @@ class ParseOptions(ApiModel):
     """Also read the text inside pictures."""
     formulas: bool = True
     """Turn formulas into LaTeX."""
-    pages: str | None = Field(default=None, pattern=rf"^{_RANGE}(,{_RANGE})*$", max_length=1000)
+    pages: Annotated[str, matching(rf"^{_RANGE}(,{_RANGE})*$", max_length=1000)] | None = None
     """Pages to parse, counted from 1, such as 1-3,7,10-."""
-    max_pages: int | None = Field(default=None, ge=1)
+    max_pages: Annotated[int, Meta(ge=1)] | None = None
     """Parse at most this many pages of a document; the result says that it is truncated."""
     raw: bool = False
     """Write text in content order, with no layout analysis."""
     images: bool = True
     """Write figures to images/."""
-    dpi: int = Field(default=144, ge=36, le=600)
+    dpi: Annotated[int, Meta(ge=36, le=600)] = 144
     """Resolution of the figures written."""
     furniture: bool = False
     """Keep running headers, footers and page numbers in the Markdown and the chunks."""
-    formats: tuple[Format, ...] = Field(default=(), max_length=8)
+    formats: Annotated[tuple[Format, ...], Meta(max_length=8)] = ()
     """Outputs to write besides document.md and document.json."""
-    chunk_size: int = Field(default=2000, ge=100)
+    chunk_size: Annotated[int, Meta(ge=100)] = 2000
     """The most characters in a chunk."""
 
-    @field_validator("pages")
-    @classmethod
-    def _ranges_ascend(cls, pages: str | None) -> str | None:
-        for first, last in _ranges(pages or "1-"):
+    def __post_init__(self) -> None:
+        for first, last in _ranges(self.pages or "1-"):
             if last is not None and last < first:
-                raise ValueError(f"the range {first}-{last} ends before it starts")
-        return pages
-
-    @field_validator("formats")
-    @classmethod
-    def _formats_in_one_order(cls, formats: tuple[Format, ...]) -> tuple[Format, ...]:
-        return tuple(sorted(set(formats)))
+                raise FieldError("pages", f"has the range {first}-{last}, which ends before it starts")
+        force_setattr(self, "formats", tuple(sorted(set(self.formats))))
 
     def requested_pages(self, page_count: int) -> list[int]:
         """The page numbers that `pages` names in a document of this length, before `max_pages`."""

@@ -2,20 +2,17 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, WithJsonSchema
+from msgspec import Meta, field
 
-from docparse.api.base import ApiModel
+from docparse.api.base import ApiModel, matching
 from docparse.api.resource import cel
 
-QUANTITY_PATTERN = r"^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGT]|[KMGT]i)?$"
-Quantity = Annotated[
-    Annotated[int, Field(ge=0)] | Annotated[str, Field(pattern=QUANTITY_PATTERN)],
-    WithJsonSchema({"x-kubernetes-int-or-string": True, "pattern": QUANTITY_PATTERN, "maxLength": 32, "minimum": 0}),
-]
+_QUANTITY = r"^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGT]|[KMGT]i)?$"
+Quantity = Annotated[int, Meta(ge=0)] | Annotated[str, matching(_QUANTITY, max_length=32)]
 
 _NAME = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 _KEY = rf"([a-z0-9]([-a-z0-9.]{{0,251}}[a-z0-9])?/)?{_NAME}"
-LabelValue = Annotated[str, Field(pattern=rf"^({_NAME})?$", max_length=63)]
+LabelValue = Annotated[str, matching(rf"^({_NAME})?$", max_length=63)]
 _KEYS_ARE_VALID = ("self.all(key, !format.qualifiedName().validate(key).hasValue())", "each key must be a label key")
 # With these, a pod could pose as the operator's own, and a Service would send it other jobs' pages or events.
 _KEYS_ARE_FREE = (
@@ -23,6 +20,8 @@ _KEYS_ARE_FREE = (
     "['app.kubernetes.io/name', 'app.kubernetes.io/component', 'controller-uid', 'job-name']))",
     "labels of docparse.dev and batch.kubernetes.io, and app.kubernetes.io/name and /component, are set for you",
 )
+_Selector = Annotated[dict[str, LabelValue], Meta(max_length=32, extra_json_schema=cel(_KEYS_ARE_VALID))]
+_Labels = Annotated[dict[str, LabelValue], Meta(max_length=32, extra_json_schema=cel(_KEYS_ARE_VALID, _KEYS_ARE_FREE))]
 
 
 class Amounts(ApiModel):
@@ -30,19 +29,19 @@ class Amounts(ApiModel):
     """Cores, such as 4 or 500m."""
     memory: Quantity | None = None
     """Bytes, such as 8Gi."""
-    ephemeral_storage: Quantity | None = Field(default=None, alias="ephemeral-storage")
+    ephemeral_storage: Quantity | None = field(default=None, name="ephemeral-storage")
     """Scratch space, which holds the documents being parsed."""
 
 
 class Resources(ApiModel):
-    requests: Amounts = Field(default_factory=Amounts)
+    requests: Amounts = field(default_factory=Amounts)
     """What the scheduler reserves. An amount left out equals its limit."""
-    limits: Amounts = Field(default_factory=Amounts)
+    limits: Amounts = field(default_factory=Amounts)
     """The number of processes follows the CPU limit."""
 
 
 class Toleration(ApiModel):
-    key: str = Field(pattern=rf"^{_KEY}$", max_length=317)
+    key: Annotated[str, matching(rf"^{_KEY}$", max_length=317)]
     """The taint's key."""
     operator: Literal["Equal", "Exists"] = "Equal"
     """Exists matches any value."""
@@ -55,15 +54,11 @@ class Toleration(ApiModel):
 
 
 class PodSettings(ApiModel):
-    resources: Resources = Field(default_factory=Resources)
+    resources: Resources = field(default_factory=Resources)
     """Of each step's pod. Naming a request or a limit replaces both of the profile's amounts for that resource."""
-    tolerations: tuple[Toleration, ...] = Field(default=(), max_length=32)
+    tolerations: Annotated[tuple[Toleration, ...], Meta(max_length=32)] = ()
     """Added to the profile's."""
-    node_selector: dict[str, LabelValue] = Field(
-        default_factory=dict, max_length=32, json_schema_extra=cel(_KEYS_ARE_VALID)
-    )
+    node_selector: _Selector = field(default_factory=dict)
     """Added to the profile's, which wins where both set a key."""
-    labels: dict[str, LabelValue] = Field(
-        default_factory=dict, max_length=32, json_schema_extra=cel(_KEYS_ARE_VALID, _KEYS_ARE_FREE)
-    )
+    labels: _Labels = field(default_factory=dict)
     """Added to every pod of the job."""

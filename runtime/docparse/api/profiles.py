@@ -1,11 +1,11 @@
 """Profiles: an administrator's description of each pool of hardware. They are the chart's values."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from msgspec import Meta, field
 
-from docparse.api.base import ApiModel
-from docparse.api.inference import Precision, TritonBackend
+from docparse.api.base import ApiModel, FieldError
+from docparse.api.inference import BackendName, Precision, TritonBackend
 from docparse.api.job import Serving
 from docparse.api.pods import Amounts, Resources
 from docparse.api.resource import DnsLabel
@@ -17,20 +17,20 @@ KubernetesObject = dict[str, Any]
 
 
 class Execution(ApiModel):
-    backend: str = Field(default="cpu", pattern=r"^(cpu|cuda|tensorrt|cann|openvino|migraphx|\w+ExecutionProvider)$")
+    backend: BackendName = "cpu"
     """cpu, cuda, tensorrt, cann, openvino, migraphx, or an onnxruntime provider's full name."""
-    options: dict[str, Any] = Field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
     """Options passed to the provider."""
     precision: Precision | None = None
     """Leave it out for the backend's default. A named precision is part of a result's identity."""
 
 
 class SharedTriton(ApiModel):
-    workers_per_replica: int = Field(default=16, ge=1)
+    workers_per_replica: Annotated[int, Meta(ge=1)] = 16
     """One more server runs for each this many workers. Each holds one device."""
-    max_replicas: int = Field(default=1, ge=1)
+    max_replicas: Annotated[int, Meta(ge=1)] = 1
     """The most servers in one namespace."""
-    idle_seconds: int = Field(default=60, ge=0)
+    idle_seconds: Annotated[int, Meta(ge=0)] = 60
     """Scale to zero once no job has needed the server for this long."""
 
 
@@ -39,11 +39,11 @@ class TritonProfile(ApiModel):
     """The server's image."""
     backend: TritonBackend = "python"
     """Triton's onnxruntime backend serves NVIDIA; its python backend serves any onnxruntime provider."""
-    instances: int = Field(default=1, ge=1)
+    instances: Annotated[int, Meta(ge=1)] = 1
     """Copies of each model on a device."""
     resources: Resources = Resources(requests=Amounts(cpu="500m", memory="2Gi"), limits=Amounts(cpu=4, memory="8Gi"))
     """Of the server, apart from its devices."""
-    shared: SharedTriton = Field(default_factory=SharedTriton)
+    shared: SharedTriton = field(default_factory=SharedTriton)
     """For jobs with `serving: shared`."""
 
 
@@ -52,9 +52,9 @@ class Profile(ApiModel):
     """The device's resource name, such as nvidia.com/gpu."""
     serving: Serving | None = None
     """For jobs that don't choose. Without it: sidecar where there is a resource, else in-process."""
-    execution: Execution = Field(default_factory=Execution)
+    execution: Execution = field(default_factory=Execution)
     """How the models run, under Triton or in the worker."""
-    triton: TritonProfile = Field(default_factory=TritonProfile)
+    triton: TritonProfile = field(default_factory=TritonProfile)
     """The Triton server, as a sidecar or shared."""
     image: str = "docparse-runtime"
     """The runtime image. A name without a slash or a colon gets the chart's registry and tag."""
@@ -64,13 +64,13 @@ class Profile(ApiModel):
     """Of a worker, where its job doesn't say."""
     models: str | None = None
     """A folder of models in the pod, such as a mounted volume."""
-    model_sources: dict[str, str] = Field(default_factory=dict)
+    model_sources: dict[str, str] = field(default_factory=dict)
     """Replacements by model name: a file, or hf://OWNER/REPO@REVISION/FILE#sha256=HEX."""
-    node_selector: dict[str, str] = Field(default_factory=dict)
+    node_selector: dict[str, str] = field(default_factory=dict)
     """As in a pod."""
     tolerations: tuple[KubernetesObject, ...] = ()
     """As in a pod."""
-    affinity: KubernetesObject = Field(default_factory=dict)
+    affinity: KubernetesObject = field(default_factory=dict)
     """As in a pod."""
     runtime_class_name: str | None = None
     """Set on pods that hold a device."""
@@ -80,11 +80,11 @@ class Profile(ApiModel):
     """For workload identity. It must exist in each job's namespace; its Kubernetes token is never mounted."""
     image_pull_secrets: tuple[KubernetesObject, ...] = ()
     """As in a pod. They must exist in each job's namespace."""
-    pod_labels: dict[str, str] = Field(default_factory=dict)
+    pod_labels: dict[str, str] = field(default_factory=dict)
     """Added to every pod."""
-    pod_annotations: dict[str, str] = Field(default_factory=dict)
+    pod_annotations: dict[str, str] = field(default_factory=dict)
     """Added to every pod."""
-    security_context: KubernetesObject = Field(default_factory=dict)
+    security_context: KubernetesObject = field(default_factory=dict)
     """Laid over the pod's, for example to add the group that owns a device."""
     env: tuple[KubernetesObject, ...] = ()
     """Added to every container."""
@@ -113,21 +113,18 @@ class ReceiverPods(ApiModel):
     """Of each trigger's receiver."""
 
 
-class OperatorConfig(ApiModel):
+class OperatorConfig(ApiModel, kw_only=True):
     """The part of the chart's values that the operator reads."""
 
-    image: ImageSettings = Field(default_factory=ImageSettings)
+    image: ImageSettings = field(default_factory=ImageSettings)
     """Where the project's images are."""
     watch_namespaces: tuple[DnsLabel, ...] = ()
     """Serve only these namespaces, with a Role in each. Leave it empty for the whole cluster."""
-    receiver: ReceiverPods = Field(default_factory=ReceiverPods)
+    receiver: ReceiverPods = field(default_factory=ReceiverPods)
     """The rest of a receiver's pod comes from the cpu profile."""
     profiles: dict[str, Profile]
     """By the name that jobs use. `cpu` must exist."""
 
-    @field_validator("profiles")
-    @classmethod
-    def _has_cpu(cls, profiles: dict[str, Profile]) -> dict[str, Profile]:
-        if CPU_PROFILE not in profiles:
-            raise ValueError(f"the {CPU_PROFILE} profile is missing")
-        return profiles
+    def __post_init__(self) -> None:
+        if CPU_PROFILE not in self.profiles:
+            raise FieldError("profiles", f"must include {CPU_PROFILE}")

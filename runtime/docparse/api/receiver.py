@@ -13,11 +13,11 @@ On `CONTROL_PORT`:
 """
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from msgspec import Meta, field
 
-from docparse.api.base import ApiModel
+from docparse.api.base import ApiModel, matching
 from docparse.api.steps import SecretVariable, Side, store_variables
 from docparse.api.storage import InputSpec, OutputSpec, StorageSpec
 
@@ -36,40 +36,40 @@ BatchOutcome = Literal["complete", "failed"]
 class WebhookSource(ApiModel):
     require_token: bool = True
     """Refuse requests that lack the bearer token."""
-    max_body_bytes: int = Field(default=1 << 20, ge=1024, le=64 << 20)
+    max_body_bytes: Annotated[int, Meta(ge=1024, le=64 << 20)] = 1 << 20
     """Refuse larger requests."""
 
 
 class SqsSource(ApiModel):
-    queue_url: str = Field(pattern=r"^https?://\S+$", max_length=2048)
+    queue_url: Annotated[str, matching(r"^https?://\S+$", max_length=2048)]
     """The queue that gets the bucket's events: directly, through SNS or through EventBridge."""
     region: str | None = None
     """The queue's region, where its URL does not name one."""
 
 
 class Batching(ApiModel):
-    max_keys: int = Field(default=1000, ge=1, le=100_000)
+    max_keys: Annotated[int, Meta(ge=1, le=100_000)] = 1000
     """The most objects in one job."""
-    quiet_seconds: int = Field(default=1, ge=0, le=3600)
+    quiet_seconds: Annotated[int, Meta(ge=0, le=3600)] = 1
     """Start a job once no event has come for this long."""
-    max_wait_seconds: int = Field(default=30, ge=1, le=86_400)
+    max_wait_seconds: Annotated[int, Meta(ge=1, le=86_400)] = 30
     """Start a job once an object has waited this long, even while events keep coming."""
-    max_jobs: int = Field(default=2, ge=1, le=100)
+    max_jobs: Annotated[int, Meta(ge=1, le=100)] = 2
     """The most jobs that run at once. While they run, new objects gather into the next batch."""
 
 
 class ReceiverSettings(ApiModel):
     """With neither `webhook` nor `sqs`, the sweep is the only source."""
 
-    name: str = Field(pattern=r"^[a-z0-9][a-z0-9._-]*$")
+    name: Annotated[str, matching(r"^[a-z0-9][a-z0-9._-]*$")]
     """Names the state's folder, so it differs between triggers that share an output."""
     input: InputSpec
     output: OutputSpec
-    storage: StorageSpec = Field(default_factory=StorageSpec)
+    storage: StorageSpec = field(default_factory=StorageSpec)
     webhook: WebhookSource | None = None
     sqs: SqsSource | None = None
     batching: Batching = Batching()
-    sweep_seconds: int = Field(default=900, ge=1)
+    sweep_seconds: Annotated[int, Meta(ge=1)] = 900
     backfill: bool = True
     """Also parse what was there before the trigger."""
 
@@ -90,16 +90,16 @@ class ReceiverSettings(ApiModel):
 
 
 class Batch(ApiModel):
-    id: str = Field(pattern=BATCH_ID_PATTERN)
-    keys: int = Field(ge=1)
+    id: Annotated[str, matching(BATCH_ID_PATTERN)]
+    keys: Annotated[int, Meta(ge=1)]
 
 
 class ReceiverStatus(ApiModel):
-    batches: list[Batch] = Field(max_length=1000)
+    batches: Annotated[list[Batch], Meta(max_length=1000)]
     """Batches that need a job, oldest first. Each stays here until it is deleted."""
-    backlog: int = Field(ge=0)
+    backlog: Annotated[int, Meta(ge=0)]
     """Objects that are in no batch yet."""
     last_event_time: datetime | None = None
     last_sweep_time: datetime | None = None
-    errors: list[str] = Field(default=[], max_length=10)
+    errors: Annotated[list[str], Meta(max_length=10)] = field(default_factory=list)
     """What is wrong now, in plain words. An entry goes when its cause does."""

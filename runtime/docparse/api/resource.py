@@ -2,16 +2,16 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field
+from msgspec import Meta, field
 
-from docparse.api.base import ApiModel
+from docparse.api.base import ApiModel, matching
 
 GROUP = "docparse.dev"
 VERSION = "v1alpha1"
 API_VERSION = f"{GROUP}/{VERSION}"
 
-DnsLabel = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_length=63)]
-Timestamp = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
+DnsLabel = Annotated[str, matching(r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_length=63)]
+Timestamp = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
 
 
 def cel(*rules: tuple[str, str]) -> dict[str, Any]:
@@ -19,9 +19,7 @@ def cel(*rules: tuple[str, str]) -> dict[str, Any]:
     return {"x-kubernetes-validations": [{"rule": rule, "message": message} for rule, message in rules]}
 
 
-class Metadata(ApiModel):
-    model_config = ConfigDict(extra="ignore")
-
+class Metadata(ApiModel, forbid_unknown_fields=False):
     name: str = ""
     namespace: str = "default"
     uid: str = ""
@@ -29,11 +27,11 @@ class Metadata(ApiModel):
     resource_version: str = ""
     creation_timestamp: str | None = None
     deletion_timestamp: str | None = None
-    labels: dict[str, str] = Field(default_factory=dict)
-    annotations: dict[str, str] = Field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
+    annotations: dict[str, str] = field(default_factory=dict)
 
 
-class Condition(ApiModel):
+class Condition(ApiModel, kw_only=True):
     type: str
     status: Literal["True", "False"]
     reason: str
@@ -44,5 +42,5 @@ class Condition(ApiModel):
 
 Conditions = Annotated[
     tuple[Condition, ...],
-    Field(json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}),
+    Meta(extra_json_schema={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}),
 ]

@@ -4,15 +4,18 @@ Every step gets the same `StepConfig`, as JSON in CONFIG_ENV, and needs a writab
 from SHARD_ENV, which an Indexed Job sets. Every step can be run again at no harm.
 """
 
+from copy import deepcopy
 from enum import IntEnum, StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+import msgspec
+from msgspec import Meta, field
 
-from docparse.api.base import ApiModel
+from docparse.api.base import ApiModel, ReportModel, matching
 from docparse.api.options import ParseOptions
 from docparse.api.storage import InputSpec, Limits, OutputSpec, SecretRef, StorageSpec
-from docparse.api.tally import DocumentStatus, ReportModel, Tally
+from docparse.api.tally import DocumentStatus, Tally
+from docparse.api.writing import without_defaults
 from docparse.errors import Reason
 
 CONFIG_ENV = "DOCPARSE_STEP_CONFIG"
@@ -71,16 +74,16 @@ def store_variables(side: Side, secret_ref: SecretRef | None) -> list[SecretVari
     return [SecretVariable(name=store_variable(side, k), secret=secret_ref.name, key=k) for k in STORE_SECRET_KEYS]
 
 
-class StepConfig(ApiModel):
+class StepConfig(ApiModel, kw_only=True):
     version: Literal[1] = 1
-    run: str = Field(pattern=r"^[A-Za-z0-9][-A-Za-z0-9._]*$", max_length=200)
+    run: Annotated[str, matching(r"^[A-Za-z0-9][-A-Za-z0-9._]*$", max_length=200)]
     """Names the run's ledger. The same for every step of a job, and never used for another job."""
     input: InputSpec
     output: OutputSpec
-    storage: StorageSpec = Field(default_factory=StorageSpec)
-    parse: ParseOptions = Field(default_factory=ParseOptions)
-    limits: Limits = Field(default_factory=Limits)
-    workers: int = Field(default=1, ge=1)
+    storage: StorageSpec = field(default_factory=StorageSpec)
+    parse: ParseOptions = field(default_factory=ParseOptions)
+    limits: Limits = field(default_factory=Limits)
+    workers: Annotated[int, Meta(ge=1)] = 1
     """The pods expected to work at once, which guides the number of shards."""
     plan_may_work: bool = False
     """Lets the plan step do a small job whole. Set it when the job asks for no accelerator."""
@@ -102,7 +105,7 @@ class SampleFailure(ReportModel):
     message: str
 
 
-class StepReport(ReportModel):
+class StepReport(ReportModel, kw_only=True):
     """A step's termination message.
 
     `tally` is cumulative, never a difference. From plan it holds the documents that needed no work; from work, all of
@@ -121,14 +124,14 @@ class StepReport(ReportModel):
     """From plan and finish: the inputs of the run."""
     ledger: str = ""
     """The address of the run's ledger."""
-    tally: Tally = Field(default_factory=Tally)
-    samples: list[SampleFailure] = Field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+    samples: list[SampleFailure] = field(default_factory=list)
     error: str | None = None
     """Why the step did not exit with 0, in plain words."""
 
     def to_message(self) -> str:
         """JSON that fits a termination message. Text is cut, then samples go, before any count does."""
-        report = self.model_copy(deep=True)
+        report = deepcopy(self)
         report.error = report.error and _cut(report.error, 600)
         for sample in report.samples:
             sample.key, sample.message = _cut(sample.key, 200), _cut(sample.message, 200)
@@ -142,7 +145,7 @@ class StepReport(ReportModel):
         return message
 
     def _to_json(self) -> str:
-        return f'{{"version":{self.version},{self.model_dump_json(exclude_defaults=True)[1:]}'
+        return msgspec.json.encode({"version": self.version} | without_defaults(self)).decode()
 
 
 def _cut(text: str, size: int) -> str:

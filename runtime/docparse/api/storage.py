@@ -2,26 +2,26 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from msgspec import Meta
 
-from docparse.api.base import ApiModel
+from docparse.api.base import ApiModel, matching
 
-Uri = Annotated[str, Field(min_length=1, max_length=1100)]
-Pattern = Annotated[str, Field(min_length=1, max_length=1024)]
-Key = Annotated[str, Field(min_length=1, max_length=1024)]
+Uri = Annotated[str, Meta(min_length=1, max_length=1100)]
+Pattern = Annotated[str, Meta(min_length=1, max_length=1024)]
+Key = Annotated[str, Meta(min_length=1, max_length=1024)]
 
 
 class SecretRef(ApiModel):
-    name: str = Field(pattern=r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$", max_length=253)
+    name: Annotated[str, matching(r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$", max_length=253)]
     """A Secret in the same namespace."""
 
 
 class StorageSpec(ApiModel):
     """How to reach an S3-compatible store."""
 
-    endpoint: str | None = Field(default=None, pattern=r"^https?://[^\s/@]+(/\S*)?$", max_length=2048)
+    endpoint: Annotated[str, matching(r"^https?://[^\s/@]+(/\S*)?$", max_length=2048)] | None = None
     """The store's URL. Leave it out for AWS."""
-    region: str | None = Field(default=None, pattern=r"^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?$", max_length=63)
+    region: Annotated[str, matching(r"^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?$", max_length=63)] | None = None
     """The bucket's region, where the store needs one."""
     addressing_style: Literal["auto", "path", "virtual"] = "auto"
     """Whether the bucket goes in the URL's path or its host name. Aliyun OSS needs virtual."""
@@ -35,11 +35,11 @@ class InputSpec(ApiModel):
 
     uri: Uri
     """A prefix such as s3://docs/reports/, or one object. `docparse run` also takes a local path."""
-    include: tuple[Pattern, ...] = Field(default=(), max_length=64)
+    include: Annotated[tuple[Pattern, ...], Meta(max_length=64)] = ()
     """Take only keys that match one of these patterns, such as *.pdf. Case is ignored, and * crosses slashes."""
-    exclude: tuple[Pattern, ...] = Field(default=(), max_length=64)
+    exclude: Annotated[tuple[Pattern, ...], Meta(max_length=64)] = ()
     """Leave out keys that match one of these patterns."""
-    keys: tuple[Key, ...] = Field(default=(), max_length=100)
+    keys: Annotated[tuple[Key, ...], Meta(max_length=100)] = ()
     """Take these keys instead of listing the prefix."""
     keys_from: Uri | None = None
     """Take the keys in this file instead of listing the prefix. It is in the input's or the output's bucket, and holds
@@ -60,11 +60,11 @@ class OutputSpec(ApiModel):
 class Limits(ApiModel):
     """What one document may cost. None of it is part of a result's identity."""
 
-    file_megabytes: int = Field(default=2048, ge=1)
+    file_megabytes: Annotated[int, Meta(ge=1)] = 2048
     """A larger file fails as too_large, without being read."""
-    document_pages: int = Field(default=50_000, ge=1)
+    document_pages: Annotated[int, Meta(ge=1)] = 50_000
     """A document with more pages to parse fails as too_large."""
-    page_seconds: int = Field(default=300, ge=1)
+    page_seconds: Annotated[int, Meta(ge=1)] = 300
     """A page that takes longer is given up, and its document is partial."""
-    process_megabytes: int = Field(default=4096, ge=64)
+    process_megabytes: Annotated[int, Meta(ge=64)] = 4096
     """A page that needs more memory is given up. In a pod, the cap is also kept below the pod's memory limit."""

@@ -6,9 +6,9 @@ from enum import StrEnum
 from itertools import zip_longest
 from typing import TypeVar
 
-from pydantic import ConfigDict, Field
+from msgspec import field
 
-from docparse.api.base import ApiModel
+from docparse.api.base import ReportModel
 from docparse.api.stages import Stage
 from docparse.errors import Reason
 
@@ -27,14 +27,8 @@ class DocumentStatus(StrEnum):
     UNSUPPORTED = "unsupported"
 
 
-class ReportModel(ApiModel):
-    """Ignores unknown fields, so that an operator can read the reports of a newer runtime."""
-
-    model_config = ConfigDict(extra="ignore", frozen=False)
-
-
 class Histogram(ReportModel):
-    counts: list[int] = Field(default_factory=list)
+    counts: list[int] = field(default_factory=list)
     """Observations in each bucket, not cumulative. The one past the last bound is +Inf; trailing zeros are left out."""
     sum: float = 0.0
 
@@ -50,19 +44,19 @@ class Histogram(ReportModel):
 
 
 class Tally(ReportModel):
-    counts: dict[DocumentStatus, int] = Field(default_factory=dict)
+    counts: dict[DocumentStatus, int] = field(default_factory=dict)
     """Documents by status."""
-    reasons: dict[DocumentStatus, dict[Reason, int]] = Field(default_factory=dict)
+    reasons: dict[DocumentStatus, dict[Reason, int]] = field(default_factory=dict)
     """The documents that have a reason, by status and reason."""
-    pages: dict[str, int] = Field(default_factory=dict)
+    pages: dict[str, int] = field(default_factory=dict)
     """Pages parsed, by route: text, ocr, mixed or none. Unchanged documents add none."""
     reused: int = 0
     """Documents copied from the result of equal content. Their pages count, but took no time in any stage."""
-    stages: dict[Stage, Histogram] = Field(default_factory=dict)
+    stages: dict[Stage, Histogram] = field(default_factory=dict)
     """Seconds a page or document spent in each stage, over STAGE_BUCKETS."""
-    coverage: Histogram = Field(default_factory=Histogram)
+    coverage: Histogram = field(default_factory=Histogram)
     """The share of each page's characters that ended in blocks, over COVERAGE_BUCKETS."""
-    lag: Histogram = Field(default_factory=Histogram)
+    lag: Histogram = field(default_factory=Histogram)
     """Seconds from an input's last modification to its result, over LAG_BUCKETS."""
     cpu_seconds: float = 0.0
     peak_memory_bytes: int = 0

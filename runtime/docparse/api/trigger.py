@@ -1,16 +1,15 @@
 """DocParseTrigger: a prefix that is watched, and the jobs that its new objects become."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import ConfigDict, Field
+from msgspec import Meta, field
 
-from docparse.api.base import ApiModel
+from docparse.api.base import ApiModel, ReportModel
 from docparse.api.job import JobSettings
 from docparse.api.receiver import Batching, SqsSource, WebhookSource
 from docparse.api.resource import Conditions, Metadata, Timestamp, cel
 from docparse.api.storage import OutputSpec, Pattern, SecretRef, StorageSpec, Uri
-from docparse.api.tally import ReportModel
 
 WEBHOOK_TOKEN_KEY = "WEBHOOK_TOKEN"
 """Fixed, so that a trigger cannot bring any other key of a Secret into a pod."""
@@ -19,19 +18,17 @@ WEBHOOK_TOKEN_KEY = "WEBHOOK_TOKEN"
 class WatchedInput(ApiModel):
     uri: Uri
     """The prefix to watch, such as s3://docs/in/."""
-    include: tuple[Pattern, ...] = Field(default=(), max_length=64)
+    include: Annotated[tuple[Pattern, ...], Meta(max_length=64)] = ()
     """Take only keys that match one of these patterns, such as *.pdf."""
-    exclude: tuple[Pattern, ...] = Field(default=(), max_length=64)
+    exclude: Annotated[tuple[Pattern, ...], Meta(max_length=64)] = ()
     """Leave out keys that match one of these patterns."""
     storage: StorageSpec | None = None
     """Replaces the trigger's storage settings for the input."""
 
 
 class Webhook(WebhookSource):
-    model_config = ConfigDict(
-        json_schema_extra=cel(
-            ("!self.requireToken || has(self.secretRef)", "name a Secret that holds WEBHOOK_TOKEN in secretRef")
-        )
+    SCHEMA_RULES: ClassVar = cel(
+        ("!self.requireToken || has(self.secretRef)", "name a Secret that holds WEBHOOK_TOKEN in secretRef")
     )
 
     secret_ref: SecretRef | None = None
@@ -50,32 +47,32 @@ class DocParseTriggerSpec(ApiModel):
     """The documents to parse, now and later."""
     output: OutputSpec
     """Where results go. The trigger keeps its state here too."""
-    storage: StorageSpec = Field(default_factory=StorageSpec)
+    storage: StorageSpec = field(default_factory=StorageSpec)
     """How to reach the store."""
-    source: Source = Field(default_factory=Source)
+    source: Source = field(default_factory=Source)
     """Where events come from. With none, the sweep alone finds new objects."""
-    sweep_seconds: int = Field(default=900, ge=1)
+    sweep_seconds: Annotated[int, Meta(ge=1)] = 900
     """How often the prefix is listed, to catch lost events."""
     backfill: bool = True
     """Also parse what was there before the trigger."""
-    batching: Batching = Field(default_factory=Batching)
+    batching: Batching = field(default_factory=Batching)
     """How objects gather into jobs."""
-    template: JobSettings = Field(default_factory=JobSettings)
+    template: JobSettings = field(default_factory=JobSettings)
     """Settings of each job. A change applies to the jobs made after it."""
-    history_limit: int = Field(default=10, ge=0, le=1000)
+    history_limit: Annotated[int, Meta(ge=0, le=1000)] = 10
     """Ended jobs to keep."""
     suspend: bool = False
     """Start no new jobs. Running ones go on, and events are still recorded."""
 
 
-class DocParseTrigger(ApiModel):
+class DocParseTrigger(ApiModel, kw_only=True):
     """Parses each object that appears under a prefix."""
 
     api_version: Literal["docparse.dev/v1alpha1"]
     kind: Literal["DocParseTrigger"]
-    metadata: Metadata = Field(default_factory=Metadata)
+    metadata: Metadata = field(default_factory=Metadata)
     spec: DocParseTriggerSpec
-    status: object = Field(default=None, exclude=True)
+    status: Any = None
 
 
 class TriggerPhase(StrEnum):
@@ -104,5 +101,5 @@ class TriggerStatus(ReportModel):
     """When the last event came."""
     last_sweep_time: Timestamp | None = None
     """When the prefix was last listed."""
-    errors: list[str] = Field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
     """What is wrong now. An entry goes when its cause does."""

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Iterator
 
+import msgspec
+
 from docparse.batch.ledger import LedgerEntry, Plan
 from docparse.batch.runs import RunFolder
 from docparse.batch.summary import Summary, summarise
@@ -15,7 +17,7 @@ def finish(run: RunFolder) -> Summary:
     plan = run.require_plan()
     summary = summarise(run, plan, _closed_parts(run, plan))
     summary.finished = time.time()
-    run.write_summary(summary.model_dump_json(by_alias=False).encode())
+    run.write_summary(msgspec.json.encode(summary))
     return summary
 
 

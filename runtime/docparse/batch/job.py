@@ -8,6 +8,7 @@ from functools import cached_property
 
 from docparse.api.inference import EngineSettings
 from docparse.api.steps import PASSWORDS_ENV, StepConfig
+from docparse.api.writing import without_defaults
 from docparse.batch.runs import RunFolder
 from docparse.batch.storage import PATIENCE_SECONDS, Store, absolute, open_store
 from docparse.document import SCHEMA_VERSION
@@ -42,7 +43,7 @@ class Job:
     @cached_property
     def settings(self) -> str:
         """With a content hash, this makes a result's identity. A new option that is left alone does not change it."""
-        options = self.config.parse.model_dump(mode="json", exclude_defaults=True)
+        options = without_defaults(self.config.parse)
         return digest(options, ModelStore(self.engine).digests(), OUTPUT_REVISION, SCHEMA_VERSION)
 
     @cached_property

@@ -5,8 +5,11 @@ import time
 from collections.abc import Iterable
 from itertools import count
 
+import msgspec
+
 from docparse.api.tally import Tally
-from docparse.batch.ledger import Attempt, LedgerEntry, Task, count_entries
+from docparse.api.writing import without_defaults
+from docparse.batch.ledger import Attempt, LedgerEntry, StoredTally, Task, count_entries
 from docparse.batch.meter import Meter
 from docparse.batch.runs import RunFolder
 from docparse.errors import Reason
@@ -16,10 +19,10 @@ _HORIZON_STEP = 64
 _FIRST_FLUSH_SECONDS, _LONGEST_FLUSH_SECONDS = 2.0, 30.0
 
 
-def total_usage(attempts: Iterable[Attempt]) -> Tally:
-    tally = Tally()
+def total_usage(attempts: Iterable[Attempt]) -> StoredTally:
+    tally = StoredTally()
     for attempt in attempts:
-        tally.add(Tally.model_validate(attempt.usage))
+        tally.add(msgspec.convert(attempt.usage, StoredTally))
     return tally
 
 
@@ -32,7 +35,7 @@ class Journal:
         self.entries = {(entry.source, entry.key): entry for entry in recorded}
         self._earlier = list(run.read_attempts(shard))
         self._attempt = _follow(self._earlier)
-        self._usage = Tally()
+        self._usage = StoredTally()
         self._unsaved: list[LedgerEntry] = []
         self._segments = count()
         self._flushed = self._started = time.monotonic()
@@ -76,7 +79,7 @@ class Journal:
             self._run.write_segment(self._shard, f"{self._attempt.name}-{next(self._segments):06}", self._unsaved)
             self._unsaved = []
         self._usage.add(self._meter.take())
-        self._attempt.usage = self._usage.model_dump(mode="json", by_alias=False, exclude_defaults=True)
+        self._attempt.usage = without_defaults(self._usage)
         self._run.write_attempt(self._shard, self._attempt)
         self._flushed = time.monotonic()
 

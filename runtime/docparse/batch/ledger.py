@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from docparse.api.tally import DocumentStatus, Tally
 from docparse.errors import Reason
@@ -85,6 +85,13 @@ class Plan(Struct):
     estimated_seconds: float
     shards: int
     settled_parts: int
+
+
+class StoredTally(Tally):
+    """In snake_case, as the rest of the ledger is."""
+
+    cpu_seconds: float = field(default=0.0, name="cpu_seconds")
+    peak_memory_bytes: int = field(default=0, name="peak_memory_bytes")
 
 
 class Attempt(Struct):

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import ValidationError
 
 from docparse.api.job import DocParseJob
-from docparse.errors import SetupError
+from docparse.api.reading import from_manifest
+from docparse.errors import InvalidValueError, SetupError
 
 
 class _Loader(yaml.SafeLoader):
@@ -40,10 +40,9 @@ def load_job(path: str) -> DocParseJob:
         kinds = ", ".join(repr(resource.get("kind")) for resource in resources) or "nothing"
         raise SetupError(f"{path} must hold one resource of kind 'DocParseJob', and holds {kinds}")
     try:
-        return DocParseJob.model_validate(jobs[0], by_name=False)
-    except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        raise SetupError(f"{path} is not a valid DocParseJob: {'; '.join(faults)}") from error
+        return from_manifest(jobs[0], DocParseJob)
+    except InvalidValueError as error:
+        raise SetupError(f"{path} is not a valid DocParseJob: {error}") from error
 
 
 def _describe(error: yaml.YAMLError) -> str:

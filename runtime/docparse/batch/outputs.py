@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import ValidationError
-
+from docparse.api.reading import from_json
 from docparse.api.storage import StorageSpec
 from docparse.batch.ledger import LedgerEntry
 from docparse.batch.runs import RunFolder, run_names
 from docparse.batch.storage import Store, open_store
 from docparse.batch.summary import Summary, summarise
-from docparse.errors import SetupError
+from docparse.errors import InvalidValueError, SetupError
 
 COMMAND_PATIENCE_SECONDS = 5.0
 """How long a command waits for a store that has never answered, which is most often a mistyped one."""
@@ -42,8 +41,8 @@ class Output:
         """The totals of a finished run, or those so far of one that is not."""
         folder = self.run(run)
         plan = folder.require_plan()
-        with suppress(ValidationError):
-            return Summary.model_validate_json(folder.read_summary() or b"")
+        with suppress(InvalidValueError):
+            return from_json(folder.read_summary() or b"", Summary)
         return summarise(folder, plan, folder.read_parts(plan))
 
     def entries(self, run: str | None = None) -> Iterator[LedgerEntry]:

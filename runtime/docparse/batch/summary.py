@@ -3,12 +3,12 @@
 import heapq
 from collections.abc import Iterable
 
-from pydantic import Field
+from msgspec import Struct, field
 
 from docparse.api.steps import SampleFailure
-from docparse.api.tally import DocumentStatus, ReportModel, Tally
+from docparse.api.tally import DocumentStatus
 from docparse.batch.journal import total_usage
-from docparse.batch.ledger import LEDGER_VERSION, LedgerEntry, Plan, count_entries
+from docparse.batch.ledger import LEDGER_VERSION, LedgerEntry, Plan, StoredTally, count_entries
 from docparse.batch.runs import RunFolder
 from docparse.errors import Reason
 
@@ -16,22 +16,22 @@ KEPT = 100
 _WORST_FIRST = (DocumentStatus.FAILED, DocumentStatus.PARTIAL, DocumentStatus.UNSUPPORTED)
 
 
-class WeakestPage(ReportModel):
+class WeakestPage(Struct):
     key: str
     page: int
     quality: float
 
 
-class Summary(ReportModel):
+class Summary(Struct, kw_only=True):
     version: int = LEDGER_VERSION
     run: str
     ledger: str
     started: float
     finished: float | None = None
     listed: int
-    tally: Tally = Field(default_factory=Tally)
-    failures: list[SampleFailure] = Field(default_factory=list)
-    weakest_pages: list[WeakestPage] = Field(default_factory=list)
+    tally: StoredTally = field(default_factory=StoredTally)
+    failures: list[SampleFailure] = field(default_factory=list)
+    weakest_pages: list[WeakestPage] = field(default_factory=list)
 
     @property
     def pending(self) -> int:

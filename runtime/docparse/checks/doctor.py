@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.api.inference import EngineSettings
 from docparse.batch.job import Job
@@ -43,7 +44,7 @@ trailer <</Root 1 0 R/Size 7>>
 def model_checks(settings: EngineSettings, store: ModelStore) -> Iterator[Check]:
     if settings.triton_url:
         patience = min(settings.triton_patience, _TRITON_SECONDS)
-        server = TritonEngine(settings.model_copy(update={"triton_patience": patience}), store)
+        server = TritonEngine(replace(settings, triton_patience=patience), store)
         yield from ((name, partial(_check_served, server, settings, store, name)) for name in store.definitions)
     else:
         engine = LocalEngine(settings, store)

@@ -1,7 +1,7 @@
 """`docparse diff`: two runs compared."""
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator
 
 from docparse.api.stages import Stage
@@ -11,6 +11,7 @@ from docparse.batch.outputs import open_output
 from docparse.batch.storage.base import MEGABYTE
 from docparse.checks.diff import Difference, Tolerance, compare_outputs
 from docparse.cli.flags import add_storage_flags, model_from_flags
+from docparse.cli.help import CommandParser
 from docparse.cli.summaries import print_lines
 from docparse.errors import SetupError
 from docparse.logs import configure_logging
@@ -18,7 +19,7 @@ from docparse.logs import configure_logging
 _LISTED = 50
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: CommandParser) -> None:
     parser.add_argument("first", metavar="OUT_A", help="an output folder or s3:// prefix")
     parser.add_argument("second", metavar="OUT_B")
     group = parser.add_argument_group("what each document may differ by")

@@ -1,19 +1,20 @@
 """`docparse doctor`: models, device, fonts, store and Triton, checked."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from docparse.batch.job import Job
 from docparse.batch.manifest import load_job
 from docparse.batch.outputs import COMMAND_PATIENCE_SECONDS
 from docparse.checks.doctor import check_fonts, model_checks, store_checks
 from docparse.cli.engine_flags import add_engine_flags, job_engine_settings
+from docparse.cli.help import CommandParser
 from docparse.cli.summaries import print_lines
 from docparse.errors import DocparseError
 from docparse.inference.store import ModelStore
 from docparse.logs import configure_logging
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: CommandParser) -> None:
     parser.add_argument("manifest", nargs="?", metavar="job.yaml", help="also check this job's stores and Triton")
     add_engine_flags(parser)
 

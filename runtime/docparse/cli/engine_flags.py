@@ -1,13 +1,18 @@
 """The flags that pick an engine, for every command that runs models."""
 
 import tempfile
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
+from docparse.api.fields import descriptions
 from docparse.api.inference import ENVIRONMENT, EngineSettings
+from docparse.cli.help import CommandParser
 
 if TYPE_CHECKING:
     from docparse.api.job import TritonServer
@@ -16,16 +21,16 @@ _PAIR_FLAGS = {"model_sources": ("--model", "NAME=SOURCE"), "backend_options": (
 _METAVARS = {"models": "DIR", "cache": "DIR", "threads": "N", "triton_url": "URL", "triton_patience": "SECONDS"}
 
 
-def add_engine_flags(parser: ArgumentParser) -> None:
+def add_engine_flags(parser: CommandParser) -> None:
     group = parser.add_argument_group("models and hardware")
-    for field, variable in ENVIRONMENT.items():
-        text = f"{EngineSettings.model_fields[field].description} [{variable}]"
+    for field in ENVIRONMENT:
         if field in _PAIR_FLAGS:
             flag, metavar = _PAIR_FLAGS[field]
-            group.add_argument(flag, dest=field, metavar=metavar, type=_pair, action="append", help=text)
+            action = group.add_argument(flag, dest=field, metavar=metavar, type=_pair, action="append")
         else:
             metavar = _METAVARS.get(field, "FILE" if field.startswith("triton") else "NAME")
-            group.add_argument(f"--{field.replace('_', '-')}", metavar=metavar, help=text)
+            action = group.add_argument(f"--{field.replace('_', '-')}", metavar=metavar)
+        parser.late_help[action] = partial(_help, field)
 
 
 def engine_settings(arguments: Namespace) -> EngineSettings:
@@ -40,12 +45,15 @@ def job_engine_settings(arguments: Namespace, server: "TritonServer | None") -> 
     with tempfile.NamedTemporaryFile(suffix=".pem") as authority:
         if server and not settings.triton_url:
             is_secure = server.tls or server.ca_certificates
-            changes: dict[str, object] = {"triton_url": f"grpcs://{server.url}" if is_secure else server.url}
+            settings = replace(settings, triton_url=f"grpcs://{server.url}" if is_secure else server.url)
             if server.ca_certificates:
                 Path(authority.name).write_text(server.ca_certificates)
-                changes["triton_ca"] = Path(authority.name)
-            settings = settings.model_copy(update=changes)
+                settings = replace(settings, triton_ca=Path(authority.name))
         yield settings
+
+
+def _help(field: str) -> str:
+    return f"{descriptions(EngineSettings)[field]} [{ENVIRONMENT[field]}]"
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -1,14 +1,14 @@
 """Flags made from the API models, so that each option is defined once."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from typing import Any, Literal, TypeVar, get_args, get_origin
-
-from pydantic import ValidationError
-from pydantic.fields import FieldInfo
+from argparse import SUPPRESS, ArgumentTypeError, BooleanOptionalAction, Namespace
+from functools import partial
+from typing import Any, TypeVar
 
 from docparse.api.base import ApiModel
+from docparse.api.fields import descriptions, fields_of, shape_of
+from docparse.api.reading import from_options
 from docparse.api.storage import StorageSpec
-from docparse.errors import SetupError
+from docparse.cli.help import CommandParser
 
 _Model = TypeVar("_Model", bound=ApiModel)
 
@@ -17,29 +17,20 @@ _FLAGS = {"formats": "--format"}
 _METAVARS = {"pages": "RANGES", "endpoint": "URL", "include": "PATTERN", "exclude": "PATTERN", "keys_from": "FILE"}
 
 
-def add_model_flags(parser: ArgumentParser, title: str, model: type[ApiModel], *names: str) -> None:
+def add_model_flags(parser: CommandParser, title: str, model: type[ApiModel], *names: str) -> None:
     """A flag for each of the named fields, or for all."""
-    group = parser.add_argument_group(title)
-    for name in names or model.model_fields:
-        field = model.model_fields[name]
-        text = " ".join((field.description or "").split()).replace("%", "%%")
-        if field.default not in (None, ()):
-            text += f" (default: {str(field.default).lower()})"
-        group.add_argument(_flag(name), dest=name, default=SUPPRESS, help=text, **_form(name, field))
+    group, fields = parser.add_argument_group(title), fields_of(model)
+    for name in names or fields:
+        action = group.add_argument(_flag(name), dest=name, default=SUPPRESS, **_form(name, fields[name].type))
+        parser.late_help[action] = partial(_help, model, name)
 
 
 def model_from_flags(model: type[_Model], arguments: Namespace, **values: object) -> _Model:
-    given = {name: getattr(arguments, name) for name in model.model_fields if hasattr(arguments, name)}
-    try:
-        return model.model_validate(given | values, by_alias=False, by_name=True)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        name = str(fault["loc"][0])
-        expected = model.model_fields[name].description if "pattern" in fault["type"] else fault["msg"]
-        raise SetupError(f"{fault['input']!r} is no value for {_flag(name)}. {expected}") from error
+    given = {name: getattr(arguments, name) for name in fields_of(model) if hasattr(arguments, name)}
+    return from_options(given | values, model, _flag)
 
 
-def add_storage_flags(parser: ArgumentParser) -> None:
+def add_storage_flags(parser: CommandParser) -> None:
     add_model_flags(
         parser,
         "S3 (credentials are found as the AWS CLI finds them)",
@@ -60,14 +51,19 @@ def _flag(name: str) -> str:
     return _FLAGS.get(name, "--" + name.replace("_", "-"))
 
 
-def _form(name: str, field: FieldInfo) -> dict[str, Any]:
-    kind = field.annotation
-    if kind is bool:
+def _help(model: type[ApiModel], name: str) -> str:
+    text, default = descriptions(model)[name], fields_of(model)[name].default
+    return text if default in (None, ()) else f"{text} (default: {str(default).lower()})"
+
+
+def _form(name: str, annotation: object) -> dict[str, Any]:
+    shape = shape_of(annotation)
+    if shape.kind is bool:
         return {"action": BooleanOptionalAction}
-    if get_origin(kind) is Literal:
-        return {"choices": get_args(kind)}
-    if get_origin(kind) is not tuple:
-        return {"metavar": _METAVARS.get(name, "N" if int in (kind, *get_args(kind)) else "NAME")}
-    if get_origin(item := get_args(kind)[0]) is Literal:
-        return {"action": "extend", "type": lambda text: text.split(","), "metavar": f"{{{','.join(get_args(item))}}}"}
+    if shape.choices:
+        return {"choices": shape.choices}
+    if shape.kind is not tuple:
+        return {"metavar": _METAVARS.get(name, "N" if shape.kind is int else "NAME")}
+    if choices := shape_of(shape.arguments[0]).choices:
+        return {"action": "extend", "type": lambda text: text.split(","), "metavar": f"{{{','.join(choices)}}}"}
     return {"action": "append", "metavar": _METAVARS.get(name, "TEXT")}

@@ -1,6 +1,5 @@
 """Entry point. Only the chosen command's module is imported, which keeps start-up short."""
 
-import argparse
 import os
 import signal
 import sys
@@ -8,6 +7,7 @@ import traceback
 from collections.abc import Sequence
 from importlib import import_module
 
+from docparse.cli.help import CommandParser
 from docparse.errors import DocparseError
 from docparse.logs import printable
 from docparse.version import __version__
@@ -27,7 +27,7 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="docparse", description="Turn PDFs and scans into Markdown and JSON.")
+    parser = CommandParser(prog="docparse", description="Turn PDFs and scans into Markdown and JSON.")
     parser.add_argument("--version", action="version", version=f"docparse {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

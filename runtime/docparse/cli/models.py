@@ -1,12 +1,13 @@
 """`docparse models pull | export`."""
 
 import shutil
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 from typing import get_args
 
 from docparse.api.inference import EngineSettings, TritonBackend
 from docparse.cli.engine_flags import add_engine_flags, engine_settings
+from docparse.cli.help import CommandParser
 from docparse.errors import SetupError
 from docparse.inference.backends import backend_name
 from docparse.inference.catalogue import PACKAGE
@@ -14,7 +15,7 @@ from docparse.inference.store import ModelStore
 from docparse.logs import configure_logging
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: CommandParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")
     pull = actions.add_parser("pull", help="download and prepare every model")
     pull.add_argument("-o", "--output", type=Path, metavar="DIR", help="also copy them into a folder for --models")

@@ -1,17 +1,18 @@
 """`docparse parse`: files, folders or s3:// URIs into an output."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from docparse.api.options import ParseOptions
 from docparse.api.steps import StepConfig
 from docparse.api.storage import InputSpec, Limits, OutputSpec, StorageSpec
 from docparse.cli.engine_flags import engine_settings
 from docparse.cli.flags import add_model_flags, add_storage_flags, model_from_flags
+from docparse.cli.help import CommandParser
 from docparse.cli.running import add_running_flags, new_run_name, run_here
 from docparse.errors import SetupError
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: CommandParser) -> None:
     parser.add_argument("sources", nargs="+", metavar="SRC", help="a file, a folder, or an s3:// object or prefix")
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help="a folder or an s3:// prefix")
     add_model_flags(parser, "parsing", ParseOptions)
@@ -27,7 +28,7 @@ def run(arguments: Namespace) -> int:
     config = StepConfig(
         run=new_run_name(),
         input=model_from_flags(InputSpec, arguments, uri="-"),
-        output=OutputSpec.model_construct(uri=arguments.output),
+        output=OutputSpec(uri=arguments.output),
         storage=model_from_flags(StorageSpec, arguments),
         parse=model_from_flags(ParseOptions, arguments),
         limits=model_from_flags(Limits, arguments),

@@ -5,10 +5,9 @@ import signal
 import threading
 from argparse import ArgumentParser, Namespace
 
-from pydantic import ValidationError
-
 from docparse.api import receiver as api
-from docparse.errors import SetupError
+from docparse.api.reading import from_json
+from docparse.errors import InvalidValueError, SetupError
 from docparse.ingest.http import ControlHandler, Server, WebhookHandler
 from docparse.ingest.receiver import Receiver
 from docparse.ingest.service import serve
@@ -24,8 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     configure_logging()
     try:
-        settings = api.ReceiverSettings.model_validate_json(_variable(api.SETTINGS_ENV))
-    except ValidationError as error:
+        settings = from_json(_variable(api.SETTINGS_ENV), api.ReceiverSettings)
+    except InvalidValueError as error:
         raise SetupError(f"{api.SETTINGS_ENV} is not valid: {error}") from error
     receiver, webhook = Receiver(settings), None
     if settings.webhook:

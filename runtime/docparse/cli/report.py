@@ -1,20 +1,22 @@
 """`docparse report`: what a run's ledger says."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 import msgspec
+from msgspec.structs import asdict
 
 from docparse.api.storage import StorageSpec
 from docparse.api.tally import DocumentStatus
 from docparse.batch.outputs import Output, open_output
 from docparse.batch.summary import Summary
 from docparse.cli.flags import add_storage_flags, model_from_flags
+from docparse.cli.help import CommandParser
 from docparse.cli.summaries import describe, print_lines, until_reader_leaves
 from docparse.logs import configure_logging
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: CommandParser) -> None:
     parser.add_argument("output", metavar="OUT", help="the output folder or s3:// prefix of a run")
     parser.add_argument("--run", dest="run_name", metavar="NAME", help="the run to report on (default: the latest)")
     form = parser.add_mutually_exclusive_group()
@@ -54,7 +56,7 @@ def _print(output: Output, arguments: Namespace) -> None:
 
 def _as_json(summary: Summary) -> dict[str, object]:
     tally = summary.tally
-    return summary.model_dump(mode="json", by_alias=False, exclude={"tally"}) | {
+    return {name: value for name, value in asdict(summary).items() if name != "tally"} | {
         "pending": summary.pending,
         "counts": {status: tally.counts.get(status, 0) for status in DocumentStatus},
         "reasons": tally.reasons,

@@ -1,17 +1,18 @@
 """`docparse review`: pages with their boxes beside what was read from them."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from fnmatch import fnmatchcase
 from itertools import chain
 from pathlib import Path
 
 from docparse.api.storage import StorageSpec
 from docparse.cli.flags import add_storage_flags, model_from_flags, positive
+from docparse.cli.help import CommandParser
 from docparse.errors import SetupError
 from docparse.logs import configure_logging
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: CommandParser) -> None:
     parser.add_argument("output", metavar="OUT", help="the output folder or s3:// prefix of a run")
     parser.add_argument("-o", dest="file", type=Path, default=Path("review.html"), help="default: review.html")
     parser.add_argument("--count", type=positive, default=20, metavar="N", help="pages to show (default: 20)")

@@ -1,13 +1,14 @@
 """`docparse run`: a DocParseJob manifest, on this machine."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from docparse.batch.manifest import load_job
 from docparse.cli.engine_flags import job_engine_settings
+from docparse.cli.help import CommandParser
 from docparse.cli.running import add_running_flags, new_run_name, run_here
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: CommandParser) -> None:
     parser.add_argument("manifest", metavar="job.yaml", help="the manifest that kubectl takes, or - for standard input")
     add_running_flags(parser)
 

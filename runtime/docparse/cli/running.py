@@ -5,7 +5,7 @@ import gc
 import os
 import signal
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from docparse.api.steps import PASSWORDS_ENV, StepConfig
 from docparse.api.tally import DocumentStatus, Tally
 from docparse.cli.engine_flags import add_engine_flags
 from docparse.cli.flags import positive
+from docparse.cli.help import CommandParser
 from docparse.logs import configure_logging
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from docparse.batch.pool.pool import WorkerPool
 
 
-def add_running_flags(parser: ArgumentParser) -> None:
+def add_running_flags(parser: CommandParser) -> None:
     parser.add_argument("--workers", type=positive, metavar="N", help="processes to parse in (default: one a CPU)")
     parser.add_argument("--dry-run", action="store_true", help="estimate the run from a sample, and write nothing")
     text = f"a password to try on encrypted files; repeat it, or put one a line in {PASSWORDS_ENV}"

@@ -5,9 +5,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from docparse.api.inference import EngineSettings
+from docparse.api.reading import from_json
 from docparse.api.steps import (
     CONFIG_ENV,
     MAX_SAMPLES,
@@ -27,7 +26,7 @@ from docparse.batch.steps import Terminated, open_pool, stopping_on_sigterm, wor
 from docparse.batch.storage import PATIENCE_SECONDS, check_secrets
 from docparse.batch.summary import Summary, as_samples, worst_entries
 from docparse.batch.work import ShardWork
-from docparse.errors import DocparseError, SetupError, UnavailableError
+from docparse.errors import DocparseError, InvalidValueError, SetupError, UnavailableError
 from docparse.logs import configure_logging
 
 log = logging.getLogger(__name__)
@@ -65,12 +64,10 @@ def run(arguments: Namespace) -> int:
 
 def _job(step: Step) -> Job:
     try:
-        config = StepConfig.model_validate_json(os.environ.get(CONFIG_ENV, ""))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        cause = f"{'.'.join(map(str, fault['loc']))} {fault['msg']}".strip()
+        config = from_json(os.environ.get(CONFIG_ENV, ""), StepConfig)
+    except InvalidValueError as error:
         raise SetupError(
-            f"{CONFIG_ENV} cannot be used ({cause}); are the operator and this image one release?"
+            f"{CONFIG_ENV} cannot be used ({error}); are the operator and this image one release?"
         ) from error
     check_secrets(config.secret_variables())
     patience = _PLAN_PATIENCE_SECONDS if step is Step.PLAN else PATIENCE_SECONDS

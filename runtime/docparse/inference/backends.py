@@ -3,6 +3,7 @@
 import logging
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from docparse.api.inference import EngineSettings
 from docparse.inference.definition import ModelDefinition
@@ -55,7 +56,7 @@ def settings_for(store: ModelStore, settings: EngineSettings, name: str) -> Engi
         return settings
     other = _backend(settings).then or "cpu"
     _log.warning("the shapes in %s depend on its data, so it runs on %s and not on %s", name, other, settings.backend)
-    return settings.model_copy(update={"backend": other, "backend_options": {}})
+    return replace(settings, backend=other, backend_options={})
 
 
 def wants_fp16(settings: EngineSettings, model: ModelDefinition) -> bool:

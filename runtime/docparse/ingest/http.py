@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any
 
+import msgspec
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from docparse.api.receiver import WebhookSource
@@ -126,7 +127,7 @@ class ControlHandler(_Handler):
             case "/healthz":
                 self.answer(HTTPStatus.OK if self.server.is_alive() else HTTPStatus.SERVICE_UNAVAILABLE)
             case "/status":
-                self.answer(HTTPStatus.OK, receiver.status().model_dump_json().encode())
+                self.answer(HTTPStatus.OK, msgspec.json.encode(receiver.status()))
             case "/metrics":
                 self.answer(HTTPStatus.OK, generate_latest(receiver.metrics.registry), CONTENT_TYPE_LATEST)
             case _:

@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 import trustme
+from msgspec.structs import replace
 
 from docparse.api.steps import ExitCode
 from docparse.batch.storage import open_store
@@ -156,7 +157,7 @@ def test_the_answers_of_a_store_that_is_going_down_are_waited_out(s3, relay, sta
         return reply(status, body) if is_spoilt else None
 
     relay.spoil = spoil_each_request_once
-    assert step("plan", config.model_copy(update={"plan_may_work": True}))[1].tally.counts == {"parsed": 1}
+    assert step("plan", replace(config, plan_may_work=True))[1].tally.counts == {"parsed": 1}
     assert s3.results() == local_results(documents(1))
 
 

@@ -12,8 +12,11 @@ from http.client import HTTPConnection
 
 import boto3
 import pytest
+from msgspec.structs import replace
 
 from docparse.api import receiver as api
+from docparse.api.reading import from_json, from_options
+from docparse.api.writing import to_json
 from docparse.cli.main import main
 from tests.support.events import direct, through_eventbridge, through_sns
 from tests.support.minio import Minio, webhook_settings
@@ -37,13 +40,13 @@ class Trigger(Server):
         self.control_port, spare = free_ports(2)
         self.webhook_port = webhook_port or spare
         places = {"input": {"uri": f"s3://{bucket}/in/"}, "output": {"uri": f"s3://{bucket}/out/"}}
-        self.settings = api.ReceiverSettings(name="default.drop", **places, **settings)
+        self.settings = from_options({"name": "default.drop"} | places | settings, api.ReceiverSettings)
         self.jobs = []
 
     def start(self):
         ports = [f"--host={LOOPBACK}", f"--webhook-port={self.webhook_port}", f"--control-port={self.control_port}"]
         env = {
-            api.SETTINGS_ENV: self.settings.model_dump_json(),
+            api.SETTINGS_ENV: to_json(self.settings),
             api.WEBHOOK_TOKEN_ENV: f"{TOKEN}\n",
             api.CONTROL_TOKEN_ENV: CONTROL_TOKEN,
         }
@@ -56,7 +59,7 @@ class Trigger(Server):
         return f"http://{LOOPBACK}:{self.control_port}/{path}"
 
     def status(self):
-        return api.ReceiverStatus.model_validate_json(http_get(self._url("status")))
+        return from_json(http_get(self._url("status")), api.ReceiverStatus)
 
     def metrics(self):
         return http_get(self._url("metrics"))
@@ -141,7 +144,7 @@ def test_an_acknowledged_event_outlives_the_receiver(minio, bucket, tmp_path):
     with trigger:
         assert trigger.status().backlog == 0
         assert trigger.post(direct(bucket, "in/old.pdf")) == 200
-    trigger.settings = trigger.settings.model_copy(update={"batching": api.Batching()})
+    trigger.settings = replace(trigger.settings, batching=api.Batching())
     with trigger:
         trigger.wait_for_keys(["old.pdf"])
 

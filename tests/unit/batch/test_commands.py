@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from docparse.api.fields import fields_of
 from docparse.api.inference import ENVIRONMENT, EngineSettings
 from docparse.api.job import TritonServer
 from docparse.api.options import ParseOptions
@@ -54,7 +55,7 @@ def test_the_demo_parses_whole_with_no_ocr_models(monkeypatch):
 def test_help_has_a_flag_for_each_option_and_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-c", "from docparse.cli.main import main; main(['parse', '-h'])"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert all(f"--{name.removesuffix('s').replace('_', '-')}" in done.stdout for name in ParseOptions.model_fields)
+    assert all(f"--{name.removesuffix('s').replace('_', '-')}" in done.stdout for name in fields_of(ParseOptions))
     assert not re.search(r"\| +(numpy|onnxruntime|boto3|pypdfium2)$", done.stderr, re.MULTILINE)
 
 
@@ -138,7 +139,7 @@ def test_a_manifest_is_read_as_people_save_it(encoding):
         (MANIFEST + "\tworkers: 2", "line 7"),
         (MANIFEST + "  parse: {ocr: never}\n  parse: {raw: true}", "line 8.*parse is given twice"),
         (MANIFEST + "  parse: {pages: 2024-13-45}", "not valid YAML"),
-        (MANIFEST.replace("{uri: out}", ""), "spec.output: Field required"),
+        (MANIFEST.replace("{uri: out}", ""), "spec.output: is required"),
         ("kind: Job", "holds 'Job'"),
     ],
 )

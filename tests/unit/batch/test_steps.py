@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from docparse.api.reading import from_json
 from docparse.api.stages import Stage
 from docparse.api.steps import MAX_MESSAGE_BYTES, MAX_SHARDS, ExitCode, SampleFailure, StepReport
 from docparse.api.tally import STAGE_BUCKETS, DocumentStatus, Histogram, Tally
@@ -104,7 +105,7 @@ def test_the_fullest_report_fits_a_termination_message_with_its_counts():
     sample = SampleFailure(key="长" * 300, status="failed", reason="corrupt", message="\x01" * 900)
     message = StepReport(step="finish", tally=tally, samples=[sample] * 5, error="e" * 300).to_message()
     assert len(message.encode()) <= MAX_MESSAGE_BYTES
-    read = StepReport.model_validate_json(message).tally
+    read = from_json(message, StepReport).tally
     assert (read.reasons, read.stages.keys()) == (tally.reasons, tally.stages.keys())
 
 

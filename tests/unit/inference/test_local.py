@@ -1,15 +1,14 @@
 """The in-process engine, and the runner that it shares with Triton's Python backend."""
 
-from argparse import ArgumentParser
-
 import numpy as np
 import onnxruntime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from docparse.api.inference import EngineSettings
+from docparse.api.inference import EngineSettings, engine_variables
 from docparse.cli.engine_flags import add_engine_flags, engine_settings
+from docparse.cli.help import CommandParser
 from docparse.errors import SetupError
 from docparse.inference.backends import providers
 from docparse.inference.local import LocalEngine
@@ -91,9 +90,10 @@ def test_a_provider_that_leaves_everything_to_the_cpu_is_an_error(tmp_path):
 
 
 def test_settings_reach_a_pod_unchanged():
-    settings = EngineSettings(backend="cann", backend_options={"device_id": 1}, triton_url="grpcs://[::1]:8001")
-    assert set(settings.to_env()) == {"DOCPARSE_BACKEND", "DOCPARSE_BACKEND_OPTIONS", "DOCPARSE_TRITON_URL"}
-    assert EngineSettings.from_env(settings.to_env()) == settings
+    chosen = {"backend": "cann", "backend_options": {"device_id": 1}, "triton_url": "grpcs://[::1]:8001"}
+    variables = engine_variables(**chosen, precision=None)
+    assert set(variables) == {"DOCPARSE_BACKEND", "DOCPARSE_BACKEND_OPTIONS", "DOCPARSE_TRITON_URL"}
+    assert EngineSettings.from_env(variables) == EngineSettings(**chosen)
 
 
 @pytest.mark.parametrize(
@@ -108,6 +108,6 @@ def test_a_wrong_variable_is_named(variable):
 def test_flags_win_over_variables(monkeypatch):
     monkeypatch.setenv("DOCPARSE_BACKEND", "cuda")
     monkeypatch.setenv("DOCPARSE_THREADS", "3")
-    add_engine_flags(parser := ArgumentParser())
+    add_engine_flags(parser := CommandParser())
     settings = engine_settings(parser.parse_args(["--backend=cann", "--model", "a=hf://o/r@v/f#sha256=0"]))
     assert (settings.backend, settings.threads, settings.model_sources) == ("cann", 3, {"a": "hf://o/r@v/f#sha256=0"})

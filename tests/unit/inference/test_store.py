@@ -13,6 +13,7 @@ import pytest
 from msgspec.structs import replace
 
 from docparse.api.inference import EngineSettings
+from docparse.api.reading import from_options
 from docparse.errors import DocumentError, Reason, SetupError
 from docparse.inference.definition import Hub
 from docparse.inference.local import LocalEngine
@@ -64,7 +65,7 @@ def mirror(monkeypatch):
 
 
 def open_engine(tmp_path, model=ON_HUB, **settings):
-    settings = EngineSettings(**{"cache": tmp_path / "cache", "precision": "fp32"} | settings)
+    settings = from_options({"cache": tmp_path / "cache", "precision": "fp32"} | settings, EngineSettings)
     store = ModelStore(settings, [model])
     return LocalEngine(settings, store), store
 
@@ -169,7 +170,7 @@ def test_digests_of_the_real_models_load_no_heavy_library(tmp_path):
 import sys
 from docparse.api.inference import EngineSettings
 from docparse.inference.store import ModelStore
-store = ModelStore(EngineSettings(cache={str(tmp_path)!r}))
+store = ModelStore(EngineSettings.from_env({{}}, cache={str(tmp_path)!r}))
 assert store.digests() and {{model.role for model in store.definitions.values()}} == {{"layout", "ocr", "formula"}}
 assert not {{"numpy", "onnx", "onnxruntime", "huggingface_hub"}} & set(sys.modules)
 """

@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from docparse.api.receiver import ReceiverSettings
+from docparse.api.receiver import Batching, ReceiverSettings
+from docparse.api.storage import InputSpec, OutputSpec
 from docparse.batch.storage import open_store
 from docparse.errors import SetupError, UnavailableError
 from docparse.ingest import receiver as receiver_module
@@ -29,9 +30,9 @@ class World:
     def start(self, output="s3://parsed/", include=(), backfill=True, **batching):
         self.settings = ReceiverSettings(
             name="t",
-            input={"uri": "s3://docs/in/", "include": include},
-            output={"uri": output},
-            batching=batching,
+            input=InputSpec("s3://docs/in/", include=tuple(include)),
+            output=OutputSpec(output),
+            batching=Batching(**batching),
             backfill=backfill,
         )
         self.receiver = Receiver(self.settings)

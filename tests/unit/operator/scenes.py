@@ -6,6 +6,8 @@ from datetime import UTC, datetime, timedelta
 import yaml
 
 from docparse.api.profiles import OperatorConfig
+from docparse.api.reading import from_manifest
+from docparse.api.writing import to_manifest
 from docparse_operator import kinds
 from docparse_operator.kinds import Kind
 from docparse_operator.manifests.metadata import stamp
@@ -16,7 +18,7 @@ from tests.support.step_reports import SPEC
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 PROFILES = yaml.safe_load((CHART / "values.yaml").read_text())["profiles"]
-CONFIG = OperatorConfig.model_validate({"image": {"registry": "registry.test", "tag": "1"}, "profiles": PROFILES})
+CONFIG = from_manifest({"image": {"registry": "registry.test", "tag": "1"}, "profiles": PROFILES}, OperatorConfig)
 _uids = itertools.count()
 
 
@@ -77,7 +79,7 @@ class Story:
     def see(self, *, seconds=0, jobs=(), pods=(), config=CONFIG, **scene):
         decision = reconcile_job(self.job, JobScene(jobs, pods, **scene), config, at(seconds))
         if decision.status:
-            self._stored = decision.status.model_dump(mode="json", exclude_none=True)
+            self._stored = to_manifest(decision.status)
         return decision
 
     def reason(self, kind):

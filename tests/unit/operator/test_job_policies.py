@@ -1,6 +1,7 @@
 """Deadlines, suspension, lost reports and the ways in which a job fails."""
 
 import pytest
+from msgspec.structs import replace
 
 from docparse.api.profiles import ImageSettings
 from docparse.api.steps import Step
@@ -144,7 +145,7 @@ def test_an_empty_input_says_so():
 def test_a_spec_that_slipped_past_the_schema_fails_with_its_field():
     story = Story(parse={"pages": "9-3"})
     story.see()
-    assert story.status.message == "spec.parse.pages: the range 9-3 ends before it starts"
+    assert story.status.message == "spec.parse.pages: has the range 9-3, which ends before it starts"
 
 
 def test_only_pods_that_both_sides_have_counted_are_cleared_away():
@@ -166,7 +167,7 @@ def test_the_estimate_starts_afresh_when_workers_change():
 
 
 def test_a_stuck_step_is_made_again_when_the_chart_is_mended_and_a_running_one_is_not():
-    story, mended = Story(), CONFIG.model_copy(update={"image": ImageSettings(registry="right.test", tag="1")})
+    story, mended = Story(), replace(CONFIG, image=ImageSettings(registry="right.test", tag="1"))
     manifest = created(story.see())
     plan = view(kinds.Kind.JOB, spec=manifest["spec"], **manifest["metadata"])
     waiting = {"name": "docparse", "state": {"waiting": {"reason": "ErrImagePull"}}}

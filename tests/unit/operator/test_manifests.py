@@ -6,9 +6,11 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from docparse.api.inference import EngineSettings
 from docparse.api.profiles import OperatorConfig
+from docparse.api.reading import from_json, from_manifest
 from docparse.api.steps import CONFIG_ENV, Step, StepConfig
 from docparse_operator.manifests.steps import step_job
 from tests.unit.operator.scenes import CONFIG, PROFILES, parse_job
@@ -35,7 +37,7 @@ def main(step=Step.WORK, config=CONFIG, **spec):
 @given(st.lists(st.sampled_from(["$", "$$", "$(DOCPARSE_INPUT_SECRET_ACCESS_KEY)", "(", "年", '"', "a"])).map("".join))
 def test_a_uri_reaches_the_step_as_typed_and_cannot_spell_out_a_secret(text):
     env = environment(main(output={"uri": f"s3://parsed/{text}"}))
-    assert StepConfig.model_validate_json(env[CONFIG_ENV]).output.uri == f"s3://parsed/{text}"
+    assert from_json(env[CONFIG_ENV], StepConfig).output.uri == f"s3://parsed/{text}"
 
 
 def test_only_named_keys_of_the_secret_reach_only_the_worker():
@@ -65,7 +67,7 @@ def test_each_way_of_serving_picks_its_engine(spec, url, backend, plan_may_work)
     env = environment(main(**spec))
     engine = EngineSettings.from_env(env)
     assert (engine.triton_url, engine.backend, engine.precision) == (url, backend, "auto")
-    assert StepConfig.model_validate_json(env[CONFIG_ENV]).plan_may_work == plan_may_work
+    assert from_json(env[CONFIG_ENV], StepConfig).plan_may_work == plan_may_work
 
 
 def test_a_private_authority_arrives_as_a_file():
@@ -82,7 +84,7 @@ def test_a_private_authority_arrives_as_a_file():
 @pytest.mark.parametrize("serving", ["sidecar", "shared", "in-process"])
 def test_every_step_agrees_on_the_models(serving):
     chosen = {"modelSources": {"layout": "/m/layout.onnx"}, "execution": {"backend": "cuda", "precision": "fp16"}}
-    config = OperatorConfig(profiles=PROFILES | {"nvidia": PROFILES["nvidia"] | chosen})
+    config = from_manifest({"profiles": PROFILES | {"nvidia": PROFILES["nvidia"] | chosen}}, OperatorConfig)
     for step in Step:
         engine = EngineSettings.from_env(
             environment(main(step, config, accelerator={"profile": "nvidia", "serving": serving}))
@@ -91,9 +93,8 @@ def test_every_step_agrees_on_the_models(serving):
 
 
 def test_only_the_pod_that_holds_a_device_gets_its_runtime_and_image():
-    config = CONFIG.model_copy(
-        update={"profiles": {"gpu": CONFIG.profiles["nvidia"].model_copy(update={"runtime_class_name": "nvidia"})}}
-    )
+    gpu = replace(CONFIG.profiles["nvidia"], runtime_class_name="nvidia")
+    config = replace(CONFIG, profiles=CONFIG.profiles | {"gpu": gpu})
     plan, work = (
         template(step, config, accelerator={"profile": "gpu", "serving": "in-process"})["spec"]
         for step in (Step.PLAN, Step.WORK)

@@ -3,13 +3,14 @@
 import pytest
 
 from docparse.api.profiles import OperatorConfig
+from docparse.api.reading import from_manifest
 from docparse_operator.kinds import Key, Kind, Subject
 from docparse_operator.reconcile.shared_triton import reconcile_shared_triton
 from tests.unit.operator.scenes import PROFILES, at, parse_job, view
 
 KEY = Key(Subject.SHARED_TRITON, "team", "nvidia")
 SCALING = {"triton": {"shared": {"workersPerReplica": 10, "maxReplicas": 3, "idleSeconds": 60}}}
-CONFIG = OperatorConfig(profiles=PROFILES | {"nvidia": PROFILES["nvidia"] | SCALING})
+CONFIG = from_manifest({"profiles": PROFILES | {"nvidia": PROFILES["nvidia"] | SCALING}}, OperatorConfig)
 
 
 def user(workers=1, phase="Running", step="work", profile="nvidia", serving="shared"):

@@ -1,6 +1,7 @@
 """What a trigger does with its receiver's word."""
 
-from docparse.api.receiver import SETTINGS_ENV, ReceiverSettings, ReceiverStatus
+from docparse.api.reading import from_json
+from docparse.api.receiver import SETTINGS_ENV, Batch, ReceiverSettings, ReceiverStatus
 from docparse_operator import kinds
 from docparse_operator.kinds import Kind
 from docparse_operator.manifests.trigger import batch_job, receiver_deployment
@@ -24,7 +25,7 @@ def ended(reason=None):
 
 
 def decide(batches, jobs=(), errors=(), **spec):
-    listed = [{"id": batch, "keys": 1} for batch in batches or ()]
+    listed = [Batch(batch, keys=1) for batch in batches or ()]
     receiver = None if batches is None else ReceiverStatus(batches=listed, backlog=0, errors=list(errors))
     scene = TriggerScene(pods=[pod("receiver", code=None, podIP="fd00::1")], jobs=jobs, receiver=receiver)
     decision = reconcile_trigger(trigger(**spec), scene, CONFIG, START)
@@ -68,7 +69,7 @@ def test_the_receiver_gets_one_key_of_the_token_secret_and_no_kubernetes_token()
     from_secrets = [each["valueFrom"]["secretKeyRef"] for each in env.values() if "valueFrom" in each]
     assert from_secrets == [{"name": "token", "key": "WEBHOOK_TOKEN", "optional": False}]
     assert spec["automountServiceAccountToken"] is False
-    assert ReceiverSettings.model_validate_json(env[SETTINGS_ENV]["value"]).webhook.require_token
+    assert from_json(env[SETTINGS_ENV]["value"], ReceiverSettings).webhook.require_token
 
 
 def test_batches_wait_while_the_templates_profile_is_unknown():
