@@ -23,10 +23,11 @@ def add_arguments(parser: CommandParser) -> None:
     parser.add_argument("first", metavar="OUT_A", help="an output folder or s3:// prefix")
     parser.add_argument("second", metavar="OUT_B")
     group = parser.add_argument_group("what each document may differ by")
+    usual = Tolerance()
     for flag, default, unit, text in (
-        ("--text", Tolerance.text_percent, "PERCENT", "of its characters"),
-        ("--structure", Tolerance.structure_percent, "PERCENT", "of its blocks, in kind, level or table shape"),
-        ("--drift", Tolerance.drift_points, "POINTS", "in any edge of a box"),
+        ("--text", usual.text_percent, "PERCENT", "of its characters"),
+        ("--structure", usual.structure_percent, "PERCENT", "of its blocks, in kind, level or table shape"),
+        ("--drift", usual.drift_points, "POINTS", "in any edge of a box"),
     ):
         group.add_argument(flag, type=_amount, default=default, metavar=unit, help=f"{text} (default: {default:g})")
     add_storage_flags(parser)
