@@ -1,5 +1,6 @@
 """Entry point. Only the chosen command's module is imported, which keeps start-up short."""
 
+import gc
 import os
 import signal
 import sys
@@ -23,9 +24,12 @@ COMMANDS = {
     "step": "run one step of a cluster job (used by the operator)",
     "receive": "receive bucket events for a DocParseTrigger (used by the operator)",
 }
+# At Python's own 700, start-up collects dozens of times and frees next to nothing.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     arguments = list(sys.argv[1:] if argv is None else argv)
     parser = CommandParser(prog="docparse", description="Turn PDFs and scans into Markdown and JSON.")
     parser.add_argument("--version", action="version", version=f"docparse {__version__}")
