@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, SupportsIndex, TypeVar
 
 import msgspec
-from msgspec import NODEFAULT, Struct
+from msgspec import UNSET, Struct
 
 from docparse.api.base import FieldError
 from docparse.api.fields import Shape, descriptions, fields_of, shape_of
@@ -21,7 +21,7 @@ _NOUNS = _NUMBERS | {bool: "true or false", str: "text", Path: "a path", tuple: 
 class _Fault(Struct):
     place: tuple[object, ...]
     cause: str
-    value: object = NODEFAULT
+    value: object = UNSET
     """Left out where the field is missing or unknown."""
     may_be_secret: bool = True
 
@@ -125,7 +125,7 @@ def _in_manifest(fault: _Fault) -> str:
 
 def _in_options(fault: _Fault, labels: dict[object, str]) -> str:
     name = labels.get(fault.place[0], fault.place[0])
-    if fault.value is NODEFAULT:
+    if fault.value is UNSET:
         return f"{name} {fault.cause}."
     value = "That" if "@" in repr(fault.value) else repr(fault.value)  # A URL can hold a password.
     return f"{value} is no value for {name}. It {fault.cause}."

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from docparse.api.fields import fields_of
+from docparse.api.fields import descriptions, fields_of
 from docparse.api.inference import ENVIRONMENT, EngineSettings
 from docparse.api.job import TritonServer
 from docparse.api.options import ParseOptions
@@ -57,6 +57,16 @@ def test_help_has_a_flag_for_each_option_and_imports_nothing_heavy():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert all(f"--{name.removesuffix('s').replace('_', '-')}" in done.stdout for name in fields_of(ParseOptions))
     assert not re.search(r"\| +(numpy|onnxruntime|boto3|pypdfium2)$", done.stderr, re.MULTILINE)
+    text = " ".join(done.stdout.split())
+    assert "Resolution of the figures written. (default: 144)" in text
+    assert "Threads for each model call. [DOCPARSE_THREADS]" in text
+
+
+def test_a_good_run_reads_no_descriptions():
+    put(documents(1))
+    descriptions.cache_clear()
+    assert parse("--dpi", "72", "--threads", "1") == 0
+    assert not descriptions.cache_info().misses
 
 
 @pytest.mark.parametrize("flag", [("--dpi", "9"), ("--pages", "one"), ("--pages", "5-2"), ("--format", "docx")])
