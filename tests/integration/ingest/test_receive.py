@@ -139,7 +139,7 @@ def test_a_burst_survives_a_kill_and_lost_and_repeated_events(notifying, tmp_pat
 def test_an_acknowledged_event_outlives_the_receiver(minio, bucket, tmp_path):
     minio.put(bucket, "in/old.pdf", b"x")
     stored = minio.client.head_object(Bucket=bucket, Key="in/old.pdf")["LastModified"]
-    trigger = Trigger(minio, bucket, tmp_path, webhook={}, backfill=False, batching={"quiet_seconds": 3600})
+    trigger = Trigger(minio, bucket, tmp_path, webhook={}, backfill=False, batching={"quietSeconds": 3600})
     wait_for(lambda: time.time() > stored.timestamp() + 1)
     with trigger:
         assert trigger.status().backlog == 0
@@ -150,7 +150,7 @@ def test_an_acknowledged_event_outlives_the_receiver(minio, bucket, tmp_path):
 
 
 def test_requests_without_the_token_start_nothing(minio, bucket, tmp_path):
-    with Trigger(minio, bucket, tmp_path, webhook={"max_body_bytes": 2000}) as trigger:
+    with Trigger(minio, bucket, tmp_path, webhook={"maxBodyBytes": 2000}) as trigger:
         minio.put(bucket, "in/a.pdf", b"x")
         event = direct(bucket, "in/a.pdf")
         assert request(trigger.webhook_port, "POST", "/", event) == 401
@@ -188,7 +188,7 @@ def test_sqs_messages_of_every_kind_and_a_poisonous_one(minio, bucket, tmp_path)
         moto.wait_until(lambda: answers(f"{endpoint}/moto-api/"))
         sqs = boto3.client("sqs", endpoint_url=endpoint)
         url = sqs.create_queue(QueueName="events")["QueueUrl"]
-        with Trigger(minio, bucket, tmp_path, sqs={"queue_url": url}) as trigger:
+        with Trigger(minio, bucket, tmp_path, sqs={"queueUrl": url}) as trigger:
             keys = [f"direct {KEY}", f"sns {KEY}", "bridge C++.pdf"]
             for key in keys:
                 minio.put(bucket, f"in/{key}", b"x")
