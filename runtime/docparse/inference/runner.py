@@ -11,8 +11,6 @@ from typing import Any
 
 import onnxruntime
 
-from docparse.patterns import regex
-
 from .engine import Tensors
 from .rows import concatenate, count_rows, split_rows, take_rows
 
@@ -20,7 +18,7 @@ Providers = Sequence[tuple[str, dict[str, str]]]
 
 CPU = "CPUExecutionProvider"
 
-_OUT_OF_MEMORY = regex(r"out of memory|failed to allocate|bad_alloc|alloc_failed|available memory of", re.I)
+_OUT_OF_MEMORY = re.compile(r"out of memory|failed to allocate|bad_alloc|alloc_failed|available memory of", re.I)
 _log = logging.getLogger(__name__)
 
 
