@@ -1,6 +1,6 @@
 """Entry point. Only the chosen command's module is imported, which keeps start-up short."""
 
-import argparse
+import gc
 import os
 import signal
 import sys
@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Sequence
 from importlib import import_module
 
+from docparse.cli.help import CommandParser
 from docparse.errors import DocparseError
 from docparse.logs import printable
 from docparse.version import __version__
@@ -23,11 +24,14 @@ COMMANDS = {
     "step": "run one step of a cluster job (used by the operator)",
     "receive": "receive bucket events for a DocParseTrigger (used by the operator)",
 }
+# At Python's own 700, start-up collects dozens of times and frees next to nothing.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     arguments = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="docparse", description="Turn PDFs and scans into Markdown and JSON.")
+    parser = CommandParser(prog="docparse", description="Turn PDFs and scans into Markdown and JSON.")
     parser.add_argument("--version", action="version", version=f"docparse {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

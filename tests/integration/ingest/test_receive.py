@@ -12,8 +12,11 @@ from http.client import HTTPConnection
 
 import boto3
 import pytest
+from msgspec.structs import replace
 
 from docparse.api import receiver as api
+from docparse.api.reading import from_json, from_options
+from docparse.api.writing import to_json
 from docparse.cli.main import main
 from tests.support.events import direct, through_eventbridge, through_sns
 from tests.support.minio import Minio, webhook_settings
@@ -37,13 +40,13 @@ class Trigger(Server):
         self.control_port, spare = free_ports(2)
         self.webhook_port = webhook_port or spare
         places = {"input": {"uri": f"s3://{bucket}/in/"}, "output": {"uri": f"s3://{bucket}/out/"}}
-        self.settings = api.ReceiverSettings(name="default.drop", **places, **settings)
+        self.settings = from_options({"name": "default.drop"} | places | settings, api.ReceiverSettings)
         self.jobs = []
 
     def start(self):
         ports = [f"--host={LOOPBACK}", f"--webhook-port={self.webhook_port}", f"--control-port={self.control_port}"]
         env = {
-            api.SETTINGS_ENV: self.settings.model_dump_json(),
+            api.SETTINGS_ENV: to_json(self.settings),
             api.WEBHOOK_TOKEN_ENV: f"{TOKEN}\n",
             api.CONTROL_TOKEN_ENV: CONTROL_TOKEN,
         }
@@ -56,7 +59,7 @@ class Trigger(Server):
         return f"http://{LOOPBACK}:{self.control_port}/{path}"
 
     def status(self):
-        return api.ReceiverStatus.model_validate_json(http_get(self._url("status")))
+        return from_json(http_get(self._url("status")), api.ReceiverStatus)
 
     def metrics(self):
         return http_get(self._url("metrics"))
@@ -136,18 +139,18 @@ def test_a_burst_survives_a_kill_and_lost_and_repeated_events(notifying, tmp_pat
 def test_an_acknowledged_event_outlives_the_receiver(minio, bucket, tmp_path):
     minio.put(bucket, "in/old.pdf", b"x")
     stored = minio.client.head_object(Bucket=bucket, Key="in/old.pdf")["LastModified"]
-    trigger = Trigger(minio, bucket, tmp_path, webhook={}, backfill=False, batching={"quiet_seconds": 3600})
+    trigger = Trigger(minio, bucket, tmp_path, webhook={}, backfill=False, batching={"quietSeconds": 3600})
     wait_for(lambda: time.time() > stored.timestamp() + 1)
     with trigger:
         assert trigger.status().backlog == 0
         assert trigger.post(direct(bucket, "in/old.pdf")) == 200
-    trigger.settings = trigger.settings.model_copy(update={"batching": api.Batching()})
+    trigger.settings = replace(trigger.settings, batching=api.Batching())
     with trigger:
         trigger.wait_for_keys(["old.pdf"])
 
 
 def test_requests_without_the_token_start_nothing(minio, bucket, tmp_path):
-    with Trigger(minio, bucket, tmp_path, webhook={"max_body_bytes": 2000}) as trigger:
+    with Trigger(minio, bucket, tmp_path, webhook={"maxBodyBytes": 2000}) as trigger:
         minio.put(bucket, "in/a.pdf", b"x")
         event = direct(bucket, "in/a.pdf")
         assert request(trigger.webhook_port, "POST", "/", event) == 401
@@ -185,7 +188,7 @@ def test_sqs_messages_of_every_kind_and_a_poisonous_one(minio, bucket, tmp_path)
         moto.wait_until(lambda: answers(f"{endpoint}/moto-api/"))
         sqs = boto3.client("sqs", endpoint_url=endpoint)
         url = sqs.create_queue(QueueName="events")["QueueUrl"]
-        with Trigger(minio, bucket, tmp_path, sqs={"queue_url": url}) as trigger:
+        with Trigger(minio, bucket, tmp_path, sqs={"queueUrl": url}) as trigger:
             keys = [f"direct {KEY}", f"sns {KEY}", "bridge C++.pdf"]
             for key in keys:
                 minio.put(bucket, f"in/{key}", b"x")
