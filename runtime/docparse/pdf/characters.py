@@ -39,6 +39,8 @@ class _Runs(Struct, frozen=True):
     """What the characters of one text object share."""
 
     size: Floats
+    shear: Floats
+    """How far the matrix leans an upright stroke forwards, for each unit of its height."""
     turn: NDArray[np.uint8]
     font: NDArray[np.int32]
     color: NDArray[np.uint32]
@@ -67,7 +69,7 @@ def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine,
     origin[replaced, 0] = ink[replaced, 0]
     cell[replaced, 2] = ink[replaced, 2]
     typed_space, guessed_space = _spaces_before(text_page, is_space, index)
-    box = _advance_boxes(origin, ink, cell, size, runs.turn[run], guessed_space)
+    box = _advance_boxes(origin, ink, cell, size, runs.shear[run], runs.turn[run], guessed_space)
 
     code, unmapped = code[index], unmapped[index]
     inkless = np.minimum(ink[:, 2] - ink[:, 0], ink[:, 3] - ink[:, 1]) < _NO_INK * np.minimum(size, 1)
@@ -109,6 +111,7 @@ def _read_runs(text_page: Handle, addresses: Indexes, first_characters: Indexes,
     length = np.maximum(np.hypot(*along.T), 1e-6)
     size = np.maximum(np.abs(along[:, 0] * up[:, 1] - along[:, 1] * up[:, 0]) / length, 0.01)
     angle = np.arctan2(along[:, 1], along[:, 0])
+    shear = ((along * up).sum(axis=1) / length / size).astype(np.float32)
     quarters = np.rint(angle / (np.pi / 2))
 
     # Fonts are numbered in order of use: addresses differ from run to run.
@@ -129,10 +132,11 @@ def _read_runs(text_page: Handle, addresses: Indexes, first_characters: Indexes,
         | ((alpha > 0) & (alpha < _OPAQUE)) * Flag.TRANSLUCENT
         | (mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE) * Flag.BOLD
         | (np.abs(angle - quarters * np.pi / 2) > _MOST_TILT) * Flag.SLANTED
-        | (np.abs((along * up).sum(axis=1)) > _ITALIC_SHEAR * length * size) * Flag.ITALIC
+        | (np.abs(shear) > _ITALIC_SHEAR) * Flag.ITALIC
     )
     color = red << 16 | green << 8 | blue
-    return _Runs(size.astype(np.float32), (quarters % 4).astype(np.uint8), font, color, flags.astype(np.uint16), fonts)
+    turn = (quarters % 4).astype(np.uint8)
+    return _Runs(size.astype(np.float32), shear, turn, font, color, flags.astype(np.uint16), fonts)
 
 
 def _read_geometry(text_page: Handle, index: Indexes, to_display: Affine) -> tuple[Floats, Floats, Floats]:
@@ -175,13 +179,15 @@ def _spaces_before(text_page: Handle, is_space: Mask, index: Indexes) -> tuple[M
 
 
 def _advance_boxes(
-    origin: Floats, ink: Floats, cell: Floats, size: Floats, turn: NDArray[np.uint8], guessed_space: Mask
+    origin: Floats, ink: Floats, cell: Floats, size: Floats, shear: Floats, turn: NDArray[np.uint8], guessed_space: Mask
 ) -> Floats:
     box = np.empty_like(cell)
     for direction in np.flatnonzero(np.bincount(turn)).tolist():
         rows = slice(None) if (turn == direction).all() else np.flatnonzero(turn == direction)
         left, baseline = turn_boxes(np.hstack([origin, origin])[rows], direction)[:, :2].T
-        right, em = np.maximum(turn_boxes(cell[rows], direction)[:, 2], left), size[rows]
+        _, top, right, _ = turn_boxes(cell[rows], direction).T
+        # A sheared cell reaches further at its top than on the baseline.
+        right, em = np.maximum(right - shear[rows].clip(0) * (baseline - top), left), size[rows]
         # A leaning letter's ink hides where its advance ends, and with it the space that follows.
         leans = (turn_boxes(ink[rows], direction)[:-1, 2] >= right[:-1] - 0.01) & guessed_space[rows][1:]
         limit = left[1:] - _WORD_SPACE * em[:-1]

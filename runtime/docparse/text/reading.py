@@ -13,7 +13,7 @@ from docparse.document import Box, Span
 from docparse.geometry import Indexes, Mask, bounds
 from docparse.glyphs import ASCENT, DESCENT, Flag, Glyphs
 from docparse.page import InlineFormula
-from docparse.scripts import is_hangul, is_ideographic, is_right_to_left
+from docparse.scripts import is_hangul, is_right_to_left
 from docparse.text.bidi import face_brackets, logical_order
 from docparse.text.joining import WordTest, append_line, append_span, word_test
 from docparse.text.lines import Lines, find_lines
@@ -82,7 +82,7 @@ def read_groups(
     style = np.where(formula >= 0, ~formula, find_styles(glyphs, lines, links))
     typed, leftward = glyphs.has(Flag.SPACE_BEFORE), is_right_to_left(glyphs.code)
     # Word spaces are found by gaps alone in right-to-left text: it may have been drawn from either end.
-    spaced = word_breaks(lines.boxes, glyphs.size, typed & ~leftward, is_ideographic(glyphs.code), lines.starts)
+    spaced = word_breaks(lines.boxes, glyphs.size, typed & ~leftward, glyphs.code, lines.starts)
     code = printable(glyphs.code)
     mirrored = np.zeros(len(groups), bool)
     if leftward.any():

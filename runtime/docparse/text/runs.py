@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from docparse.geometry import Floats, Indexes, Mask, turn_boxes
 from docparse.glyphs import DESCENT, Glyphs
 from docparse.grouping import order_within
+from docparse.scripts import is_ideographic
 
 WIDE_GAP = 0.9
 """In ems: wider than a word space, narrower than a gutter."""
@@ -76,11 +77,14 @@ def main_glyphs(size: Floats, starts: Indexes, counts: Indexes) -> Indexes:
     return main
 
 
-def word_breaks(boxes: Floats, size: Floats, typed: Mask, ideographic: Mask, starts: Indexes) -> Mask:
+def word_breaks(boxes: Floats, size: Floats, typed: Mask, code: NDArray[np.uint32], starts: Indexes) -> Mask:
     """Which glyphs follow a space. They are sorted left to right, in lines that begin at `starts`."""
     gap = np.zeros(len(size), np.float32)
     gap[1:] = (boxes[1:, 0] - boxes[:-1, 2]) / np.maximum(size[1:], size[:-1]).clip(1e-3)
     gap[starts] = 0
+    # The dots of a leader are no words, and would make their line look letter-spaced.
+    dot = code == ord(".")
+    gap[1:][dot[1:] & dot[:-1] & (gap[1:] < WIDE_GAP)] = 0
     counts = np.diff(starts, append=len(size))
     threshold = np.repeat(_least_word_gaps(gap, typed, starts), counts)
     open_gaps = np.add.reduceat(gap > _WORD_GAP / 2, starts, dtype=np.intp)
@@ -91,7 +95,7 @@ def word_breaks(boxes: Floats, size: Floats, typed: Mask, ideographic: Mask, sta
         if len(untyped) >= 3 and (usual := float(np.sort(untyped)[len(untyped) // 3])) < _WIDEST_TRACKING:
             threshold[rows] += max(usual, 0)
     spaced = (gap > threshold) | (typed & (gap > 0.02))
-    if ideographic.any():
+    if (ideographic := is_ideographic(code)).any():
         # Justification spreads ideographs apart, and typesetters put a thin gap between them and Latin letters.
         both, either = ideographic[1:] & ideographic[:-1], ideographic[1:] | ideographic[:-1]
         seen: Indexes = np.cumsum(ideographic) - ideographic

@@ -10,7 +10,6 @@ from docparse.geometry import Floats, Indexes, as_boxes, run_bounds
 from docparse.glyphs import Flag
 from docparse.grouping import order_within
 from docparse.page import PageContent
-from docparse.scripts import is_ideographic
 from docparse.text.runs import (
     DROP_CAP_RATIO,
     Runs,
@@ -69,9 +68,7 @@ def find_segments(content: PageContent) -> Segments:
     starts = starts_of(np.diff(segment[order]) != 0)
     counts = np.diff(starts, append=len(order))
     size, code = glyphs.size[order], glyphs.code[order]
-    spaced = word_breaks(
-        boxes.take(order, axis=0), size, glyphs.has(Flag.SPACE_BEFORE)[order], is_ideographic(code), starts
-    )
+    spaced = word_breaks(boxes.take(order, axis=0), size, glyphs.has(Flag.SPACE_BEFORE)[order], code, starts)
     text, offsets = spaced_text(code, spaced)
     edges = [*offsets[starts].tolist(), len(text)]
     main = order[main_glyphs(size, starts, counts)]

@@ -245,3 +245,23 @@ def test_replacement_text_keeps_its_repeated_letters():
         write(canvas, "wanted", x=140)
 
     assert body_text(pdf(draw)) == "bookkeeper wanted"
+
+
+def _set_apart(canvas, words, x=72):
+    """With no space characters between them, as TeX sets words."""
+    for word in words:
+        write(canvas, word, x=x, size=10)
+        x += pdfmetrics.stringWidth(word, "Helvetica", 10) + (5 if word == "." else 2.5)
+
+
+def test_text_that_is_sheared_to_look_italic_keeps_its_word_spaces():
+    def draw(canvas):
+        canvas.transform(1, 0, 0.25, 1, -170, 0)
+        _set_apart(canvas, ["Some", "narrow", "band", "modes"])
+
+    assert body_text(pdf(draw)) == "Some narrow band modes"
+
+
+def test_words_before_a_long_leader_keep_their_spaces():
+    data = pdf(lambda canvas: _set_apart(canvas, ["Upper", "case", *"." * 50, "12"]))
+    assert body_text(data) == f"Upper case {'.' * 50} 12"
