@@ -19,6 +19,7 @@ from docparse.text.segments import Segments
 __all__ = ["build_tables"]
 
 _NOT_TEXT = FURNITURE | {BlockType.FIGURE, BlockType.FORMULA, BlockType.CODE}
+_MISTAKEN = frozenset({BlockType.CODE, BlockType.LIST_ITEM, BlockType.PARAGRAPH})
 
 
 def build_tables(content: PageContent, segments: Segments, regions: list[Region]) -> list[Region]:
@@ -27,11 +28,8 @@ def build_tables(content: PageContent, segments: Segments, regions: list[Region]
     for number, region in enumerate(regions):
         owner[region.glyphs] = number
     region_of = owner[segments.main]
-    proposed = [
-        number
-        for number, region in enumerate(regions)
-        if region.type is BlockType.TABLE or _is_ruled_listing(content, segments, regions, region_of, number)
-    ]
+    proposed = [number for number, region in enumerate(regions) if region.type is BlockType.TABLE]
+    proposed += _captioned(content, segments, regions, region_of)
     proposal = np.where(np.isin(region_of, proposed), region_of, -1)
     free, in_figure = ~_typed(regions, region_of, _NOT_TEXT), _typed(regions, region_of, [BlockType.FIGURE])
     taken = np.zeros(len(owner), bool)
@@ -47,18 +45,23 @@ def build_tables(content: PageContent, segments: Segments, regions: list[Region]
     return place(content, segments, regions, owner, found) if found or proposed else regions
 
 
-def _is_ruled_listing(
-    content: PageContent, segments: Segments, regions: list[Region], region_of: Indexes, number: int
-) -> bool:
-    """Whether what the model took for code has a rule across it and a table's caption, as a column of names may."""
-    if regions[number].type is not BlockType.CODE:
-        return False
-    x0, y0, x1, y1 = regions[number].box
-    left, top, right, _ = content.rules.T
-    if not ((left <= x0) & (right >= x1) & (top > y0) & (top < y1)).any():
-        return False
-    openings = (np.flatnonzero(region_of == other)[:1] for other in (number - 1, number + 1) if other >= 0)
-    return any(cues.is_table_caption(segments.text[segment]) for first in openings for segment in first.tolist())
+def _captioned(content: PageContent, segments: Segments, regions: list[Region], region_of: Indexes) -> set[int]:
+    """Text next to a table's caption, if it is a ruled listing or the caption has nothing else to describe."""
+    found = set()
+    for number in (number for number, region in enumerate(regions) if region.type is BlockType.CAPTION):
+        opening = np.flatnonzero(region_of == number)[:1].tolist()
+        if any(cues.is_table_caption(segments.text[segment]) for segment in opening):
+            sides = {other: regions[other] for other in (number - 1, number + 1) if 0 <= other < len(regions)}
+            served = any(side.type in (BlockType.TABLE, BlockType.FIGURE) for side in sides.values())
+            for other, side in sides.items():
+                if side.type in _MISTAKEN and (not served or _is_ruled_listing(content, side)):
+                    found.add(other)
+    return found
+
+
+def _is_ruled_listing(content: PageContent, region: Region) -> bool:
+    (x0, y0, x1, y1), (left, top, right, _) = region.box, content.rules.T
+    return region.type is BlockType.CODE and bool(((left <= x0) & (right >= x1) & (top > y0) & (top < y1)).any())
 
 
 def _typed(regions: list[Region], region_of: Indexes, kinds: Container[BlockType]) -> Mask:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from docparse.geometry import Floats
 from docparse.tables import cues
-from docparse.tables.phrases import Line, Phrase, join
+from docparse.tables.phrases import SIGNS, Line, Phrase, join
 
 # Distances are in ems.
 _DOUBLE_RULE = 0.6
@@ -18,6 +18,7 @@ _WIDEST_STRETCH = 4.0
 _WIDEST_PITCH = 1.9
 _SUPPORT_PER_CROSSING = 0.6
 _SUPPORT_IN_A_BOX = 0.55
+_HEADER_LINES = 3
 
 
 class Columns(Struct, frozen=True):
@@ -108,7 +109,10 @@ def _split(phrases: list[Phrase], em: float, strict: bool) -> list[list[Phrase]]
             stacks.append(part)
             continue
         fewest = min(crossing for crossing, _ in gutters)
-        pending += reversed(_share_out(part, [x for crossing, x in gutters if crossing == fewest], 0))
+        cuts = [x for crossing, x in gutters if crossing == fewest]
+        # Two cuts with no whole phrase between them are one gutter, which different phrases cross.
+        cuts = [x for x, after in zip(cuts, _share_out(part, cuts, 0)[1:], strict=True) if after or x == cuts[-1]]
+        pending += reversed(_share_out(part, cuts, 0))
     return [stack for stack in stacks if stack]
 
 
@@ -118,6 +122,7 @@ def _gutters(phrases: list[Phrase], em: float, strict: bool) -> list[tuple[int, 
     starts, stops = sorted(p.x0 - margin for p in phrases), sorted(p.x1 + margin for p in phrases)
     gaps = [(a.x1, b.x0) for a, b in pairwise(phrases) if a.line == b.line and a.x1 < b.x0]
     line_count = len(phrases) - len(gaps)
+    first_gaps = [(a.x1, b.x0) for a, b in pairwise(phrases) if a.line == b.line < _HEADER_LINES] if strict else []
     gaps += _staggered_gaps(phrases)
     gap_starts, gap_stops = sorted(start for start, _ in gaps), sorted(stop for _, stop in gaps)
     stretched = [(a.x1, b.x0) for a, b in pairwise(phrases) if a.line == b.line and _may_be_one_sentence(a, b)]
@@ -130,6 +135,8 @@ def _gutters(phrases: list[Phrase], em: float, strict: bool) -> list[tuple[int, 
         x = (stop + starts[begun]) / 2
         crossing, support = begun - ended, bisect_left(gap_starts, x) - bisect_left(gap_stops, x)
         needed = max(2, _SUPPORT_IN_A_BOX * line_count) if strict else _SUPPORT_PER_CROSSING * crossing
+        if 0 < sum(start < x < stop for start, stop in first_gaps) < support:
+            needed = min(needed, 2 * crossing)  # However few its labels, a column with its own heading is one.
         if crossing:
             support -= bisect_left(stretched_starts, x) - bisect_left(stretched_stops, x)
         if support >= needed:
@@ -238,20 +245,25 @@ def disjoint(line: Line) -> Line:
 
 def _cut_apart(phrase: Phrase, columns: Columns, em: float) -> list[Phrase]:
     """A phrase that crosses gutters is several cells if its spaces fall in them and its parts line up."""
-    cuts = columns.edges[1:-1]
+    cuts = [_widest_space(phrase, columns, column) for column in range(phrase.first + 1, phrase.last + 1)]
     parts = []
-    for column, words in groupby(phrase.words, lambda word: bisect_right(cuts, word.centre)):
+    for column, words in groupby(phrase.words, lambda word: phrase.first + bisect_right(cuts, word.centre)):
         part = join(list(words))
         part.first = part.last = column
         parts.append(part)
-    if len(parts) < 2 or any(
-        part.x0 < columns.edges[part.first] - em or part.x1 > columns.edges[part.first + 1] + em for part in parts
-    ):
+    if len(parts) < 2 or any(part.x0 + em < x < part.x1 - em for part in parts for x in cuts):
         return [phrase]
     lined_up = [columns.lines_up(part.first, part.x0, part.x1, _OVERHANG * em) for part in parts]
-    if all(lined_up[1:]) and all(part.value and part.text[0] != "(" for part in parts[1:]):
+    if all(lined_up[1:]) and all(b.value and b.text[0] != "(" and a.text[-1] not in SIGNS for a, b in pairwise(parts)):
         return parts
     spaces = [max(b.x0 - a.x1, 0.2 * em) for part in parts for a, b in pairwise(part.words)]
     stretch = min(b.x0 - a.x1 for a, b in pairwise(parts)) / max(spaces or [0.33 * em])
     single_words = not spaces and len(parts) > 2 and not any(cues.is_unfinished(part.text) for part in parts)
     return parts if stretch > 1.4 or (all(lined_up) and (stretch > 1.15 or single_words)) else [phrase]
+
+
+def _widest_space(phrase: Phrase, columns: Columns, column: int) -> float:
+    """Where to cut before this column. A cell that is the widest of its column reaches far into the gutter."""
+    low, high = columns.right[column - 1], columns.left[column]
+    spaces = [(b.x0 - a.x1, (a.x1 + b.x0) / 2) for a, b in pairwise(phrase.words) if b.x0 > low and a.x1 < high]
+    return max(spaces)[1] if spaces else columns.edges[column]

@@ -19,6 +19,7 @@ _MOST_CROSSINGS = 4_000_000
 _FEWEST_FILLS = 3
 _PROSE_WORDS, _MOST_LONG_LINES = 6, 12
 _PROPOSED_SHARE, _DIVIDED_SHARE, _FULL_LINE = 0.8, 0.15, 0.85
+_LONG_LABELS = 0.15
 _CHART_WIDTH = 0.5
 """As a share of the table's."""
 _SAME_END = 4.0
@@ -202,10 +203,11 @@ def _classify(view: View, band: Box, proposed: Mask) -> _Band:
 def _is_tabular(boxes: Floats, texts: list[str], long: Mask, width: float) -> bool:
     if (long & (boxes[:, 2] - boxes[:, 0] > _FULL_LINE * width)).any():
         return False
-    if long.sum() > _MOST_LONG_LINES and np.average(long, weights=[len(text) for text in texts]) > 0.5:
-        return False
     beside = boxes[1:, 1] < boxes[:-1, 3] - 0.3 * (boxes[:-1, 3] - boxes[:-1, 1])
     opens_line = boxes[:, 0] < boxes[:, 0].min() + 0.1 * width
+    wordy = long.sum() > _MOST_LONG_LINES and np.average(long, weights=[len(text) for text in texts]) > 0.5
+    if wordy and long[opens_line].mean() > _LONG_LABELS:
+        return False
     divided = beside.sum() + sum(map(cues.holds_figures, texts))
     return bool(divided >= _DIVIDED_SHARE * len(texts) and (long[opens_line].mean() < 0.5 or long.mean() < 0.5))
 

@@ -25,7 +25,9 @@ def count_header_lines(sheet: Sheet) -> int:
     ruled = [n for n in top if full[bands[n - 1] : bands[n]].any()]
     shaded = [n for n in top if sheet.shades[n - 1] != sheet.shades[n]]
     data = next((n for n in top if _is_data(lines[n])), len(lines))
-    for stops in (ruled, shaded):
+    # A filled header or a thick bar needs no rule under it, and the first rule is then under the first row.
+    early = bool(ruled and shaded) and shaded[0] < ruled[0] and lines[0][0].bold and not lines[shaded[0]][-1].bold
+    for stops in (shaded, ruled) if early else (ruled, shaded):
         if stops and _may_be_header(sheet, stops[0]):
             last = lines[stops[0] - 1]
             above = lines[max(stops[0] - 2, 0)][0]

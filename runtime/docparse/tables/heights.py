@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from docparse.tables import cues
 from docparse.tables.phrases import Phrase
-from docparse.tables.separation import Row
+from docparse.tables.separation import Row, reads_on
 from docparse.tables.sheet import Sheet
 
 _OFF_CENTRE = 0.6
@@ -124,8 +124,11 @@ def _spans(board: Board, run: range, patches: list[Patch]) -> list[tuple[range, 
     walled = bool(board.sheet.walls[line, first] or board.sheet.walls[line, last + 1])
     if board.ruled and all(board.rows[a].band != board.rows[b].band for a, b in pairwise(run)):
         one_per_row = len(patches) > max(2, len(run) / 2) or (len(patches) == len(run) and not walled)
-        apart = one_per_row and all(
-            abs(p.middle - board.middle(p.top)) < _OFF_THE_ROW * board.sheet.em for p in patches
+        wraps = walled and any(reads_on(a.phrases[-1], b.phrases[0], board.sheet) for a, b in pairwise(patches))
+        apart = (
+            one_per_row
+            and not wraps
+            and all(abs(p.middle - board.middle(p.top)) < _OFF_THE_ROW * board.sheet.em for p in patches)
         )
         several_values = len(patches) > 1 and all(patch.value for patch in patches)
         return [] if several_values or apart or (len(patches) > 1 and not walled) else [(run, patches)]

@@ -21,12 +21,15 @@ _USUAL_SPACE = 0.28
 _WIDEST_SPACE = 0.65
 _SPACE_STRETCH = 1.4
 _TEXT_GAP = 0.55
+_NARROWEST_RIVER, _WIDEST_RIVER, _RIVER_STRETCH = 0.36, 0.51, 1.15
 _SAME_LINE = 0.3
 _SCRIPT_SIZE = 0.85
 _SCRIPT_SHIFT = 0.65
 _MOST_SCRIPT_LINES = 4
-_SIGNS = "±×→=~∼<>≤≥/"
-_OPERATORS = frozenset(_SIGNS + "+")
+_SHORTEST_RIVER, _RIVER_SHARE = 3, 0.7
+"""Of the lines that reach both sides of it."""
+SIGNS = "±×→=~∼<>≤≥/"
+_OPERATORS = frozenset(SIGNS + "+")
 
 
 class Phrase(Struct, eq=False):
@@ -171,7 +174,7 @@ def group_phrases(lines: list[Line], plumb: Floats) -> list[Line]:
     ]
     space = median(spaces) if spaces else _USUAL_SPACE
     sides = np.array([(a.x1 - a.size / 4, b.x0 + b.size / 4, b.middle) for a, b in pairs], np.float32).reshape(-1, 3)
-    walled = iter(walls_between(plumb, *sides.T).tolist())
+    walled = iter((walls_between(plumb, *sides.T) | _in_rivers(lines, pairs, space)).tolist())
     result = []
     for number, line in enumerate(lines):
         groups = [[line[0]]]
@@ -185,6 +188,24 @@ def group_phrases(lines: list[Line], plumb: Floats) -> list[Line]:
             word.line = number
         result.append([join(group) for group in groups])
     return result
+
+
+def _in_rivers(lines: list[Line], pairs: list[tuple[Phrase, Phrase]], space: float) -> Mask:
+    """Which pairs of words a gutter parts that is little wider than a space, but runs down most lines."""
+    gaps = np.array([(a.x1, b.x0, _gap(a, b)) for a, b in pairs]).reshape(-1, 3)
+    wide = gaps[:, 2] > max(_NARROWEST_RIVER, _RIVER_STRETCH * space)
+    rivers: Mask = wide & (gaps[:, 2] < _WIDEST_RIVER)
+    if rivers.any():
+        middles, extents = gaps[:, :2].mean(axis=1), np.array([(line[0].x0, line[-1].x1) for line in lines])
+        narrow, clear, reaching = (
+            np.searchsorted(np.sort(spans[:, 0]), middles) - np.searchsorted(np.sort(spans[:, 1]), middles)
+            for spans in (gaps[rivers], gaps[wide], extents)
+        )
+        rivers &= (narrow > 1) & (clear >= np.maximum(_SHORTEST_RIVER, _RIVER_SHARE * reaching))
+    for index in np.flatnonzero(rivers).tolist():
+        end, start = pairs[index][0].text[-1], pairs[index][1].text[0]
+        rivers[index] = end not in ",;:" + SIGNS and start not in "(" + SIGNS and not start.islower()
+    return rivers
 
 
 def _gap(left: Phrase, right: Phrase) -> float:
@@ -202,7 +223,7 @@ def _is_near(left: Phrase, right: Phrase, space: float) -> bool:
     if not (cues.is_value(left.text) and cues.is_value(right.text)):
         return gap < max(_SPACE_STRETCH * space, _TEXT_GAP)
     grouped_digits = left.text.lstrip("-−–+(").isdecimal() and right.text[:3].isdecimal()
-    unfinished = left.text[-1] in ",;" + _SIGNS or right.text[0] in "([" + _SIGNS
+    unfinished = left.text[-1] in ",;" + SIGNS or right.text[0] in "([" + SIGNS
     figures = cues.is_number(left.text) and cues.is_number(right.text)
     return (grouped_digits or unfinished or not figures) and gap < _SPACE_STRETCH * max(space, _USUAL_SPACE)
 

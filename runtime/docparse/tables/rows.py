@@ -1,6 +1,6 @@
 """Which lines of text make up each row of a table's body."""
 
-from itertools import groupby, pairwise
+from itertools import compress, groupby, pairwise
 from operator import or_
 from statistics import median
 
@@ -27,25 +27,53 @@ def body_rows(sheet: Sheet, start: int) -> tuple[list[Row], bool]:
     scores = _running_scores(units, sheet)
     pitches = [_pitch(upper, lower, sheet) for upper, lower in steps]
     ruled = [upper.band != lower.band for upper, lower in steps]
-    boxed = bool(sheet.walls[:, 1:-1].any())
-    if _marks_rows(ruled, scores, CERTAIN if boxed and sum(ruled) > 1 else LIKELY) or (
-        boxed and _is_one_row(units, scores, sheet)
-    ):
-        return _gather(units, _with_faded_rules(ruled, pitches, scores, sheet.em), sheet, CERTAIN), True
     shaded = [sheet.shades[a.lines[-1]] != sheet.shades[b.lines[0]] for a, b in steps]
-    marked = list(map(or_, ruled, shaded))
-    if any(shaded) and _marks_rows(marked, scores, CERTAIN if sum(shaded) > 1 else LIKELY):
-        return _gather(units, marked, sheet, CERTAIN), False
     leading = min((pitch for pitch in pitches if pitch > _TIGHTEST_LEADING * sheet.em), default=0)
     spaced = [
         rule or (pitch > WIDER_PITCH * leading and not _is_next_paragraph(unit, score))
         for rule, pitch, unit, score in zip(ruled, pitches, units[1:], scores, strict=True)
     ]
-    if spaced == ruled and is_row_to_a_line(sheet, start):
+    if _labels_mark_rows(units, ruled, list(map(or_, spaced, shaded)), scores):
+        opened = [mark or _opens_record(*step) for mark, step in zip(spaced, steps, strict=True)]
+        return _gather(units, opened, sheet, 0), False
+    boxed = bool(sheet.walls[:, 1:-1].any())
+    if _marks_rows(ruled, scores, CERTAIN if boxed and sum(ruled) > 1 else LIKELY) or (
+        boxed and _is_one_row(units, scores, sheet)
+    ):
+        return _gather(units, _with_faded_rules(ruled, pitches, scores, sheet.em), sheet, CERTAIN), True
+    marked = list(map(or_, ruled, shaded))
+    if any(shaded) and _marks_rows(marked, scores, CERTAIN if sum(shaded) > 1 else LIKELY):
+        return _gather(units, marked, sheet, CERTAIN), False
+    # Rows of several lines would leave at least every other step unspaced. Formulas just space lines unevenly.
+    if (spaced == ruled or 2 * sum(spaced) > len(spaced)) and is_row_to_a_line(sheet, start):
         return units, False
     if leading > _LOOSEST_LEADING * sheet.em or not _marks_rows(spaced, scores, LIKELY):
         return _gather(units, spaced, sheet, 0), False
     return _gather(units, spaced, sheet, CERTAIN, if_labelled=LIKELY), False
+
+
+def _labels_mark_rows(units: list[Row], ruled: list[bool], marks: list[bool], scores: list[float]) -> bool:
+    """Whether no label wraps, so that each begins a row, as in a list of options that rules only group."""
+    openers = compress(units, [True, *ruled])
+    if any(0 not in unit.opening for unit in openers):
+        return False
+    steps = zip(pairwise(units), marks, scores, strict=True)
+    labelled = [(upper, lower, score) for (upper, lower), mark, score in steps if not mark and 0 in lower.opening]
+    clear = sum(score > LIKELY for _, _, score in labelled)
+    return (
+        clear >= max(2, len(labelled) / 2)
+        and len(labelled) > _MISSED_SHARE * sum(marks)
+        and all(len(lower.opening) > 1 and not _label_wraps(upper, lower) for upper, lower, _ in labelled)
+    )
+
+
+def _label_wraps(upper: Row, lower: Row) -> bool:
+    above, below = upper.closing.get(0), lower.opening[0].text[0]
+    return above is not None and (below in "([（" or (above.text[0].isupper() and below.islower()))
+
+
+def _opens_record(upper: Row, lower: Row) -> bool:
+    return 0 in lower.opening and not any(cues.is_unfinished(phrase.text) for phrase in upper.closing.values())
 
 
 def _with_faded_rules(ruled: list[bool], pitches: list[float], scores: list[float], em: float) -> list[bool]:
@@ -65,7 +93,10 @@ def _running_scores(units: list[Row], sheet: Sheet) -> list[float]:
     row = Row(0)
     for upper, lower in pairwise(units):
         row.add(upper)
-        scores.append(separation(row, lower, sheet))
+        score = separation(row, lower, sheet)
+        # One more line of a cell, such as the next item of a list, is never likely to be a row.
+        lone = len(lower.opening) == 1 and 0 not in lower.opening
+        scores.append(min(score, LIKELY) if lone and score <= CERTAIN else score)
         if scores[-1] > 0 or upper.band != lower.band:
             row = Row(0)
     return scores

@@ -55,6 +55,8 @@ def separation(upper: Row, lower: Row, sheet: Sheet) -> float:
     votes = [_vote(upper.opening[below.first], above, below, sheet) for above, below in pairs]
     if _FIGURES in votes and len(pairs) > 1 and 2 * len(pairs) >= len(upper.closing):
         return _FIGURES
+    if _has_own_figures(upper, lower, pairs):
+        return _FIGURES
     if 0 in lower.opening and 0 in upper.closing and _has_ended(upper, lower):
         return CERTAIN
     score = (max(votes) + fmean(votes)) / 2
@@ -63,6 +65,16 @@ def separation(upper: Row, lower: Row, sheet: Sheet) -> float:
     elif 0 not in lower.opening and 2 * len(pairs) <= len(upper.closing):
         score += _LACKS_A_LABEL
     return min(score, CERTAIN)
+
+
+def _has_own_figures(upper: Row, lower: Row, pairs: list[tuple[Phrase, Phrase]]) -> bool:
+    """Whether a label and its figures follow a section's heading, or another label with figures in other columns."""
+    if any(below.value for _, below in pairs):
+        return False
+    figures = [column for column, phrase in lower.opening.items() if phrase.value]
+    if 2 * len(figures) < len(lower.opening):
+        return False
+    return any((p.value and p.first > 0) or p.first < figures[0] <= p.last for p in upper.closing.values())
 
 
 def is_row_to_a_line(sheet: Sheet, start: int) -> bool:
@@ -81,6 +93,10 @@ def _reads_on(upper: Line, lower: Line, sheet: Sheet) -> bool:
         return True
     pairs = zip(upper, lower, strict=False)
     return any(cues.is_unfinished(a.text) or (cues.is_ideograph(b.text[0]) and _is_full(a, b, sheet)) for a, b in pairs)
+
+
+def reads_on(above: Phrase, below: Phrase, sheet: Sheet) -> bool:
+    return _vote(above, above, below, sheet) == _WRAPS
 
 
 def _has_ended(upper: Row, lower: Row) -> bool:

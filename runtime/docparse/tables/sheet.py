@@ -15,7 +15,9 @@ MOST_POSITIONS = 1_000_000
 """Of lines times columns. More is a drawing with labels."""
 
 # Distances are in ems.
-_UNDERLINE_DEPTH = 0.3
+_SAME_RULE = 0.3
+_UNDERLINE_DEPTH = 0.45
+"""Under a subscript."""
 _UNDERLINE_SLACK = 0.35
 _SHORTEST_LEVEL_RULE = 1.3
 _SHORTEST_FREE_PLUMB_RULE = 1.6
@@ -102,14 +104,14 @@ def _without_underlines(level: Floats, lines: list[Line], em: float) -> Floats:
 
 
 def _without_strays(plumb: Floats, level: Floats, em: float) -> Floats:
-    """A short plumb rule that meets no level one is part of a check box or a symbol."""
+    """A short plumb rule that meets no level one, and is in line with no other, is part of a check box or a symbol."""
     keep = plumb[:, 2] - plumb[:, 1] > _SHORTEST_FREE_PLUMB_RULE * em
     short = np.flatnonzero(~keep & (plumb[:, 2] - plumb[:, 1] > 0.7 * em))
     first, last = np.searchsorted(level[:, 0], [plumb[short, 1] - TOUCH / 2, plumb[short, 2] + TOUCH / 2])
     rule, other = ranges(first, last)
     x = plumb[short[rule], 0]
     keep[short[rule[(level[other, 1] - TOUCH < x) & (x < level[other, 2] + TOUCH)]]] = True
-    return plumb[keep]
+    return plumb[np.isin(np.round(plumb[:, 0]), np.round(plumb[keep, 0]))]
 
 
 def _walls(plumb: Floats, middles: Floats, columns: Columns) -> Mask:
@@ -136,7 +138,7 @@ def _floors(
     for (y, x0, x1), above, (first, stop) in zip(level.tolist(), above_each, spans, strict=True):
         if first == stop:
             continue
-        if not heights or y - heights[-1] > (_LOWEST_EMPTY_ROW if above == last_above else _UNDERLINE_DEPTH) * em:
+        if not heights or y - heights[-1] > (_LOWEST_EMPTY_ROW if above == last_above else _SAME_RULE) * em:
             heights.append(y)
             pieces.append([])
         last_above = above

@@ -161,6 +161,8 @@ def _is_contacts(board: Board) -> bool:
 
 def _is_prose(board: Board) -> bool:
     """Columns of running text side by side, or one narrow column whose words justification has spread."""
+    if len(set(board.sheet.bands)) > 2:
+        return False
     phrases = [phrase for line in board.sheet.lines for phrase in line]
     spread = sum(phrase.first < phrase.last for phrase in phrases) > len(board.sheet.lines) / 4
     if spread and fmean(phrase.text[0].islower() for phrase in phrases) > 0.6:
@@ -174,11 +176,7 @@ def _is_prose(board: Board) -> bool:
     top, under = board.sheet.lines[0], board.sheet.lines[1:2]
     headed = len(top) > 1 and all(phrase.bold for phrase in top) and not any(line[0].bold for line in under)
     ragged = bool(board.sheet.floor_heights) and any(len(counts) < _DENSE * longest for counts in columns)
-    return (
-        not (headed or ragged)
-        and len(set(board.sheet.bands)) < 3
-        and all(fmean(counts) >= _PROSE_WORDS for counts in columns)
-    )
+    return not (headed or ragged) and all(fmean(counts) >= _PROSE_WORDS for counts in columns)
 
 
 def _stands_unruled(board: Board, cells: set[Patch]) -> bool:

@@ -13,6 +13,7 @@ _OFF_CENTRE = 0.9
 _OFF_CENTRE_SHARE = 0.06
 _SAME_ALIGNMENT = 0.25
 _WRAP_STEP = 1.3
+_WIDEST_PITCH = 2.2
 
 
 def widen_between_walls(sheet: Sheet, header: int) -> None:
@@ -26,8 +27,11 @@ def widen_between_walls(sheet: Sheet, header: int) -> None:
         if len(stops) == len(walls) or not (any(walls[1:-1]) or (mostly_walled and (any(walls) or len(line) == 1))):
             continue
         result: Line = []
+        beside = _beside(sheet, number) + (_beside(sheet, number - 2) if number > 1 else [])
         for room, group in groupby(line, lambda phrase: bisect_left(stops, phrase.first + 1)):  # noqa: B023
-            result += _fill_room(list(group), stops[room - 1], stops[room] - 1, sheet, number < header)
+            phrases, first, last = list(group), stops[room - 1], stops[room] - 1
+            shared = any(first <= phrase.first <= last for phrase in beside)
+            result += phrases if shared else _fill_room(phrases, first, last, sheet, number < header)
         line[:] = disjoint(result)
 
 
@@ -69,6 +73,16 @@ def _room(sheet: Sheet, number: int, index: int) -> tuple[int, int]:
     while last < high and not walls[last + 1]:
         last += 1
     return first, last
+
+
+def _beside(sheet: Sheet, number: int) -> Line:
+    """The next line, if it only holds cells that are centred on the height of this line and the one after."""
+    if number + 2 >= len(sheet.lines) or sheet.middles[number + 2] - sheet.middles[number] > _WIDEST_PITCH * sheet.em:
+        return []
+    above, line, below = sheet.lines[number : number + 3]
+    taken = {column for phrase in above + below for column in phrase.columns}
+    floors = sheet.floors[sheet.bands[number] : sheet.bands[number + 2]]
+    return [] if any(phrase.first in taken or floors[:, phrase.first].any() for phrase in line) else line
 
 
 def _widen_to_repeats(sheet: Sheet, number: int) -> bool:
@@ -135,7 +149,8 @@ def _has_headings_before_rule(sheet: Sheet, number: int, under: list[int], count
 def _widen_to_centre(sheet: Sheet, number: int, loose: list[Phrase], header: int, by_rules: bool) -> None:
     line = sheet.lines[number]
     below = [phrase for lower in sheet.lines[number + 1 : header] for phrase in lower]
-    headed = {column for phrase in below for column in phrase.columns}
+    beside = _beside(sheet, number)
+    headed = {column for phrase in below if phrase not in beside for column in phrase.columns}
     before = {phrase: (phrase.first, phrase.last) for phrase in loose}
     doubtful = [phrase for phrase in loose if phrase.first == phrase.last and _tops_a_heading(phrase, below, sheet)]
     for phrase in loose:
@@ -188,9 +203,11 @@ def widen_sections(sheet: Sheet, header: int) -> None:
     last = len(sheet.columns) - 1
     for number, line in enumerate(sheet.lines):
         phrase = line[0]
-        if len(line) > 1 or 0 < number < header or sheet.walls[number, 1:-1].any():
+        if len(line) > 1 or 0 < number < header or sheet.walls[number, 1:-1].any() or _beside(sheet, number):
             continue
         alone = sheet.bands[max(number - 1, 0) : number + 2].count(sheet.bands[number]) == 1
+        if header <= number < len(sheet.lines) - 1 and sheet.middles[number + 1] - sheet.middles[number] > sheet.em:
+            alone = (sheet.bands[number], sheet.shades[number]) != (sheet.bands[number - 1], sheet.shades[number - 1])
         crosses = phrase.first < phrase.last
         if _is_centred(phrase, 0, last, sheet) and (crosses or alone or not _is_aligned(phrase, sheet)):
             if crosses or number >= header or alone:
