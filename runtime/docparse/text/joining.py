@@ -28,6 +28,8 @@ _COMPOUND_END = regex(
     "|making|income|quality|owned"
 )
 _SUFFIX = regex("ers?|est|ly|ings?|ed|ments?|ity|ness|ized?|ization|tion|ary|day|some")
+_FEWEST_CAPITAL_WORDS = 5
+"""With so many, a line is prose set in capitals, and its last word no acronym."""
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})
 
 
@@ -78,7 +80,8 @@ def _hyphen_is_soft(before: str, after: str, is_word: WordTest) -> bool:
         return False
     if is_word(head + tail):
         return True
-    if not start[1].islower() or end[2].isupper() or tail in _CONJUNCTIONS:
+    in_capitals = before.isupper() and after.isupper() and before.count(" ") >= _FEWEST_CAPITAL_WORDS
+    if tail in _CONJUNCTIONS or not (in_capitals or (start[1].islower() and not end[2].isupper())):
         return False
     if _SUFFIX.fullmatch(tail):
         return True

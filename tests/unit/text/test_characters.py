@@ -265,3 +265,14 @@ def test_text_that_is_sheared_to_look_italic_keeps_its_word_spaces():
 def test_words_before_a_long_leader_keep_their_spaces():
     data = pdf(lambda canvas: _set_apart(canvas, ["Upper", "case", *"." * 50, "12"]))
     assert body_text(data) == f"Upper case {'.' * 50} 12"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "joined"),
+    [
+        ("IT IS NOT FIT FOR ANY PARTIC-", "ULAR PURPOSE", "PARTICULAR PURPOSE"),
+        ("It was written by a joint ISO-", "IEC working group", "ISO-IEC working group"),
+    ],
+)
+def test_a_hyphen_between_capitals_is_soft_only_in_prose_that_is_all_capitals(first, second, joined):
+    assert body_text(lines(first, second)).endswith(joined)
