@@ -30,6 +30,17 @@ def order_within(group: Indexes, values: Floats) -> Indexes:
     return np.argsort((group << 32) + ascending, kind="stable")
 
 
+def median(values: Floats) -> float:
+    """numpy's own is slower on a page's worth, and its first call imports `numpy.ma`, which takes as long as a page."""
+    ordered = np.sort(values)
+    return float((ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2)
+
+
+def distinct(labels: Indexes) -> list[int]:
+    """Ascending. Like `median`, it spares that import."""
+    return sorted(set(labels.tolist()))
+
+
 def renumber(labels: Indexes) -> Indexes:
     return np.unique(labels, return_inverse=True)[1]
 

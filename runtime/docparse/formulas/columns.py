@@ -3,6 +3,7 @@
 import numpy as np
 
 from docparse.geometry import as_boxes
+from docparse.grouping import median
 from docparse.page import Region
 
 _NEAREST_PROSE = 3
@@ -25,5 +26,5 @@ class Columns:
         if not len(nearest):
             return None
         widths = nearest[:, 2] - nearest[:, 0]
-        nearest = nearest[widths < _SPANNING * np.median(widths)]
+        nearest = nearest[widths < _SPANNING * median(widths)]
         return float(nearest[:, 0].min()), float(nearest[:, 2].max())

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes, areas
-from docparse.grouping import holds
+from docparse.grouping import holds, median
 from docparse.layout.art import Art, find_art
 from docparse.layout.cues import text_cues
 from docparse.layout.placement import backdrop_placement, column_placement, page_placement, rule_placement, squash
@@ -55,7 +55,7 @@ def build_graph(content: PageContent, segments: Segments) -> PageGraph | None:
     box = np.vstack([segments.box, art.box])
     if not len(box):
         return None
-    em = max(float(np.median(content.glyphs.size[segments.glyphs])), 1.0) if count else _DEFAULT_EM
+    em = max(median(content.glyphs.size), 1.0) if count else _DEFAULT_EM
     lengths = np.concatenate([segments.counts, np.zeros(len(art), np.intp)])
     text, identity = np.zeros((len(box), TEXT_FEATURES), np.float32), np.full((len(box), 4), NONE)
     if count:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from docparse.document import Box
 from docparse.geometry import Affine, as_boxes, transform_boxes
 from docparse.glyphs import Flag, Glyphs
+from docparse.grouping import median
 from docparse.page import PageContent
 from docparse.pdf import calls
 from docparse.pdf.canvas import PdfCanvas
@@ -76,7 +77,7 @@ def _normalised(glyphs: Glyphs, width: float, height: float) -> tuple[Glyphs, Af
         return glyphs, np.eye(3), width, height
     turns = np.bincount(glyphs.turn[seen])
     turn = int(turns.argmax()) if turns.max() > _SIDEWAYS_SHARE * turns.sum() else 0
-    body = float(np.median(glyphs.size[seen]))
+    body = median(glyphs.size[seen])
     oversized = body > _LARGEST_BODY and max(width, height) > _LARGEST_SHEET
     miniature = body < _SMALLEST_BODY and max(width, height) * _BODY_SIZE / body < _LARGEST_SHEET
     scale = _BODY_SIZE / body if oversized or miniature else 1.0

@@ -14,10 +14,12 @@ def drop_overprints(glyphs: Glyphs) -> Glyphs:
     # Two passes over staggered bands find the pairs that straddle a band's edge.
     for stagger in (0.0, 0.5):
         x, y = glyphs.box[:, 0], glyphs.box[:, 1]
-        unseen = glyphs.has(Flag.INVISIBLE | Flag.CLIPPED)
-        identity = glyphs.code.astype(np.int64) * 2 + unseen
+        identity = glyphs.code * 2.0 + glyphs.has(Flag.INVISIBLE | Flag.CLIPPED)
         band = np.floor(y / _BAND + stagger).clip(-500, 3500)
-        order = np.argsort((identity * 4096.0 + band) * 32768 + x.clip(-8000, 24000))
+        key = (identity * 4096 + band) * 32768 + x.clip(-8000, 24000)
+        if not (np.diff(np.sort(key)) <= _REACH * glyphs.size.max(initial=0)).any():
+            continue
+        order = np.argsort(key)
         before, after = order[:-1], order[1:]
         size = glyphs.size[after]
         reach = np.minimum(_REACH * size, 0.5 * (glyphs.box[after, 2] - x[after]))
