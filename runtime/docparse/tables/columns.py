@@ -182,6 +182,8 @@ def _belongs_left(left: list[Phrase], stack: list[Phrase], right: list[Phrase] |
     before = {phrase.line: phrase.text for phrase in left if phrase.line in lines}
     if before and all(map(cues.is_prefix, before.values())):
         return True
+    if before and all(text in "-–" for text in before.values()) and not any(phrase.value for phrase in stack):
+        return True  # Dashes with no heading, before text, are its bullets.
     if before and all(cues.is_suffix(phrase.text) for phrase in stack if phrase.line in before):
         return True
     if _is_spaced_word(left, stack):

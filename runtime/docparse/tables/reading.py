@@ -124,5 +124,8 @@ def _frame_of(sheet: Sheet, run: range, frame: Box | None) -> Box | None:
     bottom = min(phrase.y0 for phrase in sheet.lines[run.stop]) if run.stop < len(sheet.lines) else frame[3]
     if run.start and sheet.bands[run.start] > sheet.bands[run.start - 1]:
         top = sheet.floor_heights[sheet.bands[run.start] - 1]
+    last, following = run.stop - 1, min(run.stop, len(sheet.lines) - 1)
+    if sheet.bands[following] > sheet.bands[last] + 1 and len(sheet.lines[following]) > 1:
+        bottom = sheet.floor_heights[sheet.bands[last]]  # The later rules are the next table's.
     top, bottom = max(top, frame[1]), min(bottom, frame[3])
     return (frame[0], top, frame[2], bottom) if top < bottom else None

@@ -113,19 +113,18 @@ def _fresh_starts(sheet: Sheet, framed: list[bool]) -> set[int]:
     usual, header = median(gaps), [phrase.text for phrase in sheet.lines[0]]
     starts = set()
     for number in range(3, len(gaps) - 1):
-        if gaps[number] > _WIDE_ROW_GAP * usual and not sheet.walls[number - 1 : number + 1].all(axis=0).any():
-            texts = [phrase.text for phrase in sheet.lines[number]]
-            rules = sheet.bands[number] - sheet.bands[number - 1]
+        if gaps[number] <= _WIDE_ROW_GAP * usual:
+            continue
+        repeats = [phrase.text for phrase in sheet.lines[number]] == header
+        rules = sheet.bands[number] - sheet.bands[number - 1]
+        if repeats and rules > 1:
+            starts.add(number)
+        elif not sheet.walls[number - 1 : number + 1].all(axis=0).any():
             in_frame = framed[number] and framed[number - 1]
             far = gaps[number] > max(_WIDEST_ROW_GAP * usual, _GAP_BETWEEN_TABLES * sheet.em)
-            closed_and_opened = rules > 1 and (texts == header or gaps[number] > 2 * usual)
+            closed_and_opened = rules > 1 and gaps[number] > 2 * usual
             restyled = gaps[number] > 2 * usual and _changes_design(sheet, number, rules > 0)
-            if (
-                closed_and_opened
-                or restyled
-                or (far and (rules > 0 or not in_frame))
-                or (texts == header and not in_frame)
-            ):
+            if closed_and_opened or restyled or (far and rules > 0) or ((far or repeats) and not in_frame):
                 starts.add(number)
     return starts
 

@@ -283,3 +283,25 @@ def test_a_caption_with_no_table_points_to_one(caption, count):
     regions = [Region(kind, bounds(boxes[own]), np.flatnonzero(own)) for kind, own in parts]
     found = [rows_of(content, r.grid) for r in build_tables(content, find_segments(content), regions) if r.grid]
     assert found == [["Style|Example", "plain|Ruth 1", "short|Ru 1", "long|Book of Ruth"]] * count
+
+
+def test_grids_one_line_apart_are_two_if_the_header_repeats():
+    def grid(name):
+        rule = "+=======+=======+"
+        return "\n".join([rule, "| Name  | Field |", rule, f"| {name}  | one   |", rule, "| rest  | two   |", rule])
+
+    found = tables_in(sketch(grid("pear")), sketch(grid("plum"), top=166))
+    assert found == [["Name|Field", f"{name}|one", "rest|two"] for name in ("pear", "plum")]
+
+
+def test_dashes_that_open_the_items_in_cells_are_no_column():
+    assert table("""
+        +========+===================+
+        | Token  |  -   Smart card   |
+        |        |  -   Software     |
+        +========+===================+
+        | Key    |  -   Elliptic     |
+        +========+===================+
+        | Format |  -   Plain text   |
+        +========+===================+
+    """) == ["Token|- Smart card - Software", "Key|- Elliptic", "Format|- Plain text"]
