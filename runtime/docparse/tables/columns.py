@@ -122,7 +122,8 @@ def _gutters(phrases: list[Phrase], em: float, strict: bool) -> list[tuple[int, 
     starts, stops = sorted(p.x0 - margin for p in phrases), sorted(p.x1 + margin for p in phrases)
     gaps = [(a.x1, b.x0) for a, b in pairwise(phrases) if a.line == b.line and a.x1 < b.x0]
     line_count = len(phrases) - len(gaps)
-    first_gaps = [(a.x1, b.x0) for a, b in pairwise(phrases) if a.line == b.line < _HEADER_LINES] if strict else []
+    top = [(a, b) for a, b in pairwise(phrases) if a.line == b.line < _HEADER_LINES] if strict else []
+    first_gaps = [(a.x1, b.x0) for a, b in top if not _may_be_one_sentence(a, b)]
     gaps += _staggered_gaps(phrases)
     gap_starts, gap_stops = sorted(start for start, _ in gaps), sorted(stop for _, stop in gaps)
     stretched = [(a.x1, b.x0) for a, b in pairwise(phrases) if a.line == b.line and _may_be_one_sentence(a, b)]

@@ -30,10 +30,10 @@ def table_runs(sheet: Sheet, frame: Box | None) -> list[range]:
     """The runs of lines that are left, each a table of its own."""
     framed = _framed_lines(sheet, frame)
     foreign = [False] * len(sheet.lines)
-    within = _within_box(sheet)
+    within, between = _within_box(sheet), _between_tables(sheet)
     for number, line in enumerate(sheet.lines):
         is_prose = not framed[number] and _interrupts(sheet, number)
-        if is_prose or number not in within or _is_label(sheet, number, framed[number]):
+        if is_prose or number not in within or number in between or _is_label(sheet, number, framed[number]):
             foreign[number] = True
         elif number and foreign[number - 1]:
             foreign[number] = _is_undivided(line) and sheet.bands[number] == sheet.bands[number - 1]
@@ -66,6 +66,20 @@ def _within_box(sheet: Sheet) -> range:
     if len(above) + len(below) < len(out):
         return range(len(lines))
     return range(max(above, default=-1) + 1, min(below, default=len(lines)))
+
+
+def _between_tables(sheet: Sheet) -> set[int]:
+    """Titles and notes that stand before the header comes again."""
+    lines, header, between = sheet.lines, [phrase.text for phrase in sheet.lines[0]], set()
+    for again in range(3, len(lines) if len(header) > 1 else 0):
+        if lines[again][0].text == header[0] and [phrase.text for phrase in lines[again]] == header:
+            number = again - 1
+            while _is_undivided(lines[number]) and lines[number][0].first == 0 and not sheet.walls[number].any():
+                between.add(number)
+                number -= 1
+                if number == 0 or sheet.bands[number] < sheet.bands[again - 1]:
+                    break
+    return between
 
 
 def _is_undivided(line: Line) -> bool:

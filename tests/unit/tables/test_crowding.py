@@ -305,3 +305,36 @@ def test_dashes_that_open_the_items_in_cells_are_no_column():
         | Format |  -   Plain text   |
         +========+===================+
     """) == ["Token|- Smart card - Software", "Key|- Elliptic", "Format|- Plain text"]
+
+
+def test_a_title_before_the_repeated_header_parts_two_tables():
+    def ruled(*rows):
+        return "".join(f"{row}\n{'=' * 26}\n" for row in rows)
+
+    page = ruled(
+        "",
+        "Name      Type",
+        "size      byte",
+        "mask      word",
+        "Fields of a group",
+        "Name      Type",
+        "next      word",
+    )
+    assert tables_in(sketch(page)) == [["Name|Type", "size|byte", "mask|word"], ["Name|Type", "next|word"]]
+
+
+def test_justified_words_at_the_top_of_a_grid_are_no_headings():
+    assert (
+        table("""
+        +========+=========================+
+        | Name   | Use                     |
+        +========+=========================+
+        | add    | one of the  search      |
+        |        | kinds                   |
+        +========+=========================+
+        | drop   | one of the  search      |
+        |        | kinds                   |
+        +========+=========================+
+    """)[0]
+        == "Name|Use"
+    )
