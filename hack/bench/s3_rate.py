@@ -5,6 +5,7 @@ MinIO and the relay that adds the delay run on this machine too, so by default o
 
 import argparse
 import os
+from pathlib import Path
 
 from docparse.batch.threads import concurrent_map
 from hack.bench.workload import docparse, workspace, write_documents
@@ -14,19 +15,21 @@ from tests.support.relay import Relay
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, help="of PDFs; default: generated ones")
     parser.add_argument("--documents", type=int, default=1000)
     parser.add_argument("--pages", type=int, default=2)
     parser.add_argument("--delay", type=float, default=0.02, help="seconds")
     parser.add_argument("--workers", type=int, default=max(1, (os.cpu_count() or 1) - 1))
     arguments = parser.parse_args()
-    count, workers = arguments.documents, ("--workers", arguments.workers)
+    workers = ("--workers", arguments.workers)
     with workspace() as folder, Minio(folder / "minio") as minio, Relay(minio.endpoint, arguments.delay) as relay:
-        source, bucket = write_documents(folder / "in", count, arguments.pages), minio.new_bucket()
+        source = arguments.folder or write_documents(folder / "in", arguments.documents, arguments.pages)
+        count, bucket = len(list(source.iterdir())), minio.new_bucket()
         list(concurrent_map(lambda pdf: minio.put(bucket, f"in/{pdf.name}", pdf.read_bytes()), source.iterdir(), 4))
-        local = docparse("parse", source, "-o", folder / "out", *workers)
+        local = docparse("parse", source, "-o", folder / "out", *workers, allowed=(0, 1))
         command = ("parse", f"s3://{bucket}/in/", "-o", f"s3://{bucket}/out/", "--endpoint", relay.endpoint, *workers)
-        remote, requests = docparse(*command, env=minio.env), len(relay.requests)
-        again = docparse(*command, env=minio.env)
+        remote, requests = docparse(*command, env=minio.env, allowed=(0, 1)), len(relay.requests)
+        again = docparse(*command, env=minio.env, allowed=(0, 1))
     for name, cost in (("local", local), ("S3", remote)):
         print(f"{name}: {count / cost.wall:.1f} documents a second, {1000 * cost.cpu / count:.1f} ms of CPU each")
     print(

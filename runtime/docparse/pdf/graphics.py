@@ -113,7 +113,8 @@ def _sort_paths(paths: PageObjects, to_content: Affine) -> list[tuple[Floats, In
         strokes &= inked_stroke[lines.path]
     across = np.eye(2, dtype=np.float32)[sides[strokes].argmin(axis=1)] * pen[lines.path[strokes], None] / 2
     stroke_boxes, stroke_owner = edges[strokes] + np.hstack([-across, across]), lines.path[strokes]
-    broad = pen[stroke_owner] > 2 * RULE_THICKNESS
+    # A very short line drawn with a broad pen is a rule across its own direction.
+    broad = (pen[stroke_owner] > 2 * RULE_THICKNESS) & ~_is_thin(stroke_boxes)
     painted = broad & inked_stroke[stroke_owner]
     return [
         (np.vstack([boxes[bars], stroke_boxes[~broad]]), np.concatenate([owner[bars], stroke_owner[~broad]])),

@@ -46,7 +46,7 @@ def find_aligned(view: View, free: Mask, short: Mask) -> list[Indexes]:
         in_column & near_right & in_column[right] & (np.abs(boxes[right, 3] - boxes[:, 3]) < em / 3)
     )
     block = components(len(boxes), np.append(stacked, beside), np.append(below[stacked], right[beside]))
-    in_row = np.union1d(beside, right[beside])
+    in_row = np.flatnonzero(np.bincount(np.append(beside, right[beside])))
     blocks = []
     for number in np.flatnonzero(np.bincount(block[in_row]) >= _FEWEST_CELLS).tolist():
         cells = in_row[block[in_row] == number]

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from docparse.document import Box
 from docparse.geometry import Indexes, as_boxes, bounds
+from docparse.grouping import distinct
 from docparse.page import Region
 from docparse.tables import cues
 from docparse.tables.frames import find_frames
@@ -39,10 +40,10 @@ def find_areas(view: View, proposal: Indexes, regions: list[Region]) -> list[Are
     for number, inside in enumerate(members):
         frame_of[inside] = number
     loose = []
-    for number in np.unique(proposal[proposal >= 0]).tolist():
+    for number in distinct(proposal[proposal >= 0]):
         own = np.flatnonzero(proposal == number)
         if view.faces(own):
-            touched = np.unique(frame_of[own[frame_of[own] >= 0]]).tolist()
+            touched = distinct(frame_of[own[frame_of[own] >= 0]])
             _extend(view, own[frame_of[own] < 0], touched, frames, members)
             loose.append(Area(own, None, proposed=regions[number].confidence >= _TRUSTED))
     sizes = np.bincount(proposal + 1)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from docparse.document import Box
 from docparse.geometry import Floats, Indexes, as_boxes, turn_boxes
 from docparse.page import PageContent
-from docparse.tables.ruling import TOUCH, Ruling
+from docparse.tables.ruling import Ruling
 from docparse.text.segments import Segments
 
 
@@ -47,11 +47,9 @@ class View(Struct, frozen=True):
     @classmethod
     def of(cls, content: PageContent, segments: Segments, turn: int) -> Self:
         em = float(np.sort(segments.size)[len(segments) // 2])
-        # A very short line that is drawn with a broad pen comes as a fill.
-        thin = (content.fills[:, 2:] - content.fills[:, :2]).min(axis=1) < TOUCH
-        ruling = Ruling.of(turn_boxes(np.vstack([content.rules, content.fills[thin]]), turn))
+        ruling = Ruling.of(turn_boxes(content.rules, turn))
         art = np.vstack([content.drawings, content.pictures])
-        indexes = (BoxIndex.of(turn_boxes(boxes, turn)) for boxes in (segments.box, content.fills[~thin], art))
+        indexes = (BoxIndex.of(turn_boxes(boxes, turn)) for boxes in (segments.box, content.fills, art))
         return cls(content, segments, turn, em, ruling, *indexes)
 
     def seen(self, box: Box) -> Box:

@@ -33,7 +33,7 @@ def column_kinds(words: Words, ems: float) -> list[str]:
     if dice.chance(0.3):
         count = dice.randint(2, max(2, min(5, int(ems / 9))))
         rest = dice.choices(["prose", "phrase", "word", "number", "blank"], [4, 3, 2, 1, 0.7], k=count - 1)
-        return [dice.pick("word", "phrase", "phrase", "serial"), *rest]
+        return [dice.pick("word", "phrase", "phrase", "serial", "name"), *rest]
     count = dice.randint(2, max(2, min(11, int(ems / 5.5))))
     rest = dice.choices(["number", "word", "mark", "date", "blank"], [14, 2, 1, 0.4, 0.3], k=count - 1)
     return [dice.pick("word", "word", "phrase", "phrase", "number", "serial"), *rest]

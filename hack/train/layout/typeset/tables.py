@@ -15,6 +15,7 @@ _STROKES = {
     "(x, y) => (top: if y == HEAD {0.6pt})": 1,
     "(x, y) => (x: 0.5pt, top: if y == 0 or y == HEAD {0.5pt}, bottom: if y == LAST {0.5pt})": 1.5,
     "(x, y) => (left: if x == 1 {0.5pt}, top: if y == HEAD {0.5pt})": 0.5,
+    "(x, y) => (top: if y == HEAD {3pt + teal} else {0.3pt})": 0.6,
     "none": 2.5,
 }
 _FILLS = {
@@ -35,7 +36,7 @@ def table(w: Writer, long: bool = False) -> str:
     stroke, fill = habit.weighted(_STROKES), habit.weighted(_FILLS)
     kinds = column_kinds(w.words, w.width / look.size)
     wordy = "prose" in kinds
-    if (wordy or len(kinds) == 1) and stroke == fill == "none":
+    if (len(kinds) == 1 or (wordy and len(kinds) == 2)) and stroke == fill == "none":
         stroke = "(y: 0.4pt)"
     head_look = look.but(bold=habit.chance(0.65), colour=WHITE if "navy" in fill else BLACK)
     head = _head(w, ink, head_look, len(kinds)) if dice.chance(0.5 if long else 0.85) or "navy" in fill else []
@@ -59,6 +60,11 @@ def table(w: Writer, long: bool = False) -> str:
     if dice.chance(0.3 if w.words.chinese else 0.05):
         unit = "单位：" + dice.pick("元", "万元 币种：人民币", "%") if w.words.chinese else f"(in {w.words.run(2)})"
         body = join(w.line(Label.PARAGRAPH, look, unit, "right"), body)
+    if dice.chance(0.08):
+        title = w.line(
+            Label.CAPTION, look.but(bold=dice.chance(0.7)), w.words.phrase(1, 5), dice.pick("left", "center")
+        )
+        return w.block(join(title, w.block(body, 0.4, 0.4)), 1.2, 1.2, breakable=long)
     return captioned(w, "table", body, breakable=long)
 
 
