@@ -12,7 +12,7 @@ from hack.train.layout.generate import Press
 from hack.train.layout.validate import validate
 
 _DOCUMENTS_PER_SHARD = 200
-log = logging.getLogger(__name__)
+log = logging.getLogger("hack.train.layout")
 
 
 def _generated_examples(work: Path, shard: int) -> Path:
@@ -37,11 +37,12 @@ def _real_examples(work: Path, files: list[Path]) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="folder for packages, pages, checkpoints and layout.onnx")
-    parser.add_argument("--shards", type=int, default=48, help=f"of {_DOCUMENTS_PER_SHARD} generated documents each")
-    parser.add_argument("--epochs", type=int, default=16)
+    parser.add_argument("--shards", type=int, default=64, help=f"of {_DOCUMENTS_PER_SHARD} generated documents each")
+    parser.add_argument("--epochs", type=int, default=14)
     parser.add_argument("--seed", type=int, default=0, help="of the first weights and of the order of batches")
     arguments = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("hack").setLevel(logging.INFO)
     work: Path = arguments.work
 
     corpus.load(sources.fetch_material(work), work / "corpus.json")

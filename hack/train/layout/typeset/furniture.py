@@ -135,8 +135,10 @@ def _look(w: Writer) -> Look:
     dice = w.dice
     scale = dice.weighted({dice.between(0.65, 0.95): 7, 1.0: 3, dice.between(1.0, 1.25): 0.7})
     look = dice.pick(w.style.body, w.style.body, w.style.display)
+    # Furniture keeps its size on a page of small print.
+    least = dice.between(8, 11) if dice.chance(0.2) else 0
     return look.but(
-        size=min(look.size * scale, 13.0),
+        size=min(max(look.size * scale, least), 13.0),
         bold=dice.chance(0.17),
         italic=dice.chance(0.22),
         case=dice.weighted({None: 8, "upper": 2, "smallcaps": 0.5}),
