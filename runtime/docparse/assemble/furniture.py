@@ -10,6 +10,7 @@ _MARGIN = 0.13
 _BAND_POINTS = 6.0
 _LEAST_REPEATS = 3
 _LEAST_PAGES_TO_DOUBT = 4
+_TELLING_LENGTH, _SIDEWAYS = 8, 6.0
 _LARGEST_RUNNING_HEAD = 1.2
 _MAY_BE_FURNITURE = frozenset({BlockType.PARAGRAPH, BlockType.HEADING, BlockType.FOOTNOTE, BlockType.LIST_ITEM})
 _NUMBER = regex(r"\d+|^[ivxlc]+$")
@@ -20,6 +21,7 @@ class Furniture:
     def __init__(self) -> None:
         self._pages = 0
         self._lines: Counter[tuple[int, str]] = Counter()
+        self._running_heads: Counter[str] = Counter()
         self._furniture_bands: Counter[int] = Counter()
         self._body_bands: Counter[int] = Counter()
 
@@ -27,6 +29,7 @@ class Furniture:
         self._pages += 1
         placed = [(band, draft) for draft in record.drafts if (band := _band(draft, record.frame_height)) is not None]
         self._lines.update({(band, _wording(draft)) for band, draft in placed})
+        self._running_heads.update({_wording(draft) for _, draft in placed if draft.block.type in FURNITURE})
         self._furniture_bands.update({band for band, draft in placed if draft.block.type in FURNITURE})
         body = (d for d in record.drafts if d.block.type not in FURNITURE and (d.line_count > 2 or d.block.table))
         edges = (edge for d in body for edge in (d.frame[1], d.frame[3] - d.size))
@@ -43,9 +46,7 @@ class Furniture:
             repeats = self._repeats(draft, band)
             usually_body = _around(self._body_bands, band) > _around(self._furniture_bands, band)
             if block.type in FURNITURE:
-                is_out_of_place = usually_body or _around(self._furniture_bands, band) <= 1
-                is_numbered_page = block.type is BlockType.PAGE_NUMBER and not usually_body
-                if is_out_of_place and repeats <= 1 and self._pages >= _LEAST_PAGES_TO_DOUBT and not is_numbered_page:
+                if repeats <= 1 and self._is_out_of_place(draft, band, usually_body):
                     block.type = BlockType.PARAGRAPH
             elif (
                 block.type in _MAY_BE_FURNITURE
@@ -57,6 +58,17 @@ class Furniture:
             ):
                 kind = BlockType.HEADER if band >= 0 else BlockType.FOOTER
                 block.type = BlockType.PAGE_NUMBER if _PAGE_NUMBER.fullmatch(_wording(draft)) else kind
+
+    def _is_out_of_place(self, draft: Draft, band: int, usually_body: bool) -> bool:
+        """Whether the other pages speak against one page's guess that this is furniture."""
+        left, top, right, bottom = draft.frame
+        is_stamp = bottom - top > _SIDEWAYS * (right - left)
+        is_numbered_page = draft.block.type is BlockType.PAGE_NUMBER and not usually_body
+        wording = _wording(draft)
+        runs_elsewhere = len(wording) >= _TELLING_LENGTH and self._running_heads[wording] >= _LEAST_REPEATS
+        if self._pages < _LEAST_PAGES_TO_DOUBT or is_stamp or is_numbered_page or runs_elsewhere:
+            return False
+        return usually_body or _around(self._furniture_bands, band) <= 1
 
     def _restore_lone_text(self, drafts: list[Draft], height: float) -> None:
         """With no body for it to frame, what does not repeat is the page's text."""
