@@ -25,12 +25,13 @@ from hack.train.layout import outlines, repeats, tags
 from hack.train.layout.samples import ANY_TEXT, UNKNOWN_BLOCK, Sample, bits, is_seen, segment_of_glyphs, storable
 
 TEX, OFFICE = "TeX", "office and other"
-_PAGES = 6
+_PAGES, _FROM_THE_START = 6, 0.4
 _STRETCHES = {TEX: (60, 2), OFFICE: (9, 5)}
 """A document gives one stretch of pages, and one more for every so many that it has, up to a limit. TeX abounds."""
 _DOCUMENTS_PER_FOLDER = 3
 _LARGEST_FILE = 8 << 20
 _VALIDATION_SHARE = 0.3
+_LONGEST_PAGE_NUMBER, _FULLEST_COVER = 4, 900
 _LEAST_TAGGED, _UNTAGGED_MARGIN = 0.6, 0.13
 _TITLE, _LONGEST_PLAIN_HEADING = re.compile(r"[^a-z].*[^.,;]"), 50
 log = logging.getLogger(__name__)
@@ -83,20 +84,26 @@ def samples(paths: list[Path]) -> dict[str, list[Sample]]:
 def _stretches(pages: int, step: int, most: int, random: Random) -> list[range]:
     firsts = range(1, max(2, pages - _PAGES + 2), _PAGES)
     chosen = random.sample(firsts, min(most, 1 + pages // step, len(firsts)))
+    # Title pages are few, and unlike the rest.
+    chosen[0] = 1 if 1 not in chosen and random.random() < _FROM_THE_START else chosen[0]
     return [range(first, min(first + _PAGES, pages + 1)) for first in chosen]
 
 
 def _stretch(file: PdfFile, tagged: pypdfium2.PdfDocument | None, numbers: range) -> Iterator[Sample]:
     pages = {number: page for number in numbers if (page := _read(file, tagged, number))}
     outline = file.outline()
-    repeated = repeats.find_furniture([(page.content, page.segments) for page in pages.values()])
+    laid_out = [(page.content, page.segments) for page in pages.values()]
+    repeated = repeats.find_furniture(laid_out)
+    top, bottom = repeats.type_area(laid_out, repeated)
     for (number, page), furniture in zip(pages.items(), repeated, strict=True):
         titles = [entry.title for entry in outline if entry.page == number]
         headings = [outlines.find_heading(title, page.segments, furniture) for title in titles]
-        if page.elements:
-            yield _labelled(page, furniture, list(filter(None, headings)))
-        elif all(headings) and (headings or furniture.any()):
-            yield _labelled(page, furniture, headings)
+        box = page.segments.box
+        # A paper's first page has its publisher's lines inside the type area, and a page number may be anywhere.
+        inside = (box[:, 3] > top) & (box[:, 1] < bottom) & (page.segments.counts > _LONGEST_PAGE_NUMBER)
+        inside &= (page.segments.turn == 0) & (number > 1 or len(page.content.glyphs) < _FULLEST_COVER)
+        if page.elements or (all(headings) and (headings or furniture.any() or inside.any())):
+            yield _labelled(page, furniture, inside, list(filter(None, headings)))
 
 
 def _read(file: PdfFile, tagged: pypdfium2.PdfDocument | None, number: int) -> _Page | None:
@@ -139,10 +146,10 @@ def _is_left_out(page: _Page, repeated: Mask) -> Mask:
     return ~tagged & (over | (top > bottom[tagged].max(initial=page.content.height - margin)))
 
 
-def _labelled(page: _Page, furniture: Mask, headings: list[range]) -> Sample:
+def _labelled(page: _Page, furniture: Mask, in_type_area: Mask, headings: list[range]) -> Sample:
     """Outlines and tags omit some headings, so only running text is known not to be one."""
     content, segments = page.content, page.segments
-    stressed, body = _is_stressed(content, segments), repeats.is_body(content, segments, furniture)
+    stressed, body = _is_stressed(content, segments), repeats.is_body(content, segments, furniture) | in_type_area
     labels = ANY_TEXT - ~(stressed | _stands_alone(segments)) * bits(Label.HEADING) - body * bits(Label.FURNITURE)
     blocks = np.full(len(segments), UNKNOWN_BLOCK)
     for rows, allowed, block in tags.label_blocks(content, segments, page.elements, page.element_of, stressed):

@@ -10,7 +10,7 @@ from docparse.page import PageContent
 from docparse.text.segments import Segments
 
 MARGIN = 0.22
-_CLEARANCE = 0.7
+_CLEARANCE, _SHORTEST_LINE = 0.7, 45
 _REPEATS, _MOST_ROWS, _MOST_SEGMENTS = 3, 2, 4
 
 
@@ -27,6 +27,17 @@ def find_furniture(pages: list[tuple[PageContent, Segments]]) -> list[Mask]:
         for known, outer, height in zip(found, outermost, heights, strict=True):
             known |= outer & np.isin(height, rows)
     return found
+
+
+def type_area(pages: list[tuple[PageContent, Segments]], furniture: list[Mask]) -> tuple[float, float]:
+    """The heights between which at least two pages have text that cannot be furniture."""
+    boxes = [
+        segments.box[~known & ~_is_outermost(content, segments, ~known) & (segments.counts > _SHORTEST_LINE)]
+        for (content, segments), known in zip(pages, furniture, strict=True)
+    ]
+    tops = sorted([np.inf, np.inf, *(box[:, 1].min() for box in boxes if len(box))])
+    bottoms = sorted([0, 0, *(box[:, 3].max() for box in boxes if len(box))])
+    return tops[1], bottoms[-2]
 
 
 def is_body(content: PageContent, segments: Segments, furniture: Mask) -> Mask:

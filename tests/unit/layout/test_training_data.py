@@ -9,8 +9,9 @@ import typst
 from docparse.layout.graph import Slot
 from docparse.layout.labels import Label
 from docparse.layout.models import FEATURES
-from hack.train.layout import examples, generate
+from hack.train.layout import examples, generate, real
 from hack.train.layout.corpus import Texts
+from hack.train.layout.samples import UNKNOWN_BLOCK, bits
 from hack.train.layout.typeset import documents
 from hack.train.layout.typeset.ink import PALETTE, Ink
 from tests.support.pdfs import PARAGRAPHS, TITLE
@@ -48,3 +49,21 @@ def test_random_documents_give_examples(seed):
         assert example.features.shape == (len(example.labels), FEATURES)
         assert (np.bitwise_count(example.labels) == 1).all()
         assert (example.links[:, Slot.TWIN] == examples.UNKNOWN_LINK).all()
+
+
+def test_a_tagged_document_labels_itself(tmp_path):
+    page = f"""= {TITLE}
+    {PARAGRAPHS[0]}
+
+    {PARAGRAPHS[1]}
+    #table(columns: 2, [Plot], [Crop], [North], [12], [South], [14], [East], [9])
+    """
+    source = '#set page(header: [Orchard survey], numbering: "1")\n' + "#pagebreak()\n".join([page] * 3)
+    (tmp_path / "survey.pdf").write_bytes(typst.compile(source.encode(), ignore_system_fonts=True))
+    pages = real.samples([tmp_path / "survey.pdf"])[real.OFFICE]
+    assert len(pages) == 3
+    glyphs, labels, blocks = pages[1].content.glyphs, pages[1].labels, pages[1].blocks
+    assert glyphs[labels == bits(Label.HEADING)].text == TITLE.replace(" ", "")
+    assert glyphs[labels == bits(Label.FURNITURE)].text == "Orchardsurvey2"
+    assert glyphs[labels == bits(Label.TABLE)].text == "PlotCropNorth12South14East9"
+    assert len(set(blocks) - {UNKNOWN_BLOCK}) == 4

@@ -8,7 +8,7 @@ from hack.train.layout.corpus import Texts
 from hack.train.layout.typeset import arrangements, openings
 from hack.train.layout.typeset.dice import Dice
 from hack.train.layout.typeset.furniture import Sheet, furniture
-from hack.train.layout.typeset.genres import BROKER, GENRES, SLIDES, WIDE_PARTS, Genre
+from hack.train.layout.typeset.genres import BROKER, GENRES, SLIDES, WIDE_PARTS, Genre, Part
 from hack.train.layout.typeset.headings import heading
 from hack.train.layout.typeset.style import Writer, choose_style
 from hack.train.layout.typeset.typst_code import array, call, em, join, pt, quoted
@@ -33,8 +33,10 @@ def document(seed: int, corpus: Mapping[str, Texts]) -> str:
         dice, words, style, sheet.text_width, sheet.height - sheet.top - sheet.bottom, seed, sheet.text_width
     )
     w = replace(whole, width=(sheet.text_width - gutter * (columns - 1)) / columns)
-    body = _slides(w) if genre is SLIDES else _flow(w, genre)
-    return "#" + join(_page(whole, sheet, columns), call("set columns", gutter=pt(gutter)), *_settings(w), body)
+    opening = dice.choice(genre.openings) if genre.openings and dice.chance(0.7) else None
+    body = _slides(w) if genre is SLIDES else _flow(w, genre, opening)
+    page = _page(whole, sheet, columns, bare_first=opening is openings.cover and dice.chance(0.85))
+    return "#" + join(page, call("set columns", gutter=pt(gutter)), *_settings(w), body)
 
 
 def _sheet(dice: Dice, genre: Genre) -> Sheet:
@@ -45,8 +47,8 @@ def _sheet(dice: Dice, genre: Genre) -> Sheet:
     return Sheet(width, height, left, right, top, bottom)
 
 
-def _page(w: Writer, sheet: Sheet, columns: int) -> str:
-    pages = array(*(furniture(w, sheet) for _ in range(PAGES)))
+def _page(w: Writer, sheet: Sheet, columns: int, bare_first: bool) -> str:
+    pages = array(*("none" if bare_first and not number else furniture(w, sheet) for number in range(PAGES)))
     return call(
         "set page",
         width=pt(sheet.width),
@@ -73,10 +75,9 @@ def _settings(w: Writer) -> list[str]:
     return settings
 
 
-def _flow(w: Writer, genre: Genre) -> str:
+def _flow(w: Writer, genre: Genre, opening: Part | None) -> str:
     dice, parts = w.dice, []
-    if genre.openings and dice.chance(0.7):
-        opening = dice.choice(genre.openings)
+    if opening:
         body = call("block", opening(w.boxed(w.span)), width="100%")
         parts.append(call("place", "top", body, float=True, scope='"parent"', clearance="1em"))
         parts += ["[ ]", "pagebreak()"] * (opening is openings.cover)

@@ -130,7 +130,7 @@ GENRES = (
     Genre("book", 8, _BOOK, (chapter, chapter, cover), plain=True),
     Genre("report", 16, _REPORT, (*_TITLES, cover, hero), (1, 1, 1, 2)),
     Genre("textbook", 7, _TEXTBOOK, _TITLES, math=0.08),
-    Genre("manual", 6, _MANUAL, _TITLES),
+    Genre("manual", 6, _MANUAL, (*_TITLES, cover, cover)),
     Genre("accounts", 6, _ACCOUNTS, _TITLES, sizes=(7, 11), part_area=450),
     Genre("official", 6, _OFFICIAL, (letterhead, plain_title, cover), sizes=(10, 16), plain=True),
     Genre("exam", 3, _EXAM, _TITLES, (1, 1, 2), math=0.2, plain=True),

@@ -176,9 +176,22 @@ def cover(w: Writer) -> str:
     texts = dice.sample([words.names(), words.organisation(), words.date(), words.phrase(4, 14), words.address()], 4)
     rest = [w.line(Label.PARAGRAPH, body.but(dice.between(1, 1.35)), text, align, dice.between(1, 5)) for text in texts]
     art = w.block(call("align", align, artwork(w, w.width * 0.6, w.height * 0.25, photograph=True)), 2, 2)
-    return join(
-        call("v", pt(w.height * dice.between(0, 0.25))), title, art * dice.chance(0.3), *rest[: dice.randint(1, 4)]
+    series = dice.pick(words.organisation(), words.phrase())
+    over = w.line(Label.PARAGRAPH, body.but(dice.between(1, 1.4)), series, align, 3)
+    notice = dice.pick(words.date(), f"© {words.year()} {words.name()}", words.address(), words.organisation())
+    foot = join(
+        "v(1fr)", w.line(Label.PARAGRAPH, body, notice, align), call("v", pt(w.height * dice.between(0.03, 0.2)))
     )
+    top = call("v", pt(w.height * dice.between(0, 0.25)))
+    parts = [
+        top,
+        over * dice.chance(0.4),
+        title,
+        art * dice.chance(0.3),
+        *rest[: dice.randint(1, 4)],
+        foot * dice.chance(0.5),
+    ]
+    return call("block", join(*parts), width="100%", height=pt(w.height * 0.97))
 
 
 def _title_words(w: Writer) -> str:
