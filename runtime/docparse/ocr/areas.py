@@ -2,6 +2,7 @@
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from docparse.document import Box
 from docparse.geometry import Floats, Mask, areas, as_boxes, bounds, centres_inside, run_bounds
@@ -19,6 +20,7 @@ _SMALLEST_FIGURE = 24.0
 
 _PROBE_SIDE, _PROBE_STRIP = 800, 48
 _PROBE_CONTRAST, _LEAST_PAPER = 40, 0.55
+_MOST_OF_PAGE, _DARKEST_PAPER, _PANEL_CONTRAST, _MOST_PANEL = 0.6, 128, 6, 0.05
 _BUSY_ROW, _LINE_ROWS = 6, (3, 24)
 _FEWEST_LINE_PIECES, _FEWEST_ON_FULL_PAGE, _LEAST_LETTERING = 40, 12, 0.6
 
@@ -93,7 +95,7 @@ def _scanned_area(content: PageContent, seen: Glyphs) -> list[Area]:
         on_top = centres_inside(seen.box, box)
         if text.sum() > _MOST_TEXT_BESIDE_SCAN or text[on_top].sum() > _MOST_TEXT_ON_SCAN:
             return []
-        if not _shows_lines(content, box, seen.box[on_top], share >= _FULL_PAGE):
+        if not _shows_lines(content, box, seen.box[on_top], share):
             return []
     return [Area(box if len(seen) else whole_page(content), "scanned text", scanned=True)]
 
@@ -102,7 +104,7 @@ def _pasted_text(content: PageContent, seen: Glyphs) -> list[Area]:
     """Large pictures of text or tables on an otherwise sound page. Unread, they are still there as figures."""
     found = []
     for box in content.pictures[areas(content.pictures) >= _PASTED_SHARE * content.width * content.height].tolist():
-        if not centres_inside(seen.box, box).any() and _shows_lines(content, box, as_boxes([]), full_page=False):
+        if not centres_inside(seen.box, box).any() and _shows_lines(content, box, as_boxes([]), share=0):
             found.append(Area(tuple(box), "pictures of text", scanned=True, required=False))
     return found
 
@@ -110,25 +112,33 @@ def _pasted_text(content: PageContent, seen: Glyphs) -> list[Area]:
 def _wordless_page(content: PageContent) -> list[Area]:
     """Nothing else on it can be lost, so it is read in any case; a mere logo or chart is not missed if it cannot be."""
     page = whole_page(content)
-    required = _picture_share(content) >= _NOTABLE_SHARE or _shows_lines(content, page, as_boxes([]), True)
+    required = _picture_share(content) >= _NOTABLE_SHARE or _shows_lines(content, page, as_boxes([]), share=1)
     return [Area(page, "pictures and no text layer", required=required)]
 
 
-def _shows_lines(content: PageContent, box: Box, known: Floats, full_page: bool) -> bool:
-    """Whether a small rendering is mostly paper, and its ink mostly lines of print. This needs no model."""
+def _shows_lines(content: PageContent, box: Box, known: Floats, share: float) -> bool:
+    """Whether a small rendering is mostly paper, and its ink mostly lines of print. This needs no model.
+
+    The larger the `share` of the page that rests on the answer, the less evidence it takes.
+    """
     scale = _PROBE_SIDE / max(content.width, content.height)
     grey = content.canvas.render(box, 72 * scale)[..., 1].astype(np.int16)
     paper = int(np.median(grey[::4, ::4]))
     for x0, y0, x1, y1 in ((known - np.tile(box[:2], 2)) * scale).clip(0).astype(int).tolist():
         grey[y0 : y1 + 2, x0 : x1 + 2] = paper
     ink = np.abs(grey - paper) > _PROBE_CONTRAST
-    if 1 - ink.mean() < _LEAST_PAPER:
+    if 1 - ink.mean() < _LEAST_PAPER or (share < _MOST_OF_PAGE and _is_screen(grey, paper)):
         return False
-    for view in (ink, ink.T):
-        pieces, share = _line_pieces(view)
-        if pieces >= (_FEWEST_ON_FULL_PAGE if full_page else _FEWEST_LINE_PIECES) and share >= _LEAST_LETTERING:
-            return True
-    return False
+    fewest = _FEWEST_ON_FULL_PAGE if share >= _FULL_PAGE else _FEWEST_LINE_PIECES
+    views = map(_line_pieces, (ink, ink.T))
+    return any(pieces >= fewest and lettering >= _LEAST_LETTERING for pieces, lettering in views)
+
+
+def _is_screen(grey: NDArray[np.int16], paper: int) -> bool:
+    """A screenshot or a diagram is dark, or has flat panels in a second tone. Its words alone would say little."""
+    inner = grey[1:, 1:]
+    panel = (inner == grey[:-1, :-1]) & (inner == grey[1:, :-1]) & (np.abs(inner - paper) > _PANEL_CONTRAST)
+    return paper < _DARKEST_PAPER or panel.sum() > _MOST_PANEL * panel.size
 
 
 def _line_pieces(ink: Mask) -> tuple[int, float]:

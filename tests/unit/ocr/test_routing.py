@@ -41,6 +41,12 @@ def bars(canvas):
         write(canvas, str(2010 + number), 100 + 50 * number, 610)
 
 
+def window(canvas):
+    canvas.setFillGray(0.9)
+    canvas.rect(0, 0, 150, 792, stroke=0, fill=1)
+    canvas.setFillGray(0)
+
+
 def scatter(canvas):
     dice = random.Random(0)
     for number in range(400):
@@ -57,6 +63,7 @@ SOUND = {
     "picture of a chart": lambda: page(pasted(picture_of(bars, dpi=72), 0, 60, 612, 700), title),
     "vector chart": lambda: page(title, bars, scatter),
     "small picture of text": lambda: page(prose, pasted(picture_of(prose, dpi=72), 72, 400, 200, 260)),
+    "screenshot": lambda: page(title, pasted(picture_of(window, prose, dpi=100, rows=400), 0, 60, 612, 400)),
     "blank": lambda: page(),
 }
 UNREAD = {
