@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -71,16 +71,18 @@ class EngineSettings(ApiModel):
     """Seconds to keep trying a Triton server that is busy or away."""
 
     @classmethod
-    def from_env(cls, environ: Mapping[str, str] = os.environ, **overrides: Any) -> Self:
-        """Settings from DOCPARSE_* variables. Overrides that are not None win."""
+    def from_env(
+        cls, environ: Mapping[str, str] = os.environ, label: Callable[[str], str] = str, **overrides: Any
+    ) -> Self:
+        """Settings from DOCPARSE_* variables. Overrides that are not None win, and errors name them by `label`."""
         values: dict[str, Any] = {name: environ[key] for name, key in ENVIRONMENT.items() if environ.get(key)}
         for name in values.keys() & _JSON_FIELDS:
             try:
                 values[name] = json.loads(values[name])
             except ValueError as error:
                 raise SetupError(f"{ENVIRONMENT[name]} must be a JSON object: {error}") from error
-        values |= {name: value for name, value in overrides.items() if value is not None}
-        return from_options(values, cls, ENVIRONMENT.__getitem__)
+        given = {name: value for name, value in overrides.items() if value is not None}
+        return from_options(values | given, cls, lambda name: label(name) if name in given else ENVIRONMENT[name])
 
 
 def engine_variables(**settings: object) -> dict[str, str]:

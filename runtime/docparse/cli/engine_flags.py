@@ -25,17 +25,18 @@ def add_engine_flags(parser: CommandParser) -> None:
     group = parser.add_argument_group("models and hardware")
     for field in ENVIRONMENT:
         if field in _PAIR_FLAGS:
-            flag, metavar = _PAIR_FLAGS[field]
-            action = group.add_argument(flag, dest=field, metavar=metavar, type=_pair, action="append")
+            _, metavar = _PAIR_FLAGS[field]
+            action = group.add_argument(_flag(field), dest=field, metavar=metavar, type=_pair, action="append")
         else:
             metavar = _METAVARS.get(field, "FILE" if field.startswith("triton") else "NAME")
-            action = group.add_argument(f"--{field.replace('_', '-')}", metavar=metavar)
+            action = group.add_argument(_flag(field), metavar=metavar)
         parser.late_help[action] = partial(_help, field)
 
 
 def engine_settings(arguments: Namespace) -> EngineSettings:
     flags = {field: getattr(arguments, field) for field in ENVIRONMENT}
-    return EngineSettings.from_env(**flags | {field: dict(flags[field]) for field in _PAIR_FLAGS if flags[field]})
+    flags |= {field: dict(flags[field]) for field in _PAIR_FLAGS if flags[field]}
+    return EngineSettings.from_env(label=_flag, **flags)
 
 
 @contextmanager
@@ -50,6 +51,10 @@ def job_engine_settings(arguments: Namespace, server: "TritonServer | None") -> 
                 Path(authority.name).write_text(server.ca_certificates)
                 settings = replace(settings, triton_ca=Path(authority.name))
         yield settings
+
+
+def _flag(field: str) -> str:
+    return _PAIR_FLAGS[field][0] if field in _PAIR_FLAGS else "--" + field.replace("_", "-")
 
 
 def _help(field: str) -> str:

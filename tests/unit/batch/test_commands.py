@@ -141,6 +141,13 @@ def test_a_manifest_is_read_as_people_save_it(encoding):
     assert load_job("job.yaml").spec.input.uri == "输入"
 
 
+def test_a_wrong_engine_setting_is_named_as_it_was_given(capsys, monkeypatch):
+    monkeypatch.setenv("DOCPARSE_PRECISION", "int8")
+    monkeypatch.setenv("DOCPARSE_THREADS", "2")
+    assert main(["parse", "in", "-o", "out", "--threads", "0"]) == 2
+    assert re.findall(r"no value for (\S+)\.", capsys.readouterr().err) == ["DOCPARSE_PRECISION", "--threads"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
