@@ -141,6 +141,11 @@ def test_a_manifest_is_read_as_people_save_it(encoding):
     assert load_job("job.yaml").spec.input.uri == "输入"
 
 
+def test_a_time_limit_meant_as_none_fails_no_document():
+    put({"in/a.pdf": faulty("a")}, ".")
+    assert main(["parse", "in", "-o", "out", "--page-seconds", "9999999999"]) == 0
+
+
 def test_a_wrong_engine_setting_is_named_as_it_was_given(capsys, monkeypatch):
     monkeypatch.setenv("DOCPARSE_PRECISION", "int8")
     monkeypatch.setenv("DOCPARSE_THREADS", "2")

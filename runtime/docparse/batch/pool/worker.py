@@ -32,6 +32,8 @@ _T = TypeVar("_T")
 
 _ALLOWED_GROWTH = 250 * MEGABYTE
 _ASSEMBLY_SECONDS_PER_PAGE = 0.1
+_LONGEST_TIMER_SECONDS = 100_000_000
+"""The most that setitimer takes on every platform."""
 
 
 def serve(connection: Connection, settings: PoolSettings) -> None:
@@ -170,8 +172,8 @@ class _Worker:
     def _limited(self, extra_seconds: float = 0.0) -> Iterator[None]:
         """Neither signal has a handler, so the kernel ends the process even in the middle of PDFium."""
         seconds = self._settings.limits.page_seconds + extra_seconds
-        signal.setitimer(signal.ITIMER_REAL, seconds)
-        signal.setitimer(signal.ITIMER_PROF, seconds * self._settings.engine.threads)
+        signal.setitimer(signal.ITIMER_REAL, min(seconds, _LONGEST_TIMER_SECONDS))
+        signal.setitimer(signal.ITIMER_PROF, min(seconds * self._settings.engine.threads, _LONGEST_TIMER_SECONDS))
         try:
             yield
         finally:
