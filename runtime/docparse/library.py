@@ -1,7 +1,7 @@
 """The Python interface: one document, parsed in the calling process."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -15,6 +15,7 @@ from docparse.api.reading import from_json, from_options
 from docparse.api.writing import to_json
 from docparse.assemble import assemble
 from docparse.document import Block, DocumentHead
+from docparse.errors import InvalidValueError
 from docparse.inference import create_engine
 from docparse.inference.engine import Engine
 from docparse.pipeline import Parser
@@ -51,7 +52,7 @@ class Document(DocumentHead):
 def parse(
     source: str | PathLike[str] | bytes,
     *,
-    password: str | Sequence[str] = (),
+    password: str | Sequence[str] | None = None,
     models: str | PathLike[str] | None = None,
     **options: Any,
 ) -> Document:
@@ -61,14 +62,25 @@ def parse(
     text has the status `partial`.
     """
     chosen = from_options(options, ParseOptions)
+    passwords = _passwords(password)
     data = bytes(source) if isinstance(source, bytes | bytearray | memoryview) else Path(source).read_bytes()
     settings = EngineSettings.from_env(models=models)
-    passwords = [password] if isinstance(password, str) else password
     with _pdfium_lock, Parser(chosen, _engine(to_json(settings))).open(data, passwords) as opened:
         records = [opened.parse_page(number) for number in opened.info.page_numbers]
     head, blocks = assemble(opened.info, records, chosen)
     images = {name: image for record in records for name, image in record.images.items()}
     return Document(**asdict(head), blocks=list(blocks), images=images, options=chosen)
+
+
+def _passwords(password: object) -> list[str]:
+    if password is None:
+        return []
+    given: list[Any] = (
+        list(password) if isinstance(password, Iterable) and not isinstance(password, str) else [password]
+    )
+    if not all(isinstance(each, str) for each in given):
+        raise InvalidValueError("password must be text, or a list of texts.")
+    return given
 
 
 @cache

@@ -119,6 +119,16 @@ def test_passwords():
     assert refusal.value.reason == "encrypted"
 
 
+def test_none_is_no_password():
+    assert docparse.parse(report(), password=None).markdown == MARKDOWN
+
+
+@pytest.mark.parametrize("password", [1234, b"pears", ["plums", 1234]])
+def test_a_password_that_is_not_text_is_a_wrong_option(password):
+    with pytest.raises(ValueError, match=r"^password must be text, or a list of texts\.$"):
+        docparse.parse(report(), password=password)
+
+
 @pytest.mark.parametrize(
     ("data", "reason", "words"),
     [
