@@ -216,7 +216,7 @@ spec:
                             minimum: 0
                             pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGT]|[KMGT]i)?$
                             x-kubernetes-int-or-string: true
-                            description: Cores, such as 4 or 500m.
+                            description: Cores, such as 4, 500m or "0.5".
                           memory:
                             maxLength: 32
                             minimum: 0
@@ -238,7 +238,7 @@ spec:
                             minimum: 0
                             pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGT]|[KMGT]i)?$
                             x-kubernetes-int-or-string: true
-                            description: Cores, such as 4 or 500m.
+                            description: Cores, such as 4, 500m or "0.5".
                           memory:
                             maxLength: 32
                             minimum: 0
@@ -405,12 +405,12 @@ spec:
                         maxLength: 2048
                         pattern: ^https?://[^\s/@]+(/\S*)?$
                         type: string
-                        description: The store's URL. Leave it out for AWS.
+                        description: The store's URL, starting with http:// or https://. Leave it out for AWS.
                       region:
                         maxLength: 63
                         pattern: ^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?$
                         type: string
-                        description: The bucket's region, where the store needs one.
+                        description: The bucket's region, such as us-east-1, where the store needs one.
                       addressingStyle:
                         default: auto
                         description: Whether the bucket goes in the URL's path or its host name. Aliyun OSS needs virtual.
@@ -422,7 +422,7 @@ spec:
                       secretRef:
                         properties:
                           name:
-                            description: A Secret in the same namespace.
+                            description: The name of a Secret in the same namespace, in lower case.
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                             type: string
@@ -453,12 +453,12 @@ spec:
                         maxLength: 2048
                         pattern: ^https?://[^\s/@]+(/\S*)?$
                         type: string
-                        description: The store's URL. Leave it out for AWS.
+                        description: The store's URL, starting with http:// or https://. Leave it out for AWS.
                       region:
                         maxLength: 63
                         pattern: ^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?$
                         type: string
-                        description: The bucket's region, where the store needs one.
+                        description: The bucket's region, such as us-east-1, where the store needs one.
                       addressingStyle:
                         default: auto
                         description: Whether the bucket goes in the URL's path or its host name. Aliyun OSS needs virtual.
@@ -470,7 +470,7 @@ spec:
                       secretRef:
                         properties:
                           name:
-                            description: A Secret in the same namespace.
+                            description: The name of a Secret in the same namespace, in lower case.
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                             type: string
@@ -490,12 +490,12 @@ spec:
                     maxLength: 2048
                     pattern: ^https?://[^\s/@]+(/\S*)?$
                     type: string
-                    description: The store's URL. Leave it out for AWS.
+                    description: The store's URL, starting with http:// or https://. Leave it out for AWS.
                   region:
                     maxLength: 63
                     pattern: ^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?$
                     type: string
-                    description: The bucket's region, where the store needs one.
+                    description: The bucket's region, such as us-east-1, where the store needs one.
                   addressingStyle:
                     default: auto
                     description: Whether the bucket goes in the URL's path or its host name. Aliyun OSS needs virtual.
@@ -507,7 +507,7 @@ spec:
                   secretRef:
                     properties:
                       name:
-                        description: A Secret in the same namespace.
+                        description: The name of a Secret in the same namespace, in lower case.
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         type: string

@@ -26,7 +26,7 @@ _Labels = Annotated[dict[str, LabelValue], Meta(max_length=32, extra_json_schema
 
 class Amounts(ApiModel):
     cpu: Quantity | None = None
-    """Cores, such as 4 or 500m."""
+    """Cores, such as 4, 500m or "0.5"."""
     memory: Quantity | None = None
     """Bytes, such as 8Gi."""
     ephemeral_storage: Quantity | None = field(default=None, name="ephemeral-storage")

@@ -1,7 +1,9 @@
 """Values from outside, checked and made into models. An error names every fault, in plain words."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
+from datetime import date
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, SupportsIndex, TypeVar
 
@@ -16,6 +18,8 @@ _Model = TypeVar("_Model", bound=Struct)
 
 _NUMBERS = {int: "a whole number", float: "a number"}
 _NOUNS = _NUMBERS | {bool: "true or false", str: "text", Path: "a path", tuple: "a list", list: "a list"}
+_LIKENESS = 0.75
+"""How like a field's name a wrong one must be, for the field to be suggested."""
 
 
 class _Fault(Struct):
@@ -45,8 +49,9 @@ def from_json(text: str | bytes, model: type[_Model]) -> _Model:
 def from_options(options: Mapping[str, object], model: type[_Model], label: Callable[[str], str] = str) -> _Model:
     """From flags, variables or keyword arguments, by the fields' names in Python. `label` gives the user's names."""
     known = fields_of(model)
-    values = {name: value for name, value in options.items() if name not in known}
-    values |= {known[n].encode_name: _as_number(value, known[n].type) for n, value in options.items() if n in known}
+    if unknown := [f"{name} {_unknown(name, known)}." for name in options if name not in known]:
+        raise InvalidValueError(" ".join(unknown))
+    values = {known[name].encode_name: _as_number(value, known[name].type) for name, value in options.items()}
     try:
         return _convert(values, model)
     except msgspec.ValidationError:
@@ -55,11 +60,16 @@ def from_options(options: Mapping[str, object], model: type[_Model], label: Call
 
 
 def _convert(value: object, annotation: type[_Model]) -> _Model:
-    return msgspec.convert(value, annotation, strict=False, dec_hook=lambda kind, raw: kind(raw))
+    try:
+        return msgspec.convert(value, annotation, strict=False, dec_hook=lambda kind, raw: kind(raw))
+    except UnicodeEncodeError as error:  # An argument or a variable held bytes that are not UTF-8.
+        raise msgspec.ValidationError from error
 
 
 def _as_number(value: object, annotation: Any) -> object:
     """msgspec takes only JSON's numbers. People also type .5 and 072, and programs pass numpy's integers."""
+    if isinstance(value, bool):
+        return value
     if (kind := shape_of(annotation).kind) in _NUMBERS and isinstance(value, str | SupportsIndex):
         with suppress(ValueError, TypeError):
             return kind(value)
@@ -91,14 +101,20 @@ def _faults_within(value: object, shape: Shape, place: tuple[object, ...]) -> It
             elif field.required:
                 yield _Fault((*place, name), "is required")
         if shape.kind.__struct_config__.forbid_unknown_fields:
-            yield from (_Fault((*place, name), "is not a known field") for name in value if name not in known)
+            yield from (_Fault((*place, name), _unknown(name, known)) for name in value if name not in known)
     elif shape.kind is dict and isinstance(value, dict):
         for key, item in value.items():
             yield from _faults(key, shape.arguments[0], (*place, key, "[key]"))
             yield from _faults(item, shape.arguments[1], (*place, key))
-    elif shape.kind in (tuple, list) and isinstance(value, tuple | list):
+    elif shape.kind in (tuple, list) and isinstance(value, tuple | list | set | frozenset):
         for index, item in enumerate(value):
             yield from _faults(item, shape.arguments[0], (*place, index))
+
+
+def _unknown(name: object, known: Collection[str]) -> str:
+    return "is not a known field" + "".join(
+        f" (did you mean {near}?)" for near in get_close_matches(str(name), known, 1, _LIKENESS)
+    )
 
 
 def _expected(shape: Shape, value: object, description: str) -> str:
@@ -107,12 +123,17 @@ def _expected(shape: Shape, value: object, description: str) -> str:
         return " or ".join(map(repr, shape.choices))
     if shape.is_union:
         return " or ".join(_expected(shape_of(member), value, description) for member in shape.arguments)
+    if shape.is_model:
+        return f"a map with fields such as {next(iter(fields_of(shape.kind).values())).encode_name}"
+    if shape.kind is str and isinstance(value, int | float | date):
+        return "text, in quotes"
     pattern = (meta.extra_json_schema or {}).get("pattern")
     if pattern and isinstance(value, str) and len(value) <= (meta.max_length or len(value)):
         return f"of the right form: {description.removesuffix('.')}" if description else f"text that matches {pattern}"
     unit = " characters" if shape.kind is str else " items"
     bounds = {"above {}": meta.gt, "from {}": meta.ge, "up to {}": meta.le}
-    bounds |= {"that is not empty": meta.min_length, f"with at most {{}}{unit}": meta.max_length}
+    if _NOUNS.get(shape.kind) == _NOUNS.get(type(value)):  # Else its length is not what is wrong.
+        bounds |= {f"with at most {{}}{unit}": meta.max_length} if value else {"that is not empty": meta.min_length}
     limits = (words.format(bound) for words, bound in bounds.items() if bound is not None)
     return " ".join([_NOUNS.get(shape.kind, "a map of names to values"), *limits])
 
@@ -124,7 +145,7 @@ def _in_manifest(fault: _Fault) -> str:
 
 
 def _in_options(fault: _Fault, labels: dict[object, str]) -> str:
-    name = labels.get(fault.place[0], fault.place[0])
+    name = labels[fault.place[0]]
     if fault.value is UNSET:
         return f"{name} {fault.cause}."
     value = "That" if "@" in repr(fault.value) else repr(fault.value)  # A URL can hold a password.

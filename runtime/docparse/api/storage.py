@@ -13,16 +13,16 @@ Key = Annotated[str, Meta(min_length=1, max_length=1024)]
 
 class SecretRef(ApiModel):
     name: Annotated[str, matching(r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$", max_length=253)]
-    """A Secret in the same namespace."""
+    """The name of a Secret in the same namespace, in lower case."""
 
 
 class StorageSpec(ApiModel):
     """How to reach an S3-compatible store."""
 
     endpoint: Annotated[str, matching(r"^https?://[^\s/@]+(/\S*)?$", max_length=2048)] | None = None
-    """The store's URL. Leave it out for AWS."""
+    """The store's URL, starting with http:// or https://. Leave it out for AWS."""
     region: Annotated[str, matching(r"^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?$", max_length=63)] | None = None
-    """The bucket's region, where the store needs one."""
+    """The bucket's region, such as us-east-1, where the store needs one."""
     addressing_style: Literal["auto", "path", "virtual"] = "auto"
     """Whether the bucket goes in the URL's path or its host name. Aliyun OSS needs virtual."""
     secret_ref: SecretRef | None = None

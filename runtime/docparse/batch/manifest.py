@@ -48,5 +48,6 @@ def load_job(path: str) -> DocParseJob:
 def _describe(error: yaml.YAMLError) -> str:
     """Without the line's text, which may be a Secret's."""
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-        return f"line {error.problem_mark.line + 1}, column {error.problem_mark.column + 1}: {error.problem}"
+        problem = "put quotes around text that starts with *" if "alias" in (error.context or "") else error.problem
+        return f"line {error.problem_mark.line + 1}, column {error.problem_mark.column + 1}: {problem}"
     return f"{str(error).splitlines()[0]}; save it as UTF-8"

@@ -39,9 +39,9 @@ def test_every_fault_of_a_manifest_is_named_at_once():
         "spec.parse.raw: must be true or false, not 'maybe'",
         "spec.parse.dpi: must be a whole number from 36 up to 600, not 9",
         "spec.pod.tolerations.1.key: is required",
-        "spec.pod.labels.team: must be text with at most 63 characters",
-        "spec.input.uri: must be text that is not empty with at most 1100 characters",
-        "spec.wokers: is not a known field",
+        "spec.pod.labels.team: must be text, in quotes",
+        "spec.input.uri: must be text that is not empty",
+        "spec.wokers: is not a known field (did you mean workers?)",
     ]
 
 
@@ -49,7 +49,10 @@ def test_every_fault_of_a_manifest_is_named_at_once():
     ("fields", "fault"),
     [
         ({"parse": {"pages": "one"}}, "spec.parse.pages: must be of the right form: Pages to parse, counted from 1"),
-        ({"parse": {"max_pages": 2}}, "spec.parse.max_pages: is not a known field"),
+        ({"parse": {"max_pages": 2}}, "spec.parse.max_pages: is not a known field (did you mean maxPages?)"),
+        ({"parse": {"pages": 3}}, "spec.parse.pages: must be text, in quotes"),
+        ({"accelerator": "nvidia"}, "spec.accelerator: must be a map with fields such as profile"),
+        ({"input": {"uri": "a" * 2000}}, "spec.input.uri: must be text with at most 1100 characters"),
         ({"parse": {"formats": ["chunks"] * 9}}, "spec.parse.formats: must be a list with at most 8 items"),
         ({"parse": []}, "spec.parse: must be a map"),
         ({"pod": {"labels": {1: "a"}}}, "spec.pod.labels.1.[key]: must be text"),
@@ -94,6 +97,10 @@ def test_a_key_in_the_wrong_place_is_not_repeated(storage):
     assert SECRET not in fault
 
 
+def test_an_endpoint_without_a_scheme_is_told_to_have_one():
+    assert "http://" in refusal(from_options, {"endpoint": "minio:9000"}, StorageSpec)
+
+
 def test_a_password_among_the_options_is_not_repeated():
     assert SECRET not in refusal(from_options, {"endpoint": f"https://me:{SECRET}@minio"}, StorageSpec)
     assert refusal(docparse.parse, b"", passwords=SECRET) == "passwords is not a known field."
@@ -103,7 +110,11 @@ def test_a_password_among_the_options_is_not_repeated():
     ("options", "message"),
     [
         ({"max_pages": 0}, "0 is no value for max_pages. It must be a whole number from 1."),
-        ({"formats": "chunks"}, "'chunks' is no value for formats. It must be a list with at most 8 items."),
+        ({"formats": "chunks"}, "'chunks' is no value for formats. It must be a list."),
+        ({"formats": {"docx"}}, "'docx' is no value for formats. It must be 'chunks' or 'content-list'."),
+        ({"max_pages": True}, "True is no value for max_pages. It must be a whole number from 1."),
+        ({"maxPages": 1}, "maxPages is not a known field (did you mean max_pages?)."),
+        ({"ocr": "\udcff"}, "'\\udcff' is no value for ocr. It must be 'auto' or 'always' or 'never'."),
         ({"formats": ["docx"]}, "'docx' is no value for formats. It must be 'chunks' or 'content-list'."),
         ({"pages": "5-2"}, "'5-2' is no value for pages. It has the range 5-2, which ends before it starts."),
     ],

@@ -162,6 +162,10 @@ def test_a_wrong_engine_setting_is_named_as_it_was_given(capsys, monkeypatch):
         (MANIFEST + "  parse: {ocr: never}\n  parse: {raw: true}", "line 8.*parse is given twice"),
         (MANIFEST + "  parse: {pages: 2024-13-45}", "not valid YAML"),
         (MANIFEST.replace("{uri: out}", ""), "spec.output: is required"),
+        (
+            MANIFEST.replace("{uri: 输入}", "{uri: in, include: [*.pdf]}"),
+            r"line 5.*quotes around text that starts with \*",
+        ),
         ("kind: Job", "holds 'Job'"),
     ],
 )
