@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
 
 from docparse.api.storage import InputSpec
@@ -17,6 +17,7 @@ from docparse.errors import SetupError
 from docparse.patterns import regex
 
 _REMEMBERED_FOLDERS = 4096
+_SEPARATORS = ",;\t"
 
 
 class Selection:
@@ -65,7 +66,7 @@ def read_key_list(path: Path, name: str, root: str) -> Iterator[str]:
             if name.lower().endswith(".json"):
                 keys = iter(_json_keys(json.load(lines), name))
             else:
-                cells = _key_column(csv.reader(lines)) if name.lower().endswith(".csv") else lines
+                cells = _key_column(lines) if name.lower().endswith(".csv") else lines
                 keys = filter(None, (cell.strip().removeprefix(root).removeprefix("./") for cell in cells))
             if (first := next(keys, None)) is None:
                 raise SetupError(f"the key list {name} names no key")
@@ -77,13 +78,15 @@ def read_key_list(path: Path, name: str, root: str) -> Iterator[str]:
         raise SetupError(f"the key list {name} is not valid {name.rpartition('.')[2].upper()}: {error}") from error
 
 
-def _key_column(rows: Iterator[list[str]]) -> Iterator[str]:
-    """The column headed `key`, or with no such heading, the first."""
-    first = next(rows, [])
-    headings = [cell.strip().lower() for cell in first]
-    column = headings.index("key") if "key" in headings else 0
-    yield from () if "key" in headings else first[:1]
-    yield from (row[column] for row in rows if len(row) > column)
+def _key_column(lines: Iterator[str]) -> Iterator[str]:
+    """The column headed `key`, whose heading also shows the separator. With no such heading, the first column."""
+    first = next(lines, "")
+    for separator in _SEPARATORS:
+        headings = [cell.strip().lower() for cell in next(csv.reader([first], delimiter=separator))]
+        if "key" in headings:
+            column = headings.index("key")
+            return (row[column] for row in csv.reader(lines, delimiter=separator) if len(row) > column)
+    return (row[0] for row in csv.reader(chain([first], lines)) if row)
 
 
 def _json_keys(keys: object, name: str) -> list[str]:

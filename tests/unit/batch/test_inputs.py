@@ -132,7 +132,15 @@ def test_a_key_list_is_read_as_people_save_it(encoding, newline):
     assert ledger()["gone.pdf"].message.endswith("/in/gone.pdf")
 
 
-@pytest.mark.parametrize("text", ['"a, b.pdf",\r\nc.pdf,checked', 'size,Key\n1,"a, b.pdf"\n\n2,c.pdf\n'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"a, b.pdf",\r\nc.pdf,checked',
+        'size,Key\n1,"a, b.pdf"\n\n2,c.pdf\n',
+        "size;key\n1,5;a, b.pdf\n2;c.pdf",
+        "key\tsize\na, b.pdf\t1\nc.pdf\t2",
+    ],
+)
 def test_a_key_list_may_be_a_column_of_a_spreadsheet(text):
     put({"in/a, b.pdf": faulty("a"), "in/c.pdf": faulty("c"), "keys.CSV": text.encode()}, ".")
     parse("--keys-from", "keys.CSV")
