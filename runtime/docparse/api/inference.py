@@ -57,7 +57,7 @@ class EngineSettings(ApiModel):
     """Options passed to the provider."""
     precision: Precision = "auto"
     """auto (int8 on a CPU for the models that tolerate it, otherwise fp32), fp32, or fp16 for those that do."""
-    threads: Annotated[int, Meta(ge=1)] = 1
+    threads: Annotated[int, Meta(ge=1, le=1024)] = 1
     """Threads for each model call."""
     triton_url: Annotated[str, matching(_TRITON_URL)] | None = None
     """Run models on this Triton server: HOST:PORT, or grpcs://HOST:PORT for TLS."""

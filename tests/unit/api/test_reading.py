@@ -138,6 +138,7 @@ def test_options_are_taken_as_people_type_them_and_programs_pass_them():
     ("variable", "value"),
     [
         ("DOCPARSE_THREADS", "many"),
+        ("DOCPARSE_THREADS", "99999999999"),
         ("DOCPARSE_TRITON_PATIENCE", "nan"),
         ("DOCPARSE_TRITON_URL", "triton:8001\n"),
         ("DOCPARSE_BACKEND", "²ExecutionProvider"),
