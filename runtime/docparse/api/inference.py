@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -57,7 +57,7 @@ class EngineSettings(ApiModel):
     """Options passed to the provider."""
     precision: Precision = "auto"
     """auto (int8 on a CPU for the models that tolerate it, otherwise fp32), fp32, or fp16 for those that do."""
-    threads: Annotated[int, Meta(ge=1)] = 1
+    threads: Annotated[int, Meta(ge=1, le=1024)] = 1
     """Threads for each model call."""
     triton_url: Annotated[str, matching(_TRITON_URL)] | None = None
     """Run models on this Triton server: HOST:PORT, or grpcs://HOST:PORT for TLS."""
@@ -71,16 +71,18 @@ class EngineSettings(ApiModel):
     """Seconds to keep trying a Triton server that is busy or away."""
 
     @classmethod
-    def from_env(cls, environ: Mapping[str, str] = os.environ, **overrides: Any) -> Self:
-        """Settings from DOCPARSE_* variables. Overrides that are not None win."""
+    def from_env(
+        cls, environ: Mapping[str, str] = os.environ, label: Callable[[str], str] = str, **overrides: Any
+    ) -> Self:
+        """Settings from DOCPARSE_* variables. Overrides that are not None win, and errors name them by `label`."""
         values: dict[str, Any] = {name: environ[key] for name, key in ENVIRONMENT.items() if environ.get(key)}
         for name in values.keys() & _JSON_FIELDS:
             try:
                 values[name] = json.loads(values[name])
             except ValueError as error:
                 raise SetupError(f"{ENVIRONMENT[name]} must be a JSON object: {error}") from error
-        values |= {name: value for name, value in overrides.items() if value is not None}
-        return from_options(values, cls, ENVIRONMENT.__getitem__)
+        given = {name: value for name, value in overrides.items() if value is not None}
+        return from_options(values | given, cls, lambda name: label(name) if name in given else ENVIRONMENT[name])
 
 
 def engine_variables(**settings: object) -> dict[str, str]:

@@ -141,6 +141,18 @@ def test_a_manifest_is_read_as_people_save_it(encoding):
     assert load_job("job.yaml").spec.input.uri == "输入"
 
 
+def test_a_time_limit_meant_as_none_fails_no_document():
+    put({"in/a.pdf": faulty("a")}, ".")
+    assert main(["parse", "in", "-o", "out", "--page-seconds", "9999999999"]) == 0
+
+
+def test_a_wrong_engine_setting_is_named_as_it_was_given(capsys, monkeypatch):
+    monkeypatch.setenv("DOCPARSE_PRECISION", "int8")
+    monkeypatch.setenv("DOCPARSE_THREADS", "2")
+    assert main(["parse", "in", "-o", "out", "--threads", "0"]) == 2
+    assert re.findall(r"no value for (\S+)\.", capsys.readouterr().err) == ["DOCPARSE_PRECISION", "--threads"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -150,6 +162,10 @@ def test_a_manifest_is_read_as_people_save_it(encoding):
         (MANIFEST + "  parse: {ocr: never}\n  parse: {raw: true}", "line 8.*parse is given twice"),
         (MANIFEST + "  parse: {pages: 2024-13-45}", "not valid YAML"),
         (MANIFEST.replace("{uri: out}", ""), "spec.output: is required"),
+        (
+            MANIFEST.replace("{uri: 输入}", "{uri: in, include: [*.pdf]}"),
+            r"line 5.*quotes around text that starts with \*",
+        ),
         ("kind: Job", "holds 'Job'"),
     ],
 )
