@@ -214,19 +214,19 @@ spec:
                           cpu:
                             maxLength: 32
                             minimum: 0
-                            pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGT]|[KMGT]i)?$
+                            pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?m?$
                             x-kubernetes-int-or-string: true
                             description: Cores, such as 4, 500m or "0.5".
                           memory:
                             maxLength: 32
                             minimum: 0
-                            pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGT]|[KMGT]i)?$
+                            pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(k|[MGT]|[KMGT]i)?$
                             x-kubernetes-int-or-string: true
                             description: Bytes, such as 8Gi.
                           ephemeral-storage:
                             maxLength: 32
                             minimum: 0
-                            pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGT]|[KMGT]i)?$
+                            pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(k|[MGT]|[KMGT]i)?$
                             x-kubernetes-int-or-string: true
                             description: Scratch space, which holds the documents being parsed.
                         type: object
@@ -236,19 +236,19 @@ spec:
                           cpu:
                             maxLength: 32
                             minimum: 0
-                            pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGT]|[KMGT]i)?$
+                            pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?m?$
                             x-kubernetes-int-or-string: true
                             description: Cores, such as 4, 500m or "0.5".
                           memory:
                             maxLength: 32
                             minimum: 0
-                            pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGT]|[KMGT]i)?$
+                            pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(k|[MGT]|[KMGT]i)?$
                             x-kubernetes-int-or-string: true
                             description: Bytes, such as 8Gi.
                           ephemeral-storage:
                             maxLength: 32
                             minimum: 0
-                            pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGT]|[KMGT]i)?$
+                            pattern: ^[0-9]{1,15}(\.[0-9]{1,9})?(k|[MGT]|[KMGT]i)?$
                             x-kubernetes-int-or-string: true
                             description: Scratch space, which holds the documents being parsed.
                         type: object

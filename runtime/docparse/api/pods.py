@@ -7,8 +7,10 @@ from msgspec import Meta, field
 from docparse.api.base import ApiModel, matching
 from docparse.api.resource import cel
 
-_QUANTITY = r"^[0-9]{1,15}(\.[0-9]{1,9})?(m|k|[MGT]|[KMGT]i)?$"
-Quantity = Annotated[int, Meta(ge=0)] | Annotated[str, matching(_QUANTITY, max_length=32)]
+_NUMBER = r"[0-9]{1,15}(\.[0-9]{1,9})?"
+Cores = Annotated[int, Meta(ge=0)] | Annotated[str, matching(rf"^{_NUMBER}m?$", max_length=32)]
+# Kubernetes would take 512m for half a byte.
+Bytes = Annotated[int, Meta(ge=0)] | Annotated[str, matching(rf"^{_NUMBER}(k|[MGT]|[KMGT]i)?$", max_length=32)]
 
 _NAME = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 _KEY = rf"([a-z0-9]([-a-z0-9.]{{0,251}}[a-z0-9])?/)?{_NAME}"
@@ -25,11 +27,11 @@ _Labels = Annotated[dict[str, LabelValue], Meta(max_length=32, extra_json_schema
 
 
 class Amounts(ApiModel):
-    cpu: Quantity | None = None
+    cpu: Cores | None = None
     """Cores, such as 4, 500m or "0.5"."""
-    memory: Quantity | None = None
+    memory: Bytes | None = None
     """Bytes, such as 8Gi."""
-    ephemeral_storage: Quantity | None = field(default=None, name="ephemeral-storage")
+    ephemeral_storage: Bytes | None = field(default=None, name="ephemeral-storage")
     """Scratch space, which holds the documents being parsed."""
 
 

@@ -153,7 +153,8 @@ def _is_replacement_text(origin: Floats, ink: Floats, owner: Indexes, turn: NDAr
     """The characters of an ActualText all have their object's origin, and for ink, a slice each of its bounds."""
     sliced = (origin[1:, 0] == origin[:-1, 0]) & (origin[1:, 1] == origin[:-1, 1]) & (owner[1:] == owner[:-1])
     sliced &= (ink[1:, 0] > ink[:-1, 0]) & (ink[1:, 1] == ink[:-1, 1]) & (ink[1:, 3] == ink[:-1, 3]) & (turn[1:] == 0)
-    return np.append(sliced, False) | np.append(False, sliced)
+    replaced: Mask = np.append(sliced, False) | np.append(False, sliced)
+    return replaced
 
 
 def _true_sizes(runs: _Runs, run: Indexes, ink: Floats) -> Floats:

@@ -83,7 +83,8 @@ def read_colors(name: str, objects: list[Handle]) -> NDArray[np.uint32]:
 
 def intersect(boxes: Floats, others: Floats) -> Floats:
     """Where they do not meet, the result has a negative side."""
-    return np.multiply(np.maximum(boxes * _INWARD, others * _INWARD), _INWARD)
+    shared: Floats = np.maximum(boxes * _INWARD, others * _INWARD) * _INWARD
+    return shared
 
 
 def _clips(objects: list[Handle], to_page: Affine) -> Floats:

@@ -75,6 +75,8 @@ def test_a_fault_is_given_with_its_place_and_cause(fields, fault):
         {"accelerator": {"profile": "nvidia\n"}},
         {"pod": {"labels": {"team": "a\n"}}},
         {"pod": {"resources": {"limits": {"memory": "1Gi\n"}}}},
+        {"pod": {"resources": {"limits": {"memory": "512m"}}}},
+        {"pod": {"resources": {"limits": {"cpu": "2Gi"}}}},
     ],
 )
 def test_a_pattern_takes_no_stray_space(fields):
