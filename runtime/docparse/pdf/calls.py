@@ -58,7 +58,7 @@ def outputs(name: str, dtype: DTypeLike, widths: Sequence[int], count: int, *arg
     for start in range(0, count, _ROWS):
         rows = min(_ROWS, count - start)
         _scratch_rows[:rows] = 0
-        deque(map(bound(name), *(islice(stream, rows) for stream in streams), *pointers), maxlen=0)
+        deque(map(bound(name, None), *(islice(stream, rows) for stream in streams), *pointers), maxlen=0)
         result[start : start + rows] = _scratch_rows[:rows, :row_bytes].view(dtype)
     return result
 
