@@ -5,6 +5,7 @@ import json
 import logging
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from hack.train.layout import corpus, examples, fit, real, samples, sources
@@ -38,8 +39,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="folder for packages, pages, checkpoints and layout.onnx")
     parser.add_argument("--shards", type=int, default=64, help=f"of {_DOCUMENTS_PER_SHARD} generated documents each")
-    parser.add_argument("--epochs", type=int, default=14)
-    parser.add_argument("--seed", type=int, default=0, help="of the first weights and of the order of batches")
+    parser.add_argument("--teachers", type=int, default=4, help="networks to train, each from its own seed")
+    parser.add_argument("--epochs", type=int, default=14, help="for each teacher")
+    parser.add_argument("--student-epochs", type=int, default=5)
     arguments = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hack").setLevel(logging.INFO)
@@ -51,10 +53,14 @@ def main() -> None:
         held_out = pool.submit(samples.ensure, work / "validation.pickle", partial(real.samples, validation))
         parts = [pool.submit(_real_examples, work, training)]
         parts += [pool.submit(_generated_examples, work, shard) for shard in range(arguments.shards)]
-    data: list[examples.Example] = [example for part in parts for example in samples.read(part.result())]
+    real_examples, *shards = (samples.read(part.result()) for part in parts)
+    data = [*real_examples, *chain(*shards)]
     log.info("%d examples", len(data))
 
-    network = fit.fit(data, arguments.epochs, arguments.seed, work / "checkpoint.pt")
+    # Seeds disagree on real pages, and their mean beats each. One network learns that mean, mostly from real pages.
+    teachers = [fit.fit(data, arguments.epochs, n, work / f"teacher-{n}.pt") for n in range(arguments.teachers)]
+    lessons = [*real_examples, *chain(*shards[::2])]
+    network = fit.fit(lessons, arguments.student_epochs, len(teachers), work / "student.pt", teachers)
     fit.export(network, work / "layout.onnx")
     print(json.dumps(validate(samples.read(held_out.result()), work / "layout.onnx"), indent=1))
 
