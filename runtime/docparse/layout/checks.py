@@ -23,6 +23,9 @@ _PANEL_COVER = 0.12
 """The share of a picture that text covers if it is a backdrop."""
 _WIDEST_ICON, _CREDIT_REACH = 4.0, 1.2
 _LONGEST_TAGGED, _MOST_TAGS = 160, 100
+_FURNITURE_ODDS = (0.07, 0.09, 0.13), (5.0, 0.6, 0.25)
+"""Shares of the page's height from its head or foot, and what each multiplies the odds of furniture by."""
+_SIDE_MARGIN = 0.1
 _PARAGRAPH_BY_DEFAULT = 0.02 * any_of(Label.PARAGRAPH)
 _AFTER = [Slot.RIGHT, Slot.DOWN]
 _ABOVE_TAGS = [Label.TABLE, Label.FURNITURE, Label.CAPTION, Label.ENTRY]
@@ -30,6 +33,7 @@ _ABOVE_TAGS = [Label.TABLE, Label.FURNITURE, Label.CAPTION, Label.ENTRY]
 
 def checked(prediction: Prediction, content: PageContent, graph: PageGraph, segments: Segments) -> Prediction:
     amended = _Amended(prediction.labels.copy(), prediction.links.copy(), graph)
+    _weigh_furniture_by_depth(amended, content, segments.box)
     _keep_captions(amended, segments.text)
     _join_heading_numbers(amended, segments.text)
     if len(graph.art):
@@ -64,6 +68,16 @@ class _Amended(Struct, frozen=True):
     def part(self, some: Mask, others: Mask) -> None:
         neighbours = self.graph.neighbours
         self.links[(some[:, None] & others[neighbours]) | (others[:, None] & some[neighbours])] = -_SURE
+
+
+def _weigh_furniture_by_depth(amended: _Amended, content: PageContent, boxes: Floats) -> None:
+    """On real pages, a line that the model doubts is mostly furniture at the very edge, and mostly body further in."""
+    depth = np.minimum(boxes[:, 3], content.height - boxes[:, 1]) / content.height
+    at_side = np.minimum(boxes[:, 2], content.width - boxes[:, 0]) < _SIDE_MARGIN * content.width
+    weights = np.interp(depth, *_FURNITURE_ODDS)
+    labels = amended.labels[: len(boxes)]
+    labels[:, Label.FURNITURE] *= np.where(at_side, weights.clip(1), weights)
+    labels /= labels.sum(axis=1, keepdims=True)
 
 
 def _keep_captions(amended: _Amended, texts: list[str]) -> None:

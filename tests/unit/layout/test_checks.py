@@ -49,6 +49,21 @@ def test_the_middle_of_the_page_is_not_furniture():
     assert read(draw, Stubborn(Label.FURNITURE, odds=-8)) == [("header", "Top"), ("paragraph", "Middle")]
 
 
+def test_a_doubted_line_is_furniture_at_the_edge_and_body_further_in():
+    class Unsure:
+        def run(self, model, requests):
+            nodes = requests[0]["features"].shape[1]
+            logits = np.full((1, nodes, len(Label)), -9, np.float32)
+            logits[..., Label.PARAGRAPH], logits[0, :2, Label.FURNITURE] = 0, (0, 1.5)
+            return [{"labels": logits, "links": np.full((1, nodes, SLOTS), -8, np.float32)}]
+
+    def draw(canvas):
+        for text, top in (("Edge", 40), ("Title", 140), ("Middle", 400)):
+            write(canvas, text, top=top)
+
+    assert read(draw, Unsure()) == [("header", "Edge"), ("paragraph", "Title"), ("paragraph", "Middle")]
+
+
 def test_the_only_words_of_a_page_are_not_furniture():
     def draw(canvas):
         write(canvas, "The harvest rose by nine percent", top=120)
