@@ -154,20 +154,21 @@ def _with_limits(names: list[Node], lower: str, upper: str) -> str:
 def _limit(base: Node, direction: int, sheet: Sheet, bars: Sheet) -> list[Node]:
     """Lines of small type, each centred on `base`."""
     found: list[Node] = []
-    while line := _limit_line(base, direction, sheet, bars, 0.4 if found else _LIMIT_GAP):
+    while line := _limit_line(base, direction, sheet, bars, found):
         found += line
         _, top, _, bottom = extent([base, *line])
         base = replace(base, top=top, bottom=bottom)
     return found
 
 
-def _limit_line(base: Node, direction: int, sheet: Sheet, bars: Sheet, reach: float) -> list[Node]:
-    em = base.size
+def _limit_line(base: Node, direction: int, sheet: Sheet, bars: Sheet, found: list[Node]) -> list[Node]:
+    """The next line after those `found`. A flat one, such as a minus sign, would seem to follow itself."""
+    em, reach = base.size, 0.4 if found else _LIMIT_GAP
     edge = base.bottom if direction == BELOW else base.top
     top, bottom = sorted((edge, edge + direction * reach * em))
 
     def small(left: float, top: float, right: float, bottom: float) -> list[Node]:
-        near = sheet.touching(left, top, right, bottom)
+        near = (node for node in sheet.touching(left, top, right, bottom) if node not in found)
         return [n for n in near if n.size < SCRIPT_SIZE * em and distance(base, n, direction) > -0.08 * em]
 
     near = small(base.middle - 0.8 * em, top, base.middle + 0.8 * em, bottom)

@@ -18,7 +18,7 @@ from docparse.inference import create_engine
 from docparse.page import PageContent, Region
 from docparse.pdf import PdfFile
 from tests.support import pdfs
-from tests.unit.formulas.pages import displays, typeset
+from tests.unit.formulas.pages import displays, in_prose, typeset
 
 NO_PIXELS = ParseOptions(ocr="never")
 
@@ -184,3 +184,8 @@ def test_any_jumble_keeps_every_glyph_and_gives_balanced_latex(glyphs, ruled):
         assert bare.count("{") == bare.count("}")
         assert "$" not in latex
         assert "\n" not in latex
+
+
+@pytest.mark.timeout(20)
+def test_a_flat_limit_is_taken_once():
+    assert displays(docparse.parse(in_prose("y = sum_(-) x + sum^(dot) z"), ocr="never"))[0].count("-") == 1
