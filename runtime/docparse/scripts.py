@@ -33,6 +33,11 @@ def is_right_to_left(code: NDArray[np.uint32]) -> Mask:
     return _between(_RIGHT_TO_LEFT_EDGES, code)
 
 
+def is_lower_case(code: NDArray[np.uint32]) -> Mask:
+    """From a to z."""
+    return (code >= ord("a")) & (code <= ord("z"))
+
+
 def _between(edges: NDArray[np.uint32], code: NDArray[np.uint32]) -> Mask:
     if code.max(initial=0) < edges[0]:
         return np.zeros(code.shape, bool)

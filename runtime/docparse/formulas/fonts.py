@@ -27,6 +27,7 @@ from docparse.formulas.symbols import (
 )
 from docparse.glyphs import Flag
 from docparse.patterns import regex
+from docparse.tex_codes import SYMBOL_FONT
 
 ITALIC, UPRIGHT, BOLD = "", "mathrm", "mathbf"
 EXTENSION_FONT = "CMEX10"
@@ -45,10 +46,7 @@ _LETTERS = _codes(
     (0, f"{_CAPITAL_GREEK}αβγδϵζηθικλμνξπρστυϕχψωεϑϖϱςφ↼↽⇀⇁{HOOK} ▷◁{digits}.,</>⋆∂{ascii_uppercase}♭♮♯⌣⌢ℓ"),
     (97, ascii_lowercase + "ıȷ℘\u20d7"),
 )
-_SYMBOLS = _codes(
-    (0, f"−⋅×*÷⋄±∓⊕⊖⊗⊘⊙◯∘•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻←→↑↓↔↗↘≃⇐⇒⇑⇓⇔↖↙∝′∞∈∋△▽{NOT}{MAPS}∀∃¬∅ℜℑ⊤⊥ℵ{ascii_uppercase}"),
-    (91, "∪∩⊎∧∨⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕∖≀√⨿∇∫⊔⊓⊑⊒§†‡¶♣♢♡♠"),
-)
+_SYMBOLS = _codes((0, SYMBOL_FONT), (54, NOT + MAPS))
 _EXTENSION = _codes(
     (0, "()[]⌊⌋⌈⌉{}⟨⟩|‖/∖()()[]⌊⌋⌈⌉{}⟨⟩/∖()[]⌊⌋⌈⌉{}⟨⟩/∖/∖⎛⎞⎡⎤⎣⎦⎢⎥⎧⎫⎩⎭⎨⎬⎪⏐⎝⎠⎜⎟⟨⟩⨆⨆∮∮⨀⨀⨁⨁⨂⨂"),
     (80, "∑∏∫⋃⋂⨄⋀⋁∑∏∫⋃⋂⨄⋀⋁∐∐ˆˆˆ˜˜˜[]⌊⌋⌈⌉{}√√√√⎷⏐⏐‖↑↓" + 2 * BRACE_TIP_DOWN + 2 * BRACE_TIP_UP + "⇑⇓"),

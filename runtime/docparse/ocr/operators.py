@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from docparse.glyphs import Flag, Glyphs
 from docparse.ocr.letters import LATIN, among
 from docparse.ocr.shapes import ink_shapes, is_inkless
+from docparse.tex_codes import SYMBOL_FONT
 
 # Each character's disguise, and the least and most height and width of its ink in ems. The real characters do not fit.
 _BRACKET = (0.85, 1.15, 0.08, 0.34)
@@ -22,7 +23,7 @@ _DISGUISES = {
 }
 _TELLING = "¼þðÞ"
 # A font that has those is TeX's symbol font under another name, and its other symbols are at their TeX codes.
-_SYMBOLS = dict(zip("0128!$()/?[\\bcdefghijkpry", "′∞∈∀→↔⇐⇒∝⊥∪∩⌊⌋⌈⌉{}⟨⟩|‖√∇†", strict=True))
+_SYMBOL_CODES = "0128!$()/?[\\bcdefghijkpry"
 _ONLY_IN_TEXT = "alostu345"
 
 
@@ -34,8 +35,8 @@ def restore_operators(glyphs: Glyphs) -> Glyphs:
     for font in set(glyphs.font[(code != glyphs.code) & among(glyphs.code, _TELLING)].tolist()):
         rows = np.flatnonzero((glyphs.font == font) & named)
         if not among(glyphs.code[rows], _ONLY_IN_TEXT).any():
-            rows = rows[among(glyphs.code[rows], "".join(_SYMBOLS))]
-            code[rows] = [ord(_SYMBOLS[chr(claimed)]) for claimed in glyphs.code[rows].tolist()]
+            rows = rows[among(glyphs.code[rows], _SYMBOL_CODES)]
+            code[rows] = [ord(SYMBOL_FONT[claimed]) for claimed in glyphs.code[rows].tolist()]
     # Likewise, the font that disguises punctuation is TeX's math italic.
     italic = np.isin(glyphs.font, glyphs.font[(code != glyphs.code) & among(glyphs.code, ":;")]) & among(code, LATIN)
     return replace(glyphs, code=code, flags=glyphs.flags | (italic * Flag.ITALIC).astype(np.uint16))

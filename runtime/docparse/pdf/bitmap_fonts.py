@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from docparse.geometry import Mask
 from docparse.glyphs import Flag, Glyphs
+from docparse.scripts import is_lower_case
 
 _DINGBATS = range(0x2190, 0x27C0)
 _FEWEST_DINGBATS = 12
@@ -26,7 +26,7 @@ def without_dingbats(glyphs: Glyphs) -> Glyphs:
     if len(rows) < _FEWEST_DINGBATS:
         return glyphs
     raw = np.array([_dingbat_numbers().get(claimed, claimed) for claimed in code[rows].tolist()], np.uint32)
-    if _is_lower_case(raw).mean() < _LETTER_SHARE / 2 or len(set(raw.tolist())) < _FEWEST_DINGBATS / 2:
+    if is_lower_case(raw).mean() < _LETTER_SHARE / 2 or len(set(raw.tolist())) < _FEWEST_DINGBATS / 2:
         return glyphs
     code, flags = code.copy(), glyphs.flags.copy()
     code[rows] = raw
@@ -38,7 +38,7 @@ def spell_beyond_ascii(glyphs: Glyphs) -> dict[int, str]:
     """Ligatures, quotation marks and dashes by row, in the bitmap fonts whose codes are mostly small letters."""
     bitmap = _is_in_bitmap_font(glyphs)
     totals = np.bincount(glyphs.font)
-    spells = np.bincount(glyphs.font, _is_lower_case(glyphs.code)) > _LETTER_SHARE * totals
+    spells = np.bincount(glyphs.font, is_lower_case(glyphs.code)) > _LETTER_SHARE * totals
     rows = np.flatnonzero(bitmap & spells[glyphs.font] & glyphs.has(Flag.UNMAPPED) & (glyphs.code < 32))
     rises = (glyphs.baseline[rows] - glyphs.ink[rows, 1]) / glyphs.size[rows]
     heights = (glyphs.ink[rows, 3] - glyphs.ink[rows, 1]) / glyphs.size[rows]
@@ -53,10 +53,6 @@ def spell_beyond_ascii(glyphs: Glyphs) -> dict[int, str]:
 
 def _is_in_bitmap_font(glyphs: Glyphs) -> Mask:
     return np.array([font.is_type_3 for font in glyphs.fonts])[glyphs.font]
-
-
-def _is_lower_case(code: NDArray[np.uint32]) -> Mask:
-    return (code >= ord("a")) & (code <= ord("z"))
 
 
 @cache

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes, Mask, run_bounds, turn_boxes
 from docparse.glyphs import DESCENT, Flag, Glyphs
+from docparse.scripts import is_lower_case
 from docparse.tables import cues
 from docparse.tables.ruling import walls_between
 from docparse.text.runs import starts_of
@@ -110,7 +111,7 @@ def read_words(glyphs: Glyphs, rows: Indexes, main: Indexes, turn: int, plumb: F
     baseline[hanging] = ink[hanging, 1::2].mean(axis=1) + AXIS * size[hanging]
     gap = (box[1:, 0] - box[:-1, 2]) / size[1:]
     size[hanging] *= _SCRIPT_SIZE**2  # Like scripts, they then join the nearest line and make none of their own.
-    estimated, small = glyphs.has(Flag.OCR)[rows], (glyphs.code[rows] >= ord("a")) & (glyphs.code[rows] <= ord("z"))
+    estimated, small = glyphs.has(Flag.OCR)[rows], is_lower_case(glyphs.code[rows])
     mid_word = small[:-1] & small[1:] & (gap < _LETTER_GAP) & ~estimated[1:]
     cuts = (gap > _WORD_GAP) | hanging[1:] | hanging[:-1] | (_walled(box, ink, estimated, plumb) & ~mid_word)
     starts = starts_of((cuts & upright[1:]) | (main[1:] != main[:-1]))
