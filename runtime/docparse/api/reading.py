@@ -30,12 +30,15 @@ class _Fault(Struct):
     may_be_secret: bool = True
 
 
-def from_manifest(values: object, model: type[_Model], *place: str) -> _Model:
-    """From decoded YAML or JSON, which lies at `place` in its document."""
+def from_manifest(values: object, model: type[_Model], *place: str, strict: bool = False) -> _Model:
+    """From decoded YAML or JSON, which lies at `place` in its document.
+
+    `strict` takes no text for a number or a boolean, as a cluster takes none.
+    """
     try:
-        return _convert(values, model)
+        return _convert(values, model, strict)
     except msgspec.ValidationError:
-        raise InvalidValueError("; ".join(map(_in_manifest, _faults(values, model, place)))) from None
+        raise InvalidValueError("; ".join(map(_in_manifest, _faults(values, model, place, strict)))) from None
 
 
 def from_json(text: str | bytes, model: type[_Model]) -> _Model:
@@ -53,15 +56,16 @@ def from_options(options: Mapping[str, object], model: type[_Model], label: Call
         raise InvalidValueError(" ".join(unknown))
     values = {known[name].encode_name: _as_number(value, known[name].type) for name, value in options.items()}
     try:
-        return _convert(values, model)
+        return _convert(values, model, strict=False)
     except msgspec.ValidationError:
         labels: dict[object, str] = {field.encode_name: label(name) for name, field in known.items()}
-        raise InvalidValueError(" ".join(_in_options(each, labels) for each in _faults(values, model, ()))) from None
+        faults = _faults(values, model, (), strict=False)
+        raise InvalidValueError(" ".join(_in_options(each, labels) for each in faults)) from None
 
 
-def _convert(value: object, annotation: type[_Model]) -> _Model:
+def _convert(value: object, annotation: type[_Model], strict: bool) -> _Model:
     try:
-        return msgspec.convert(value, annotation, strict=False, dec_hook=lambda kind, raw: kind(raw))
+        return msgspec.convert(value, annotation, strict=strict, dec_hook=lambda kind, raw: kind(raw))
     except UnicodeEncodeError as error:  # An argument or a variable held bytes that are not UTF-8.
         raise msgspec.ValidationError from error
 
@@ -76,39 +80,43 @@ def _as_number(value: object, annotation: Any) -> object:
     return value
 
 
-def _faults(value: Any, annotation: Any, place: tuple[object, ...], description: str = "") -> list[_Fault]:
+def _faults(
+    value: Any, annotation: Any, place: tuple[object, ...], strict: bool, description: str = ""
+) -> list[_Fault]:
     """msgspec stops at the first fault, so each part is tried alone."""
     try:
-        _convert(value, annotation)
+        _convert(value, annotation, strict)
     except msgspec.ValidationError as error:
         shape = shape_of(annotation)
-        if inner := list(_faults_within(value, shape, place)):
+        if inner := list(_faults_within(value, shape, place, strict)):
             return inner
         if isinstance(rule := error.__cause__, FieldError):
             return [_Fault((*place, rule.name), str(rule), value.get(rule.name))]
         is_plain = bool(shape.choices or shape.kind in (int, float, bool)) and isinstance(value, str | int | float)
-        return [_Fault(place, f"must be {_expected(shape, value, description)}", value, not is_plain)]
+        is_quoted = strict and isinstance(value, str) and not _faults(value, annotation, place, strict=False)
+        expected = _expected(shape, value, description) + " without quotes" * is_quoted
+        return [_Fault(place, f"must be {expected}", value, not is_plain)]
     return []
 
 
-def _faults_within(value: object, shape: Shape, place: tuple[object, ...]) -> Iterator[_Fault]:
+def _faults_within(value: object, shape: Shape, place: tuple[object, ...], strict: bool) -> Iterator[_Fault]:
     if shape.is_model and isinstance(value, dict):
         known = {field.encode_name: field for field in fields_of(shape.kind).values()}
         for name, field in known.items():
             if name in value:
                 description = descriptions(shape.kind).get(field.name, "")
-                yield from _faults(value[name], field.type, (*place, name), description)
+                yield from _faults(value[name], field.type, (*place, name), strict, description)
             elif field.required:
                 yield _Fault((*place, name), "is required")
         if shape.kind.__struct_config__.forbid_unknown_fields:
             yield from (_Fault((*place, name), _unknown(name, known)) for name in value if name not in known)
     elif shape.kind is dict and isinstance(value, dict):
         for key, item in value.items():
-            yield from _faults(key, shape.arguments[0], (*place, key, "[key]"))
-            yield from _faults(item, shape.arguments[1], (*place, key))
+            yield from _faults(key, shape.arguments[0], (*place, key, "[key]"), strict)
+            yield from _faults(item, shape.arguments[1], (*place, key), strict)
     elif shape.kind in (tuple, list) and isinstance(value, tuple | list | set | frozenset):
         for index, item in enumerate(value):
-            yield from _faults(item, shape.arguments[0], (*place, index))
+            yield from _faults(item, shape.arguments[0], (*place, index), strict)
 
 
 def _unknown(name: object, known: Collection[str]) -> str:

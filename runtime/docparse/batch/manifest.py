@@ -13,7 +13,7 @@ from docparse.errors import InvalidValueError, SetupError
 
 
 class _Loader(yaml.SafeLoader):
-    """As a cluster does, refuses a field that is given twice, and leaves out one that has no value."""
+    """As a cluster does, refuses a field that is given twice, leaves out one that has no value, and takes 2.0 for 2."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         names = set()
@@ -22,6 +22,13 @@ class _Loader(yaml.SafeLoader):
                 raise yaml.MarkedYAMLError(problem=f"{name} is given twice", problem_mark=key.start_mark)
             names.add(name)
         return {key: value for key, value in super().construct_mapping(node, deep).items() if value is not None}
+
+    def construct_number(self, node: yaml.ScalarNode) -> float:
+        number = self.construct_yaml_float(node)
+        return int(number) if number.is_integer() else number
+
+
+_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_number)
 
 
 def load_job(path: str) -> DocParseJob:
@@ -40,7 +47,7 @@ def load_job(path: str) -> DocParseJob:
         kinds = ", ".join(repr(resource.get("kind")) for resource in resources) or "nothing"
         raise SetupError(f"{path} must hold one resource of kind 'DocParseJob', and holds {kinds}")
     try:
-        return from_manifest(jobs[0], DocParseJob)
+        return from_manifest(jobs[0], DocParseJob, strict=True)
     except InvalidValueError as error:
         raise SetupError(f"{path} is not a valid DocParseJob: {error}") from error
 

@@ -24,7 +24,7 @@ COMMANDS = {
     "step": "run one step of a cluster job (used by the operator)",
     "receive": "receive bucket events for a DocParseTrigger (used by the operator)",
 }
-# At Python's own 700, start-up collects dozens of times and frees next to nothing.
+# At Python's own 700, start-up collects dozens of times and frees next to nothing. Forked workers inherit it.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 

@@ -1,3 +1,4 @@
+import gc
 import json
 import logging
 import os
@@ -23,7 +24,7 @@ from docparse.cli.main import main
 from docparse.errors import SetupError
 from docparse.logs import configure_logging
 from hack.demo.__main__ import write_samples
-from tests.support import pdfs
+from tests.support import faults, pdfs
 from tests.support.batch import ROOT, documents, parse, put, results, step_config
 from tests.support.faults import faulty, parsed_pages
 
@@ -56,7 +57,7 @@ def test_help_has_a_flag_for_each_option_and_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-c", "from docparse.cli.main import main; main(['parse', '-h'])"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert all(f"--{name.removesuffix('s').replace('_', '-')}" in done.stdout for name in fields_of(ParseOptions))
-    assert not re.search(r"\| +(numpy|onnxruntime|boto3|pypdfium2)$", done.stderr, re.MULTILINE)
+    assert not re.search(r"\| +(numpy|onnxruntime|botocore|pypdfium2)$", done.stderr, re.MULTILINE)
     text = " ".join(done.stdout.split())
     assert "Resolution of the figures written. (default: 144)" in text
     assert "Threads for each model call. [DOCPARSE_THREADS]" in text
@@ -158,6 +159,10 @@ def test_a_wrong_engine_setting_is_named_as_it_was_given(capsys, monkeypatch):
     [
         (MANIFEST + "  parse: {ocr: sometimes}", "spec.parse.ocr"),
         (MANIFEST + "  wokers: 2", "spec.wokers"),
+        (MANIFEST + '  workers: "2"', "spec.workers: must be a whole number .* without quotes, not '2'"),
+        (MANIFEST + "  workers: 2.5", "spec.workers: must be a whole number"),
+        (MANIFEST + "  parse: {raw: 'true'}", "spec.parse.raw: must be true or false without quotes"),
+        (MANIFEST + "  parse: {raw: 1}", "spec.parse.raw: must be true or false, not 1"),
         (MANIFEST + "\tworkers: 2", "line 7"),
         (MANIFEST + "  parse: {ocr: never}\n  parse: {raw: true}", "line 8.*parse is given twice"),
         (MANIFEST + "  parse: {pages: 2024-13-45}", "not valid YAML"),
@@ -181,6 +186,23 @@ def test_a_field_with_no_value_is_left_out_as_in_a_cluster():
     Path("job.yaml").write_text(text, encoding="utf-8")
     spec = load_job("job.yaml").spec
     assert (spec.parse, spec.limits.page_seconds, spec.output.storage.region) == (ParseOptions(), 300, "there")
+
+
+def test_a_whole_number_may_have_a_point_and_a_fraction_may_lack_one_as_in_a_cluster():
+    Path("job.yaml").write_text(MANIFEST + "  workers: 2.0\n  maxFailedPercent: 5", encoding="utf-8")
+    spec = load_job("job.yaml").spec
+    assert (spec.workers, spec.max_failed_percent) == (2, 5)
+
+
+def test_workers_collect_garbage_as_seldom_as_their_command(monkeypatch):
+    def parse_page(*arguments):
+        Path("threshold").write_text(f"{gc.isenabled()} {gc.get_threshold()}")
+        return faults.parse_page(*arguments)
+
+    monkeypatch.setattr("docparse.pipeline.OpenDocument.parse_page", parse_page)
+    put(documents(1))
+    assert parse() == 0
+    assert Path("threshold").read_text() == f"True {gc.get_threshold()}"
 
 
 def test_a_manifest_with_certificates_for_triton_means_tls_as_in_a_cluster():

@@ -25,7 +25,6 @@ log = logging.getLogger(__name__)
 
 _NUMBER = struct.Struct("i")
 _START = 0
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
@@ -124,7 +123,6 @@ def _fork_worker(pool: socket.socket, descriptor: int, settings: PoolSettings) -
         import_module("docparse.inference.local")
     # Collections would write to every inherited object, and so copy pages that could stay shared.
     gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     if pid := os.fork():
         os.close(descriptor)
