@@ -62,6 +62,13 @@ class Inventory:
     def undescribed(self, root: str) -> Iterator[str]:
         return (key for (key,) in self._db.execute("SELECT key FROM inputs WHERE version = '' AND root = ?", [root]))
 
+    def respell(self, root: str, key: str, entry: Entry) -> None:
+        """Replace an input that was added by key alone with the entry that the key turned out to mean."""
+        row = (self.folder_for(key), root, key)
+        if self._db.execute("DELETE FROM inputs WHERE folder = ? AND root = ? AND key = ?", row).rowcount:
+            self.listed -= 1
+            self.add(root, [entry])
+
     def add_stamps(self, stamps: Iterable[tuple[int, str]]) -> None:
         """Takes the stamp and the folder of each file in the output."""
         self._db.executemany("UPDATE inputs SET stamp = stamp + ? WHERE folder = ?", stamps)

@@ -8,16 +8,19 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import accumulate, chain
 from pathlib import Path
+from unicodedata import normalize
 
 from docparse.api.storage import InputSpec
 from docparse.batch.names import split_result_key
 from docparse.batch.runs import holds_runs
 from docparse.batch.storage import STATE_FOLDER, Entry, Store
+from docparse.batch.storage.local import to_key
 from docparse.errors import SetupError
 from docparse.patterns import regex
 
 _REMEMBERED_FOLDERS = 4096
 _SEPARATORS = ",;\t"
+_FORMS = ("NFC", "NFD")
 
 
 class Selection:
@@ -34,11 +37,23 @@ class Selection:
     def __contains__(self, key: str) -> bool:
         if key.startswith(self._own_folders) or f"/{STATE_FOLDER}" in key:
             return False
-        return bool(self._include.match(key)) and not self._exclude.match(key)
+        composed = normalize("NFC", key)
+        return bool(self._include.match(composed)) and not self._exclude.match(composed)
 
 
 def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
-    return regex("|".join(map(fnmatch.translate, patterns)) or "(?!)", re.IGNORECASE)
+    composed = (normalize("NFC", to_key(pattern)) for pattern in patterns)
+    return regex("|".join(map(fnmatch.translate, composed)) or "(?!)", re.IGNORECASE)
+
+
+def other_spellings(key: str) -> list[str]:
+    """The key with its accents joined to their letters, as keyboards give them, or apart, as macOS often stores them.
+
+    Its folder and its last name may have been made by different programs.
+    """
+    folder, slash, name = key.rpartition("/")
+    spellings = (normalize(first, folder) + slash + normalize(last, name) for first in _FORMS for last in _FORMS)
+    return [spelling for spelling in dict.fromkeys(spellings) if spelling != key]
 
 
 def list_inputs(spec: InputSpec, store: Store, output: Store) -> Iterator[Entry]:

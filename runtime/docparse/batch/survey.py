@@ -10,7 +10,7 @@ from pathlib import Path
 
 from docparse.batch.inventory import Inventory
 from docparse.batch.job import Job, digest
-from docparse.batch.listing import Selection, list_inputs, read_key_list
+from docparse.batch.listing import Selection, list_inputs, other_spellings, read_key_list
 from docparse.batch.names import split_result_key, stamp
 from docparse.batch.publish import ResultFolder, folder_stamp
 from docparse.batch.runs import DamagedRunError, RunFolder, run_names
@@ -87,6 +87,7 @@ def _add_source(job: Job, inventory: Inventory, source: str) -> None:
         selection = Selection(spec, store, job.output)
         inventory.add(store.uri, (Entry(key, 0, "", 0.0) for key in _named_keys(job, store) if key in selection))
         _describe_named_keys(inventory, store)
+        _respell_missing_keys(inventory, store)
     else:
         inventory.add(store.uri, list_inputs(spec, store, job.output))
 
@@ -122,6 +123,16 @@ def _describe_named_keys(inventory: Inventory, store: Store) -> None:
             return
     found = concurrent_map(store.stat, inventory.undescribed(store.uri), store.concurrency)
     inventory.describe(store.uri, filter(None, found))
+
+
+def _respell_missing_keys(inventory: Inventory, store: Store) -> None:
+    def find(key: str) -> tuple[str, Entry | None]:
+        return key, next((entry for entry in map(store.stat, other_spellings(key)) if entry and entry.version), None)
+
+    missing = (key for key in inventory.undescribed(store.uri) if other_spellings(key))
+    for key, entry in concurrent_map(find, missing, store.concurrency):
+        if entry:
+            inventory.respell(store.uri, key, entry)
 
 
 def _listing_budget(inventory: Inventory) -> int:

@@ -1,6 +1,8 @@
 import json
 import os
+from functools import partial
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -9,10 +11,11 @@ from hypothesis import strategies as st
 from docparse.batch.names import folder_for, split_result_key
 from docparse.cli.main import main
 from tests.support import pdfs
-from tests.support.batch import documents, ledger, parse, put, results, statuses
+from tests.support.batch import documents, ledger, parse, put, results, started, statuses
 from tests.support.faults import faulty, parsed_pages
 
 HTML = b"<!doctype html><html>Not found</html>"
+composed, decomposed = partial(normalize, "NFC"), partial(normalize, "NFD")
 
 
 def test_every_input_ends_with_a_status_and_bad_ones_fail_alone():
@@ -145,6 +148,50 @@ def test_a_key_list_may_be_a_column_of_a_spreadsheet(text):
     put({"in/a, b.pdf": faulty("a"), "in/c.pdf": faulty("c"), "keys.CSV": text.encode()}, ".")
     parse("--keys-from", "keys.CSV")
     assert statuses() == {"a, b.pdf": "parsed", "c.pdf": "parsed"}
+
+
+@pytest.mark.parametrize("typed", [composed, decomposed])
+def test_a_listed_key_finds_its_file_however_the_accents_of_either_are_spelt(typed):
+    names = [composed("été/a.pdf"), decomposed("보고서.pdf"), composed("été/") + decomposed("résumé.pdf")]
+    put({name: faulty(f"document-{number}") for number, name in enumerate(names)})
+    put({"keys.txt": "\n".join([*map(typed, names), names[0], "parti-é.pdf"]).encode()}, ".")
+    parse("--keys-from", "keys.txt")
+    assert statuses() == dict.fromkeys(names, "parsed") | {"parti-é.pdf": "failed source_missing"}
+    parse()
+    assert statuses() == dict.fromkeys(names, "unchanged")
+
+
+def test_a_listed_key_prefers_the_file_that_is_spelt_as_it_is():
+    put({composed("é.pdf"): faulty("a"), decomposed("é.pdf"): faulty("b")})
+    put({"keys.txt": decomposed("é.pdf").encode()}, ".")
+    parse("--keys-from", "keys.txt")
+    assert statuses() == {decomposed("é.pdf"): "parsed"}
+
+
+@pytest.mark.parametrize("typed", [composed, decomposed])
+def test_patterns_match_however_accents_are_spelt(typed):
+    put({composed("privé/a.pdf"): b"", decomposed("privé/b.pdf"): b"", "c.pdf": faulty("c")})
+    parse("--exclude", typed("privé/*"))
+    assert ledger().keys() == {"c.pdf"}
+
+
+def test_an_ascii_locale_gives_the_same_keys_and_folders():
+    put({"报告.pdf": faulty("a"), "caf\udce9.pdf": faulty("b"), "草稿.pdf": b""}, "输入")
+    put({"名单.txt": "报告.pdf".encode()}, ".")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    for flags in (["--keys-from", "名单.txt"], ["--exclude", "草稿*"]):
+        with started("parse", "输入", "-o", "输出", "--raw", *flags, env=ascii_only) as process:
+            assert process.wait() == 0
+    assert statuses("输出") == {"报告.pdf": "unchanged", "caf\U0010fee9.pdf": "parsed"}
+    assert parse("--exclude", "草稿*", source="输入", output="输出") == 0
+    assert set(statuses("输出").values()) == {"unchanged"}
+
+
+def test_a_key_that_the_locale_cannot_spell_is_named(monkeypatch, capsys):
+    put({"in/a.pdf": b"", "keys.txt": "报告.pdf".encode()}, ".")
+    monkeypatch.setattr("sys.getfilesystemencoding", lambda: "iso8859-1")
+    assert parse("--keys-from", "keys.txt") == 2
+    assert "报告.pdf is no file name in this locale" in capsys.readouterr().err
 
 
 def test_a_listed_key_cannot_lead_out_of_the_input():

@@ -16,7 +16,7 @@ __all__ = ["PATIENCE_SECONDS", "STATE_FOLDER", "Entry", "Store", "absolute", "ch
 def absolute(uri: str) -> str:
     """An s3:// URI as it is, or a local path made absolute. The last name is kept even if it is a link."""
     if uri.startswith("s3://"):
-        return uri
+        return to_key(uri)
     if re.match(r"\s*([a-z][-+.\w]+://|s3:)", uri, re.IGNORECASE):
         raise SetupError(f"{uri} is neither a local path nor an s3:// URI")
     return to_key(os.path.abspath(os.path.expanduser(uri)))  # noqa: PTH100, PTH111
@@ -30,7 +30,7 @@ def open_store(
         return LocalStore(absolute(uri))
     from docparse.batch.storage.s3 import S3Store
 
-    return S3Store(uri, spec or StorageSpec(), side, first_patience)
+    return S3Store(absolute(uri), spec or StorageSpec(), side, first_patience)
 
 
 def check_secrets(variables: Sequence[SecretVariable]) -> None:

@@ -5,6 +5,7 @@ import errno
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,11 +23,22 @@ _ABSENT = (FileNotFoundError, NotADirectoryError)
 
 
 def to_key(path: str) -> str:
-    return path if path.isascii() else path.translate(_TO_KEY)
+    """Names are taken to be UTF-8 under an ASCII locale, which gives their other bytes no meaning."""
+    if path.isascii():
+        return path
+    if sys.getfilesystemencoding() == "ascii":
+        path = path.encode(errors="surrogateescape").decode(errors="surrogateescape")
+    return path.translate(_TO_KEY)
 
 
 def to_path(key: str) -> str:
-    return key if key.isascii() else key.translate(_TO_PATH)
+    if key.isascii():
+        return key
+    path, encoding = key.translate(_TO_PATH), sys.getfilesystemencoding()
+    try:
+        return os.fsdecode(path.encode("utf-8" if encoding == "ascii" else encoding, "surrogateescape"))
+    except UnicodeEncodeError:
+        raise SetupError(f"{key} is no file name in this locale's encoding, {encoding}; set PYTHONUTF8=1") from None
 
 
 def _entry(key: str, status: os.stat_result) -> Entry:
