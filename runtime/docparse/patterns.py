@@ -1,11 +1,11 @@
 """Regular expressions that compile on first use. A page needs few of them, and all would take a tenth of start-up."""
 
 import re
-from typing import Any, cast
+from typing import Any, AnyStr, cast
 
 
 class _Deferred:
-    def __init__(self, source: str, flags: int) -> None:
+    def __init__(self, source: str | bytes, flags: int) -> None:
         self.pattern, self._flags = source, flags
 
     def __getattr__(self, name: str) -> Any:
@@ -14,5 +14,5 @@ class _Deferred:
         return method
 
 
-def regex(source: str, flags: int = 0) -> re.Pattern[str]:
-    return cast(re.Pattern[str], _Deferred(source, flags))
+def regex(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    return cast("re.Pattern[AnyStr]", _Deferred(source, flags))

@@ -16,6 +16,7 @@ from docparse.pdf import calls
 from docparse.pdf.annotations import read_links, written_annotations
 from docparse.pdf.content import read_content
 from docparse.pdf.enclosures import enclosure_problems
+from docparse.pdf.profiles import without_srgb_profiles
 from docparse.records import OutlineEntry
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class PdfFile:
 
     def __init__(self, data: bytes, passwords: Sequence[str] = ()) -> None:
         self.problems: list[Problem] = []
-        self._data, self._passwords = data, passwords
+        self._data, self._passwords = without_srgb_profiles(data), passwords
         self._lost_pages: frozenset[int] = frozenset()
         try:
             self._open()
