@@ -21,8 +21,9 @@ def as_boxes(boxes: ArrayLike) -> Floats:
 
 def bounds(boxes: Floats) -> Box:
     """The smallest box around one or more boxes."""
-    x0, y0, x1, y1 = boxes.T
-    return float(x0.min()), float(y0.min()), float(x1.max()), float(y1.max())
+    sides = np.ascontiguousarray(boxes.T, float)
+    (x0, y0), (x1, y1) = sides[:2].min(axis=1).tolist(), sides[2:].max(axis=1).tolist()
+    return x0, y0, x1, y1
 
 
 def run_bounds(boxes: Floats, starts: Indexes) -> Floats:
@@ -53,17 +54,18 @@ def overlap_areas(boxes: Floats, box: Box) -> Floats:
 
 def turn_boxes(boxes: Floats, turn: int) -> Floats:
     """Rotate about the origin so that text with this `turn` runs right. `-turn` undoes it."""
+    if turn % 4 == 0:
+        return boxes.copy()
     turned: Floats = boxes[..., _TURNED_SIDES[turn % 4]] * _TURNED_SIGNS[turn % 4]
     return turned
 
 
 def transform_boxes(boxes: Floats, matrix: Affine) -> Floats:
     """The upright bounds of each box after an affine map: one map for all, or one each."""
-    x0, y0, x1, y1 = boxes.T
+    x0, y0, x1, y1 = np.ascontiguousarray(boxes.T, float)
+    by_x, by_y, shift = matrix[..., :2, :].T.reshape(3, 2, -1)
+    left, right, top, bottom = by_x * x0, by_x * x1, by_y * y0, by_y * y1
     result = np.empty((len(boxes), 4), np.float32)
-    for axis in (0, 1):
-        by_x, by_y, shift = matrix[..., axis, :].T
-        left, right, top, bottom = by_x * x0, by_x * x1, by_y * y0, by_y * y1
-        result[:, axis] = np.minimum(left, right) + np.minimum(top, bottom) + shift
-        result[:, axis + 2] = np.maximum(left, right) + np.maximum(top, bottom) + shift
+    result.T[:2] = np.minimum(left, right) + np.minimum(top, bottom) + shift
+    result.T[2:] = np.maximum(left, right) + np.maximum(top, bottom) + shift
     return result

@@ -20,7 +20,13 @@ def components(count: int, first: Indexes, second: Indexes) -> Indexes:
 def group_bounds(boxes: Floats, group: Indexes) -> Floats:
     """The bounds of each group of boxes. Groups are numbered from 0 with no gaps."""
     order = np.argsort(group, kind="stable")
-    return run_bounds(boxes[order], np.flatnonzero(np.diff(group[order], prepend=-1)))
+    counts = np.bincount(group)
+    return run_bounds(boxes.take(order, axis=0), counts.cumsum() - counts)
+
+
+def run_lengths(starts: Indexes, total: int) -> Indexes:
+    """How many of `total` items each run holds, given where the runs start."""
+    return np.concatenate([starts[1:], [total]]) - starts
 
 
 def order_within(group: Indexes, values: Floats) -> Indexes:

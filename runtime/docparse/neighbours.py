@@ -40,7 +40,7 @@ def _compare(some: Floats, others: Floats, em: float) -> tuple[Indexes, Floats]:
     above, below = rise > -slack, drop > -slack
     stacked, level = (before < 0) & (after < 0), ~(above | below)
     upward = np.where(stacked & above, rise, _FAR)
-    distances = np.stack(
+    distances = np.concatenate(
         [
             upward + _TIE_BREAK * left,
             upward - _TIE_BREAK * right,
@@ -49,7 +49,9 @@ def _compare(some: Floats, others: Floats, em: float) -> tuple[Indexes, Floats]:
             np.where(level & (after > -slack) & (left > x0), after, _FAR),
         ]
     )
-    found = np.where(distances.min(axis=2) < _FAR / 2, distances.argmin(axis=2), NONE)
+    nearest = distances.argmin(axis=1)
+    found = np.where(distances[np.arange(len(nearest)), nearest] < _FAR / 2, nearest, NONE)
     from_left, from_right = left - x0, right - x1
-    aligned = np.abs([from_left, from_right, (from_left + from_right) / 2]) < _ALIGNED * em
-    return found.T, np.vstack([level.sum(axis=1), aligned.sum(axis=2)]).T.astype(np.float32)
+    aligned = (np.abs(offset) < _ALIGNED * em for offset in (from_left, from_right, (from_left + from_right) / 2))
+    counts = np.array([level, *aligned]).sum(axis=2, dtype=np.int16)
+    return found.reshape(-1, len(some)).T, counts.T.astype(np.float32)

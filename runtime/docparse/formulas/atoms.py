@@ -8,6 +8,7 @@ from docparse.formulas.nodes import AXIS, Node, combine
 from docparse.formulas.symbols import HOOK, KINDS, LATEX, MAPS, NOT, STRIKE, Kind
 from docparse.geometry import Floats, Indexes, Mask, run_bounds
 from docparse.glyphs import Glyphs
+from docparse.grouping import run_lengths
 from docparse.text.runs import starts_of
 
 _LETTER_GAP, _FLAT, _SCALED = 0.1, 0.12, 1.25
@@ -95,7 +96,7 @@ def _word_starts(glyphs: Glyphs, rows: Indexes, identities: list[Identity], whic
     level = (np.abs(box[1:, 3] - box[:-1, 3]) < 0.03 * size[1:]) & (np.abs(size[1:] - size[:-1]) < 0.03 * size[1:])
     alike = (font[1:] == font[:-1]) | (upright[1:] & upright[:-1])  # Ligatures may come from a font of their own.
     joined = letter[1:] & letter[:-1] & alike & level & (gap < _LETTER_GAP) & (gap > -0.4)
-    counts = np.diff(starts_of(~joined), append=len(rows))
+    counts = run_lengths(starts_of(~joined), len(rows))
     joined &= (np.repeat(counts, counts)[1:] >= _SHORTEST_STYLED_WORD) | upright[1:]
     return starts_of(~joined)
 

@@ -130,7 +130,8 @@ def _is_script(line: Line, node: Node) -> bool:
 
 
 def _is_prescript(line: Line, node: Node) -> bool:
+    if line.size >= SCRIPT_SIZE * node.size or node.centred or any(n.centred for n in line.nodes):
+        return False
     top, bottom = node.body
-    is_small = line.size < SCRIPT_SIZE * node.size and not node.centred and not any(n.centred for n in line.nodes)
     touches = -0.1 < (node.left - line.right) / node.size < _PRESCRIPT_GAP
-    return is_small and touches and line.tail[0] < bottom and line.tail[1] > top and len(line.nodes) < 6
+    return touches and line.tail[0] < bottom and line.tail[1] > top and len(line.nodes) < 6

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from math import floor
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from docparse.document import Box
 from docparse.formulas.symbols import Kind
@@ -42,8 +44,7 @@ class Node(Struct, eq=False):
 
     def bare(self) -> "Node":
         """A copy without scripts."""
-        place = self.left, self.top, self.right, self.bottom, self.axis, self.size
-        return Node(self.text, self.kind, *place, self.rows, self.style, self.math, self.centred, self.tall)
+        return replace(self, scripts=[])
 
     @property
     def middle(self) -> float:
@@ -61,7 +62,8 @@ class Node(Struct, eq=False):
     @property
     def body(self) -> tuple[float, float]:
         """Top and bottom, but no less than a small letter's: a minus sign or a dot would overlap nothing."""
-        return min(self.top, self.axis - 0.33 * self.size), max(self.bottom, self.axis + AXIS * self.size)
+        top, bottom = self.axis - 0.33 * self.size, self.axis + AXIS * self.size
+        return top if top < self.top else self.top, bottom if bottom > self.bottom else self.bottom
 
 
 def with_scripts(nodes: Iterable[Node]) -> list[Node]:
@@ -130,7 +132,7 @@ class Sheet:
 def bands(start: float, stop: float) -> range:
     """The tiles that an interval crosses, of those on the largest page that PDF allows."""
     first, last = start if start > -_FARTHEST else -_FARTHEST, stop if stop < _FARTHEST else _FARTHEST
-    return range(int(first // _TILE), int(last // _TILE) + 1)
+    return range(floor(first / _TILE), floor(last / _TILE) + 1)
 
 
 def _tiles(left: float, top: float, right: float, bottom: float) -> list[tuple[int, int]]:

@@ -44,7 +44,7 @@ def find_roles(nodes: Sequence[Node], gaps: Sequence[float]) -> list[Role]:
 def _role(node: Node) -> Role:
     if node.kind is Kind.PROSE and node.text not in "′'²³":
         return Role.PROSE
-    if any(_is_variable(script) and (script.math or node.kind is not Kind.WORD) for script in node.scripts):
+    if node.scripts and any(_is_variable(s) and (s.math or node.kind is not Kind.WORD) for s in node.scripts):
         return Role.MATH
     if node.kind is Kind.WORD:
         return Role.NEUTRAL if node.text in FUNCTIONS else Role.WORD

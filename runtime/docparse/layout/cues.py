@@ -48,13 +48,14 @@ _OPENING = regex("|".join(f"({pattern})" for pattern in _OPENINGS))
 _MENTIONS = (
     r"http|www\.|doi|\.com\b|\.org\b|@\w",
     r"©|copyright|rights reserved|issn|licen[cs]e|downloaded|published|confidential|版权|免责|声明",
-    r"vol\b|volume|journal|et al|pp\.|no\. ?\d|[卷期]",
+    r"vol\b|volume|journal|et al|pp\.|no\. ?\d|卷|期",
     r"19\d\d\b|20[0-3]\d\b",
-    r"\. ?\. ?\. ?\.[. ]*|[…·_]{3,}",
+    r"\. ?\. ?\. ?\.[. ]*|…[…·_]{2,}|·[…·_]{2,}|_[…·_]{2,}",
     r"[:：] ?\S",
     r"\. [a-z]{2}|。.",
     r"\|",
 )
+"""Where every branch of a pattern opens with a plain character, the search skips most of the text."""
 _MENTION = tuple(regex(pattern) for pattern in _MENTIONS)
 _LONGEST_READ = 240
 

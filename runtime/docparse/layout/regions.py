@@ -4,6 +4,7 @@ import numpy as np
 
 from docparse.document import BlockType
 from docparse.geometry import Indexes
+from docparse.grouping import distinct
 from docparse.inference.engine import Engine
 from docparse.layout.blocks import Blocks, find_blocks
 from docparse.layout.checks import checked
@@ -50,7 +51,7 @@ def upright_regions(content: PageContent, segments: Segments, engine: Engine) ->
     zones = _zones(blocks, content.height)
     regions = []
     for block in _order(blocks, zones, first if _is_drawn_in_order(blocks, of_segment) else None, content):
-        kind = _TYPES.get(blocks.label[block])
+        kind = _TYPES.get(blocks.label[block].item())
         if kind is BlockType.HEADING:
             words = " ".join(segments.text[row].strip() for row in np.flatnonzero(of_segment == block))
             depth, size = blocks.box[block, 3] / content.height, segments.size[first[block]] / graph.em
@@ -82,7 +83,7 @@ def _order(blocks: Blocks, zones: Indexes, ranks: Indexes | None, content: PageC
         boxes = boxes[:, [2, 1, 0, 3]] * np.array([-1, 1, -1, 1], np.float32)
     ranks = np.full(len(boxes), UNRANKED) if ranks is None else ranks
     order: list[int] = []
-    for zone in range(_NOWHERE):
+    for zone in distinct(zones[zones != _NOWHERE]):
         members = np.flatnonzero(zones == zone)
         order += members[reading_order(boxes[members], ranks[members], _FLOATS[blocks.label[members]])].tolist()
     return order

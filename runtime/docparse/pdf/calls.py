@@ -36,7 +36,7 @@ def handle(pointer: Any) -> Handle:
 
 
 def handles(addresses: NDArray[np.intp]) -> list[Handle]:
-    return list(map(ctypes.c_void_p, addresses.tolist()))
+    return list(map(ctypes.c_void_p.from_param, addresses.tolist()))
 
 
 def integers(name: str, *arguments: Iterable[Any]) -> NDArray[np.intp]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from docparse.document import Box
 from docparse.geometry import Affine, Floats, Indexes, Mask, as_boxes, transform_boxes, turn_boxes
 from docparse.glyphs import ASCENT, DESCENT, Flag, Font, Glyphs
+from docparse.grouping import run_lengths
 from docparse.pdf import calls
 from docparse.pdf.calls import Handle
 from docparse.pdf.fonts import read_font
@@ -17,6 +18,7 @@ from docparse.pdf.objects import UNCLIPPED, PageObjects, intersect, read_bounds,
 
 _LINE_END_HYPHEN = 2
 _SOFT_HYPHEN = 0xAD
+_STAND_IN = 0xFFFE
 _SPACES = [9, 10, 13, 32, 0xA0, 0x1680, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
 _WIDTHLESS = [0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF]
 _IS_SPACE, _IS_WIDTHLESS = np.zeros((2, 0x10000), bool)
@@ -50,7 +52,7 @@ class _Runs(Struct, frozen=True):
 
 def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine, page: Box) -> TextLayer:
     every = range(max(calls.bound("FPDFText_CountChars")(text_page), 0))
-    code = calls.integers("FPDFText_GetUnicode", repeat(text_page), every)
+    code = _read_codes(text_page, len(every))
     unmapped = calls.integers("FPDFText_HasUnicodeMapError", repeat(text_page), every) == 1
     is_space = _IS_SPACE.take(code, mode="clip") & ~unmapped
     index = np.flatnonzero(~is_space & (unmapped | ~_IS_WIDTHLESS.take(code, mode="clip")))
@@ -61,7 +63,7 @@ def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine,
 
     changes = np.flatnonzero(np.diff(owner, prepend=0))
     addresses, firsts, run = np.unique(owner[changes], return_index=True, return_inverse=True)
-    run = np.repeat(run, np.diff(changes, append=len(owner)))
+    run = np.repeat(run, run_lengths(changes, len(owner)))
     runs = _read_runs(text_page, addresses, index[changes[firsts]], to_display)
     origin, ink, cell = _read_geometry(text_page, index, to_display)
     size = _true_sizes(runs, run, ink)
@@ -101,6 +103,16 @@ def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine,
     # PDFium reorders what it takes for one line, which scrambles sideways text and fractions.
     kept = kept[np.argsort(drawn[kept], kind="stable")]
     return TextLayer(glyphs[kept], owner[kept])
+
+
+def _read_codes(text_page: Handle, count: int) -> Indexes:
+    """One call gives most pages' text. But it leaves some characters out, and has a stand-in for others."""
+    text = np.zeros(count + 1, np.uint16)
+    is_whole = calls.bound("FPDFText_GetText")(text_page, 0, count, text.ctypes) == len(text)
+    code = text[:count].astype(np.intp)
+    doubted = np.flatnonzero(code == _STAND_IN) if is_whole else np.arange(count)
+    code[doubted] = calls.integers("FPDFText_GetUnicode", repeat(text_page), doubted.tolist())
+    return code
 
 
 def _read_runs(text_page: Handle, addresses: Indexes, first_characters: Indexes, to_display: Affine) -> _Runs:
@@ -208,14 +220,15 @@ def _heed_dropped_objects(objects: PageObjects, drawn: Indexes) -> tuple[Indexes
         boxes = read_bounds(objects.of_type(pdfium.FPDF_PAGEOBJ_TEXT), np.eye(3))
         blank = dropped & (boxes[:, 2] - boxes[:, 0] < _NO_INK)
         flags[rows[1:][blank[:-1]]] = Flag.SPACE_BEFORE
-        for distance in range(1, _FURTHEST_COPY + 1):
+        for distance in range(1, _FURTHEST_COPY + 1) if (dropped & ~blank).any() else ():
             shift = np.abs(boxes[distance:] - boxes[:-distance]).max(axis=1)
             copied = (dropped & ~blank)[distance:] & (shift < _OVERPRINT_SHIFT)
             flags[rows[:-distance][copied & (shift > 0.01)]] |= Flag.BOLD
             # Flattened transparency draws a line once for each strip of it, under that strip's clip.
             clips[rows[:-distance][copied]] = UNCLIPPED
-    within_object = np.diff(drawn, prepend=-1) == 0
-    return flags[drawn] & ~(within_object * Flag.SPACE_BEFORE), clips
+    of_glyphs = flags[drawn]
+    of_glyphs[1:][drawn[1:] == drawn[:-1]] &= ~Flag.SPACE_BEFORE
+    return of_glyphs, clips
 
 
 def _out_of_sight(ink: Floats, drawn: Indexes, clips: Floats, to_display: Affine, page: Box) -> Mask:

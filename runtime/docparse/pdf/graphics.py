@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from docparse.document import Box
 from docparse.geometry import Affine, Floats, Indexes, Mask, as_boxes, run_bounds, transform_boxes
+from docparse.grouping import run_lengths
 from docparse.pdf import calls
 from docparse.pdf.objects import PageObjects, intersect, read_bounds, read_colors, read_matrices, read_points
 
@@ -35,6 +36,7 @@ class _Outlines(Struct, frozen=True):
 
     path: Indexes
     points: Floats
+    """(n, 2), stored by column: numpy is slow along an axis of two."""
     kind: Indexes
     starts: Indexes
     subpath: Indexes
@@ -90,15 +92,15 @@ def _sort_paths(paths: PageObjects, to_content: Affine) -> list[tuple[Floats, In
         return [nothing, nothing, (whole, intricate), nothing]
     lines = _read_outlines(handles, counts, matrices)
 
-    edges = np.hstack([np.roll(lines.points, 1, axis=0), lines.points])
-    edges = np.hstack([np.minimum(edges[:, :2], edges[:, 2:]), np.maximum(edges[:, :2], edges[:, 2:])])
+    previous = np.roll(lines.points, 1, axis=0)
+    edges = np.hstack([np.minimum(previous, lines.points), np.maximum(previous, lines.points)])
     sides = edges[:, 2:] - edges[:, :2]
     straight = lines.kind == pdfium.FPDF_SEGMENT_LINETO
     level = straight & (sides.min(axis=1) <= _LEVEL_TOLERANCE)
     slanted = np.logical_or.reduceat(straight & ~level, lines.starts)
     curved = np.logical_or.reduceat(lines.kind == pdfium.FPDF_SEGMENT_BEZIERTO, lines.starts)
     boxes, owner = run_bounds(np.hstack([lines.points, lines.points]), lines.starts), lines.path[lines.starts]
-    point_counts = np.diff(lines.starts, append=len(lines.points))
+    point_counts = run_lengths(lines.starts, len(lines.points))
 
     bars = filled[owner] & ~stroked[owner] & _is_thin(boxes) & ~curved & (point_counts > 2)
     covers = filled[owner] & ~_is_thin(boxes) & ~curved & ~slanted & (point_counts <= _RECTANGLE_POINTS)
@@ -128,7 +130,8 @@ def _read_outlines(paths: list[calls.Handle], counts: Indexes, matrices: Affine)
     path, rank = np.repeat(np.arange(len(paths)), counts), calls.ranks(counts)
     repeated = chain.from_iterable(map(repeat, paths, counts.tolist()))
     segments = calls.handles(calls.addresses("FPDFPath_GetPathSegment", repeated, rank.tolist()))
-    points = np.einsum("nij,nj->ni", matrices[path, :2, :2], read_points(segments)) + matrices[path, :2, 2]
+    (x, y), (by_x, by_y, shift) = read_points(segments).T, matrices[:, :2].T.repeat(counts, axis=2)
+    points = (by_x * x + by_y * y + shift).T
     kind = calls.integers("FPDFPathSegment_GetType", segments)
     kind[rank == 0] = pdfium.FPDF_SEGMENT_MOVETO
     opens = kind == pdfium.FPDF_SEGMENT_MOVETO

@@ -47,7 +47,7 @@ def _walk(address: Indexes, to_page: Affine, outer_clip: Floats) -> Iterator[lis
     objects = calls.handles(address)
     types = calls.integers("FPDFPageObj_GetType", objects)
     clips = intersect(_clips(objects, to_page), outer_clip)
-    columns: list[NDArray[Any]] = [address, types, np.broadcast_to(to_page, (len(address), 3, 3)), clips]
+    columns: list[NDArray[Any]] = [address, types, to_page[None].repeat(len(address), axis=0), clips]
     start = 0
     for row in np.flatnonzero(types == pdfium.FPDF_PAGEOBJ_FORM).tolist():
         yield [column[start:row] for column in columns]
@@ -88,7 +88,7 @@ def intersect(boxes: Floats, others: Floats) -> Floats:
 
 
 def _clips(objects: list[Handle], to_page: Affine) -> Floats:
-    boxes = np.tile(UNCLIPPED, (len(objects), 1))
+    boxes = UNCLIPPED[None].repeat(len(objects), axis=0)
     clips = calls.handles(calls.addresses("FPDFPageObj_GetClipPath", objects))
     depths = calls.integers("FPDFClipPath_CountPaths", clips)
     for depth in range(depths.max(initial=0)):

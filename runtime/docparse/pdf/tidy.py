@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from docparse.geometry import Indexes, turn_boxes
 from docparse.glyphs import Flag, Glyphs
+from docparse.grouping import run_lengths
 from docparse.patterns import regex
 from docparse.pdf.bitmap_fonts import spell_beyond_ascii, without_dingbats
 from docparse.pdf.calls import ranks
@@ -76,7 +77,7 @@ def _spread_ligatures(glyphs: Glyphs, owner: Indexes) -> Glyphs:
     if not same.any():
         return glyphs
     starts = np.flatnonzero(np.concatenate([[True], ~same]))
-    counts = np.diff(starts, append=len(glyphs))
+    counts = run_lengths(starts, len(glyphs))
     starts, counts = starts[counts > 1], counts[counts > 1]
     rank, parts = ranks(counts), np.repeat(counts, counts)
     rows = np.repeat(starts, counts) + rank

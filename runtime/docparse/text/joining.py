@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -31,6 +32,7 @@ _SUFFIX = regex("ers?|est|ly|ings?|ed|ments?|ity|ness|ized?|ization|tion|ary|day
 _FEWEST_CAPITAL_WORDS = 5
 """With so many, a line is prose set in capitals, and its last word no acronym."""
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})
+_style = attrgetter("bold", "italic", "code", "superscript", "subscript", "math", "link")
 
 
 def append_line(spans: list[Span], line: list[Span], is_word: WordTest, broken: bool = False) -> None:
@@ -65,14 +67,11 @@ def word_test(text: str) -> WordTest:
     return is_word
 
 
-def _style(span: Span) -> tuple[object, ...]:
-    return span.bold, span.italic, span.code, span.superscript, span.subscript, span.math, span.link
-
-
 def _hyphen_is_soft(before: str, after: str, is_word: WordTest) -> bool:
-    if not before.endswith(tuple(_HYPHENS)) or _OPEN_ADDRESS.search(before):
+    last_word = before.rpartition(" ")[2]
+    if not last_word or last_word[-1] not in _HYPHENS or _OPEN_ADDRESS.search(last_word):
         return False
-    end, start = _LAST_WORD.search(before), _FIRST_WORD.match(after)
+    end, start = _LAST_WORD.search(last_word), _FIRST_WORD.match(after)
     if not end or not start or _UNSPACED.search(end[2] + start[1]) or len(end[2]) < 2:
         return False
     head, tail = end[2].lower(), start[1].lower()

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes, Mask
 from docparse.glyphs import Glyphs
-from docparse.grouping import order_within
+from docparse.grouping import order_within, run_lengths
 from docparse.text.runs import SCRIPT_SHIFT, Runs, find_runs, main_glyphs, own_frames, starts_of
 
 _DROP_CAP_SIZE = 1.9
@@ -40,7 +40,7 @@ def find_lines(glyphs: Glyphs, group: Indexes, is_mark: Mask) -> Lines:
     if len(tangled):
         order = np.lexsort((left, run * np.isin(line, tangled), line))
     starts = starts_of(np.diff(line[order]) != 0)
-    counts = np.diff(starts, append=len(order))
+    counts = run_lengths(starts, len(order))
     size = glyphs.size[order]
     # A drop cap must not set the line's size.
     firsts = starts[counts > 1]

@@ -58,8 +58,8 @@ class Passage(Struct):
     def _stops_short(self, position: int, edge: float) -> bool:
         """Whether a line was ended on purpose: lines that run round a picture are short too, but equally so."""
         line, around = self.lines[position], self.lines[max(position - 1, 0) : position + 2]
-        alike = sum(abs(other.right - line.right) < line.size for other in around)
-        return edge - line.right > _ROOM_FOR_MORE * line.size and alike == 1
+        has_room = edge - line.right > _ROOM_FOR_MORE * line.size
+        return has_room and sum(abs(other.right - line.right) < line.size for other in around) == 1
 
 
 def read_groups(

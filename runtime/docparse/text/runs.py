@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from docparse.geometry import Floats, Indexes, Mask, turn_boxes
 from docparse.glyphs import DESCENT, Glyphs
-from docparse.grouping import order_within
+from docparse.grouping import order_within, run_lengths
 from docparse.scripts import is_ideographic
 
 WIDE_GAP = 0.9
@@ -49,7 +49,7 @@ def find_runs(boxes: Floats, size: Floats, family: Indexes) -> Runs:
     # A large heading's word spaces are as wide as the gutter beside it, but its neighbour's type is another.
     jumps |= (gap > WIDE_GAP * smaller) & (gap > 0.6 * larger)
     starts = starts_of(jumps | (family[1:] != family[:-1]))
-    counts = np.diff(starts, append=len(size))
+    counts = run_lengths(starts, len(size))
     main = main_glyphs(size, starts, counts)
     return Runs(
         starts,
@@ -63,7 +63,7 @@ def find_runs(boxes: Floats, size: Floats, family: Indexes) -> Runs:
 
 def starts_of(breaks: Mask) -> Indexes:
     """Where runs start, given whether each item but the last is followed by a break."""
-    return np.flatnonzero(np.concatenate([[True], breaks]))
+    return np.concatenate([[True], breaks]).nonzero()[0]
 
 
 def main_glyphs(size: Floats, starts: Indexes, counts: Indexes) -> Indexes:
@@ -85,7 +85,7 @@ def word_breaks(boxes: Floats, size: Floats, typed: Mask, code: NDArray[np.uint3
     # The dots of a leader are no words, and would make their line look letter-spaced.
     dot = code == ord(".")
     gap[1:][dot[1:] & dot[:-1] & (gap[1:] < WIDE_GAP)] = 0
-    counts = np.diff(starts, append=len(size))
+    counts = run_lengths(starts, len(size))
     threshold = np.repeat(_least_word_gaps(gap, typed, starts), counts)
     open_gaps = np.add.reduceat(gap > _WORD_GAP / 2, starts, dtype=np.intp)
     for line in np.flatnonzero((counts >= 4) & (open_gaps >= 0.75 * (counts - 1))).tolist():

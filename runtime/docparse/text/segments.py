@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from docparse.geometry import Floats, Indexes, as_boxes, run_bounds
 from docparse.glyphs import Flag
-from docparse.grouping import order_within
+from docparse.grouping import order_within, run_lengths
 from docparse.page import PageContent
 from docparse.text.runs import (
     DROP_CAP_RATIO,
@@ -66,7 +66,7 @@ def find_segments(content: PageContent) -> Segments:
     segment = np.repeat(_join_touching(runs, glyphs.turn[runs.starts]), runs.counts)
     order = order_within(segment, boxes[:, 0])
     starts = starts_of(np.diff(segment[order]) != 0)
-    counts = np.diff(starts, append=len(order))
+    counts = run_lengths(starts, len(order))
     size, code = glyphs.size[order], glyphs.code[order]
     spaced = word_breaks(boxes.take(order, axis=0), size, glyphs.has(Flag.SPACE_BEFORE)[order], code, starts)
     text, offsets = spaced_text(code, spaced)
@@ -100,5 +100,5 @@ def _join_touching(runs: Runs, turn: NDArray[np.uint8]) -> Indexes:
         last_row, last_baseline, last_size = this_row, baseline, size
     starts = np.flatnonzero(breaks)
     number = np.empty_like(order)
-    number[order] = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=len(order)))
+    number[order] = np.repeat(np.minimum.reduceat(order, starts), run_lengths(starts, len(order)))
     return number
