@@ -28,9 +28,10 @@ class Furniture:
     def observe(self, record: PageRecord) -> None:
         self._pages += 1
         placed = [(band, draft) for draft in record.drafts if (band := _band(draft, record.frame_height)) is not None]
-        self._lines.update({(band, _wording(draft)) for band, draft in placed})
-        self._running_heads.update({_wording(draft) for _, draft in placed if draft.block.type in FURNITURE})
-        self._furniture_bands.update({band for band, draft in placed if draft.block.type in FURNITURE})
+        lines = [(band, _wording(draft), draft.block.type in FURNITURE) for band, draft in placed]
+        self._lines.update({(band, wording) for band, wording, _ in lines})
+        self._running_heads.update({wording for _, wording, is_furniture in lines if is_furniture})
+        self._furniture_bands.update({band for band, _, is_furniture in lines if is_furniture})
         body = (d for d in record.drafts if d.block.type not in FURNITURE and (d.line_count > 2 or d.block.table))
         edges = (edge for d in body for edge in (d.frame[1], d.frame[3] - d.size))
         self._body_bands.update({_band_at(edge, record.frame_height) for edge in edges})
