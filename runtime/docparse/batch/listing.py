@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice, product
 from pathlib import Path
 from unicodedata import normalize
 
@@ -20,6 +20,8 @@ from docparse.patterns import regex
 
 _REMEMBERED_FOLDERS = 4096
 _SEPARATORS = ",;\t"
+_TOP_LINES = 10
+"""A heading may lie this far down, under a title or comments."""
 _FORMS = ("NFC", "NFD")
 
 
@@ -95,13 +97,16 @@ def read_key_list(path: Path, name: str, root: str) -> Iterator[str]:
 
 def _key_column(lines: Iterator[str]) -> Iterator[str]:
     """The column headed `key`, whose heading also shows the separator. With no such heading, the first column."""
-    first = next(lines, "")
-    for separator in _SEPARATORS:
-        headings = [cell.strip().lower() for cell in next(csv.reader([first], delimiter=separator))]
-        if "key" in headings:
-            column = headings.index("key")
-            return (row[column] for row in csv.reader(lines, delimiter=separator) if len(row) > column)
-    return (row[0] for row in csv.reader(chain([first], lines)) if row)
+    top = list(islice(lines, _TOP_LINES))
+    # Excel's own way to name the separator.
+    stated = top.pop(0)[4] if top and re.fullmatch(r"sep=.\s*", top[0]) else None
+    for (number, line), separator in product(enumerate(top), stated or _SEPARATORS):
+        headings = [cell.strip().lower() for cell in next(csv.reader([line], delimiter=separator))]
+        # Alone on a later line, the word may be the name of a file.
+        if "key" in headings and (number == 0 or len(headings) > 1):
+            column, rows = headings.index("key"), csv.reader(chain(top[number + 1 :], lines), delimiter=separator)
+            return (row[column] for row in rows if len(row) > column)
+    return (row[0] for row in csv.reader(chain(top, lines), delimiter=stated or ",") if row)
 
 
 def _json_keys(keys: object, name: str) -> list[str]:

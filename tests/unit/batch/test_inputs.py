@@ -142,12 +142,21 @@ def test_a_key_list_is_read_as_people_save_it(encoding, newline):
         'size,Key\n1,"a, b.pdf"\n\n2,c.pdf\n',
         "size;key\n1,5;a, b.pdf\n2;c.pdf",
         "key\tsize\na, b.pdf\t1\nc.pdf\t2",
+        "Inventory of March\n# exported on Monday\n\nsize;key\n1;a, b.pdf\n2;c.pdf",
+        "sep=|\r\nsize|key\r\n1|a, b.pdf\r\n2|c.pdf",
+        "sep=;\na, b.pdf;1\nc.pdf;2",
     ],
 )
 def test_a_key_list_may_be_a_column_of_a_spreadsheet(text):
     put({"in/a, b.pdf": faulty("a"), "in/c.pdf": faulty("c"), "keys.CSV": text.encode()}, ".")
     parse("--keys-from", "keys.CSV")
     assert statuses() == {"a, b.pdf": "parsed", "c.pdf": "parsed"}
+
+
+def test_a_file_named_key_hides_none_of_the_keys_above_it():
+    put({"in/a.pdf": faulty("a"), "in/key": faulty("b"), "keys.csv": b"a.pdf\nkey\n"}, ".")
+    parse("--keys-from", "keys.csv")
+    assert statuses() == {"a.pdf": "parsed", "key": "parsed"}
 
 
 @pytest.mark.parametrize("typed", [composed, decomposed])
