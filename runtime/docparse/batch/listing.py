@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import accumulate, chain, islice, product
 from pathlib import Path
+from typing import Final
 from unicodedata import normalize
 
 from docparse.api.storage import InputSpec
@@ -22,7 +23,7 @@ _REMEMBERED_FOLDERS = 4096
 _SEPARATORS = ",;\t"
 _TOP_LINES = 10
 """A heading may lie this far down, under a title or comments."""
-_FORMS = ("NFC", "NFD")
+_FORMS: Final = ("NFC", "NFD")
 
 
 class Selection:

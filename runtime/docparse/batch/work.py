@@ -19,7 +19,7 @@ from docparse.errors import DocparseError, Reason
 log = logging.getLogger(__name__)
 
 # Documents in flight for each worker: enough that one is always downloaded and waiting.
-_LOCAL_DEPTH, _REMOTE_DEPTH = 2, 16
+_LOCAL_DEPTH, _REMOTE_DEPTH = 2, 32
 _MOST_IN_FLIGHT = 128
 _SCRATCH_BYTES = 1024 * MEGABYTE
 _TICK_SECONDS = 0.25

@@ -122,11 +122,12 @@ def test_a_few_keys_of_a_vast_bucket_are_looked_up_and_still_parsed_once(s3, min
 def test_a_listing_passes_its_pages_and_jumps_over_a_skipped_folder(s3, relay, monkeypatch):
     s3.put(dict.fromkeys(["A", "B", "C", *(f"_docparse/{n}" for n in range(9)), "a", "b", "c"], b"x"))
     monkeypatch.setenv("AWS_ENDPOINT_URL", relay.endpoint)
+    monkeypatch.setattr("docparse.batch.storage.s3._PAGE_KEYS", 2)
     store = open_store(s3.source)
-    store._client.meta.events.register("provide-client-params.s3", lambda params, **_: params.update(MaxKeys=2))
+    assert len(list(store.list())) == 15
+    relay.requests.clear()
     assert [entry.key for entry in store.list(skip="_docparse/")] == list("ABCabc")
     assert len(relay.requests) == 4
-    assert len(list(store.list())) == 15
 
 
 def test_throttling_resets_and_short_bodies_are_waited_out(s3, relay):
@@ -215,7 +216,7 @@ def test_bad_credentials_and_a_missing_bucket_fail_at_once_and_say_so(s3, relay,
     message = capsys.readouterr().err
     assert "check the credentials" in message
     assert "mistyped-key" not in message
-    assert len(relay.requests) == 1
+    assert len(relay.requests) == 2
 
 
 def test_a_private_authority_is_trusted_only_when_given(s3, minio, monkeypatch, capsys):

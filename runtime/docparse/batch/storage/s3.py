@@ -4,34 +4,37 @@ import logging
 import random
 import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from io import BufferedReader
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
 
 from botocore import exceptions as boto
+from botocore.awsrequest import AWSResponse
 from botocore.parsers import ResponseParserError
+from botocore.response import StreamingBody
 from urllib3.exceptions import HTTPError
 
 from docparse.api.steps import Side
 from docparse.api.storage import StorageSpec
 from docparse.batch.storage.base import PATIENCE_SECONDS, STATE_FOLDER, Entry, check_size, missing_source
-from docparse.batch.storage.s3_client import s3_client
+from docparse.batch.storage.s3_answers import ListingPage, entry_of, listing_page, version_of
+from docparse.batch.storage.s3_client import connect
+from docparse.batch.storage.s3_signing import Request
 from docparse.batch.threads import concurrent_map
 from docparse.errors import DocparseError, DocumentError, Reason, SetupError, UnavailableError
 
-if TYPE_CHECKING:
-    from mypy_boto3_s3.type_defs import GetObjectOutputTypeDef, HeadObjectOutputTypeDef, ListObjectsV2OutputTypeDef
-
 log = logging.getLogger(__name__)
 _T = TypeVar("_T")
-_Response = TypeVar("_Response", bound=Mapping[str, Any])
 
 _MAX_KEY_BYTES = 1024
+_PAGE_KEYS = 1000
 _FIRST_DELAY, _LONGEST_DELAY = 0.1, 5.0
 _WARNING_INTERVAL = 30.0
 _DENIALS_THAT_MEAN_ALL = 50
 _LAST_CHARACTER = "\U0010ffff"
+_SHORT_LISTING = f"{STATE_FOLDER}tmp/"
 _STREAMED_BYTES = 4 << 20
 _CONTENT_TYPES = {
     "md": "text/markdown; charset=utf-8",
@@ -78,8 +81,8 @@ class S3Store:
         self._bucket, _, self._prefix = self.uri.removeprefix("s3://").partition("/")
         if not self._bucket:
             raise SetupError(f"{uri} names no bucket")
-        self._client = s3_client(spec, side)
-        self._endpoint = self._client.meta.endpoint_url.rstrip("/")
+        self._connection = connect(spec, side)
+        self._endpoint = self._connection.endpoint
         self.address = f"{'aws' if self._endpoint.endswith('.amazonaws.com') else self._endpoint} {self.uri}"
         self.max_key_bytes = _MAX_KEY_BYTES - len(self._prefix.encode())
         self._first_patience = first_patience
@@ -89,31 +92,29 @@ class S3Store:
         self._has_downloaded = False
 
     def list(self, prefix: str = "", *, skip: str | None = None) -> Iterator[Entry]:
-        def next_page() -> "ListObjectsV2OutputTypeDef":
-            page = self._client.list_objects_v2(Bucket=self._bucket, Prefix=self._prefix + prefix, **position)
-            return _having("IsTruncated", page)
+        def next_page() -> ListingPage:
+            return listing_page(self._send(Request("GET", query=query | position)).content)
 
-        position: dict[str, Any] = {}
+        query = {"list-type": "2", "prefix": self._prefix + prefix, "encoding-type": "url", "max-keys": str(_PAGE_KEYS)}
+        position: dict[str, str] = {}
         while True:
             page = self._call("list", prefix, next_page)
             key = ""
-            for item in page.get("Contents", ()):
-                key = item["Key"].removeprefix(self._prefix)
-                is_folder = item["Key"].endswith("/") and not item["Size"]
+            for item in page.entries:
+                key = item.key.removeprefix(self._prefix)
+                is_folder = item.key.endswith("/") and not item.size
                 if not is_folder and not (skip and key.startswith(skip)):
-                    yield Entry(key, item["Size"], item["ETag"].strip('"'), item["LastModified"].timestamp())
-            if not page["IsTruncated"]:
+                    yield Entry(key, item.size, item.version, item.modified)
+            if page.next_token is None:
                 return
-            if skip and key.startswith(skip) and "StartAfter" not in position:
-                position = {"StartAfter": self._prefix + skip + _LAST_CHARACTER}
+            if skip and key.startswith(skip) and "start-after" not in position:
+                position = {"start-after": self._prefix + skip + _LAST_CHARACTER}
             else:
-                position = {"ContinuationToken": page["NextContinuationToken"]}
+                position = {"continuation-token": page.next_token}
 
     def stat(self, key: str) -> Entry | None:
         try:
-            return _entry(
-                key, self._call("read", key, lambda: _having("ETag", self._client.head_object(**self._name(key))))
-            )
+            return self._call("read", key, lambda: entry_of(key, self._send(Request("HEAD", self._prefix + key))))
         except _RefusedError as error:
             # An answer to HEAD has no body, so its code is only the status. A download then tells the cause.
             if error.code in _ABSENT_CODES or error.code == "400":
@@ -123,8 +124,13 @@ class S3Store:
             raise
 
     def read(self, key: str) -> bytes | None:
+        def fetch() -> bytes:
+            response = self._send(Request("GET", self._prefix + key))
+            version_of(response)
+            return response.content
+
         try:
-            return self._call("read", key, lambda: self._get(key)["Body"].read())
+            return self._call("read", key, fetch)
         except _RefusedError as error:
             if error.code in _ABSENT_CODES:
                 return None
@@ -132,11 +138,13 @@ class S3Store:
 
     def download(self, key: str, target: Path, max_bytes: int | None = None) -> Entry:
         def fetch() -> Entry:
-            response = self._get(key)
-            with closing(response["Body"]) as body, target.open("wb") as file:
-                check_size(response["ContentLength"], max_bytes)
-                shutil.copyfileobj(body, file)
-            return _entry(key, response)
+            response = self._send(Request("GET", self._prefix + key, stream=True))
+            with closing(response.raw):
+                entry = entry_of(key, response)
+                check_size(entry.size, max_bytes)
+                with target.open("wb") as file:
+                    shutil.copyfileobj(StreamingBody(response.raw, entry.size), file)
+            return entry
 
         try:
             entry = self._call("read", key, fetch)
@@ -146,20 +154,18 @@ class S3Store:
         return entry
 
     def write(self, key: str, data: bytes | Path) -> str:
-        def send(body: bytes | IO[bytes]) -> str:
-            response = self._client.put_object(Body=body, ContentType=content_type, **self._name(key))
-            return _having("ETag", response)["ETag"]
+        def send(body: bytes | BufferedReader) -> str:
+            return version_of(self._send(Request("PUT", self._prefix + key, body=body, content_type=content_type)))
 
         def put() -> str:
             if isinstance(data, bytes):
                 return send(data)
             with data.open("rb") as file:
-                # A file object costs a round trip more, for "Expect: 100-continue".
                 return send(file.read() if data.stat().st_size < _STREAMED_BYTES else file)
 
         content_type = _CONTENT_TYPES.get(key.rpartition(".")[2], "application/octet-stream")
         try:
-            return self._call("write", key, put).strip('"')
+            return self._call("write", key, put)
         except _RefusedError as error:
             if error.code in _BAD_NAME_CODES and not key.startswith(STATE_FOLDER):
                 raise DocumentError(Reason.OUTPUT_CONFLICT, f"the result has no place: {error}") from None
@@ -168,16 +174,14 @@ class S3Store:
     def delete(self, keys: Sequence[str]) -> None:
         # DeleteObjects needs a checksum that stores disagree about.
         def delete_one(key: str) -> None:
-            self._call("delete", key, lambda: self._client.delete_object(**self._name(key)))
+            self._call("delete", key, lambda: self._send(Request("DELETE", self._prefix + key)))
 
         for _ in concurrent_map(delete_one, keys, min(self.concurrency, len(keys))):
             pass
 
-    def _get(self, key: str) -> "GetObjectOutputTypeDef":
-        return _having("ETag", self._client.get_object(**self._name(key)))
-
-    def _name(self, key: str) -> dict[str, Any]:
-        return {"Bucket": self._bucket, "Key": self._prefix + key}
+    def _send(self, request: Request) -> AWSResponse:
+        self._connection.locate(self._bucket, self._prefix + _SHORT_LISTING)
+        return self._connection.send(self._bucket, request)
 
     def _blame(self, key: str, error: _RefusedError) -> DocparseError:
         """A refused download is the document's fault, unless every download is refused."""
@@ -219,7 +223,7 @@ class S3Store:
         code, text = (str(error.response.get("Error", {}).get(name, "")) for name in ("Code", "Message"))
         status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
         # A store names its errors. A bare 404 is a proxy's, while the store behind it is away.
-        is_from_proxy = code == "404" and error.operation_name != "HeadObject" and self._has_answered
+        is_from_proxy = code == "404" and error.operation_name != "HEAD" and self._has_answered
         if (code in _PASSING_CODES or status in _PASSING_STATUSES or is_from_proxy) and code not in _FULL_CODES:
             return f"{text} ({code})"
         if code == "NoSuchBucket":
@@ -241,14 +245,3 @@ class S3Store:
         if not isinstance(error, _PASSING_ERRORS):
             raise SetupError(f"{failure}: {error}") from None
         return str(error)
-
-
-def _having(field: str, response: _Response) -> _Response:
-    """botocore takes an empty 200 for success, which would pass for an empty listing or an empty object."""
-    if field not in response:
-        raise ResponseParserError(field)
-    return response
-
-
-def _entry(key: str, response: "GetObjectOutputTypeDef | HeadObjectOutputTypeDef") -> Entry:
-    return Entry(key, response["ContentLength"], response["ETag"].strip('"'), response["LastModified"].timestamp())
