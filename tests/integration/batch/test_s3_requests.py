@@ -122,6 +122,13 @@ def test_an_authority_may_be_named_as_for_the_aws_cli(minio, bucket, monkeypatch
         try_everything(store_at(relay.endpoint, bucket))
 
 
+def test_a_missing_bundle_is_named_where_it_is_needed(minio, bucket, monkeypatch):
+    monkeypatch.setenv("AWS_CA_BUNDLE", "missing.pem")
+    try_everything(store_at(minio.endpoint, bucket))
+    with pytest.raises(SetupError, match=r"cannot read the CA bundle missing\.pem"):
+        store_at(minio.endpoint.replace("http:", "https:"), bucket)
+
+
 def test_credentials_that_are_about_to_expire_are_renewed(minio, bucket, monkeypatch):
     def issue(policy):
         statement = {"Effect": "Allow", "Action": policy, "Resource": "arn:aws:s3:::*"}
@@ -150,6 +157,29 @@ def test_missing_credentials_are_named(minio, bucket, monkeypatch):
     monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
     with pytest.raises(SetupError, match="there are no credentials"):
         store_at(minio.endpoint, bucket).read("a")
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "cause"),
+    [
+        ("AWS_SESSION_TOKEN", "first-line\nhidden", "no line ending"),
+        ("AWS_ACCESS_KEY_ID", "hidden\r", "no line ending"),
+        ("AWS_ACCESS_KEY_ID", "“hidden”", "ASCII"),
+        ("AWS_ENDPOINT_URL", "http://me:hidden@{address}", "no user or password"),
+    ],
+)
+def test_a_wrong_variable_is_explained_and_no_secret_is_shown(minio, bucket, monkeypatch, variable, value, cause):
+    monkeypatch.setenv(variable, value.format(address=minio.endpoint.removeprefix("http://")))
+    with pytest.raises(SetupError, match=cause) as caught:
+        store_at(None, bucket).read("a")
+    assert "hidden" not in str(caught.value)
+
+
+def test_a_server_that_redirects_every_request_is_given_up(bucket, relay):
+    relay.spoil = lambda *_: reply(302, "")
+    with pytest.raises(SetupError, match="redirects every request"):
+        store_at(relay.endpoint, bucket).read("a")
+    assert len(relay.requests) < 10
 
 
 def test_a_store_that_ignores_the_encoding_of_keys_is_read_as_it_writes(bucket, relay):

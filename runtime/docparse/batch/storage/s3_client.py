@@ -76,6 +76,8 @@ def _connection(spec: StorageSpec, secrets: Secrets, _environment: tuple[tuple[s
     client = session.create_client("s3", spec.region, endpoint_url=spec.endpoint, verify=verify, config=config)
     if bundle:
         weakref.finalize(client, os.unlink, bundle)
+    if client.meta.endpoint_url.startswith("https:") and isinstance(verify, str) and not os.access(verify, os.R_OK):
+        raise SetupError(f"cannot read the CA bundle {verify}; check AWS_CA_BUNDLE")
     proxies = get_environ_proxies(client.meta.endpoint_url)
     http = URLLib3Session(verify, proxies, (_CONNECT_SECONDS, _READ_SECONDS), _CONNECTIONS)  # type: ignore[arg-type]
     return Connection(client, session.get_credentials(), http)
