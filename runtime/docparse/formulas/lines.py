@@ -98,14 +98,12 @@ def _place(node: Node, lines: list[Line]) -> Line:
 
 
 def _continues(line: Line, node: Node) -> bool:
-    em = max(line.size, node.size)
-    # Chinese typesetters shift Latin and Greek fonts off the baseline of the ideographs.
-    is_body = min(line.size, node.size) > max(_SMALLEST_BODY, 0.95 * em) and not (
-        node.centred or line.nodes[-1].centred
-    )
-    if abs(node.axis - line.axis) > (_SHIFTED_AXIS if is_body else _SAME_AXIS) * em:
-        return False
-    if node.centred or node.size > SCRIPT_SIZE * line.size or line.nodes[-1].centred:
+    smaller, em = (line.size, node.size) if line.size < node.size else (node.size, line.size)
+    shift, centred = abs(node.axis - line.axis), node.centred or line.nodes[-1].centred
+    if shift > _SAME_AXIS * em:
+        # Chinese typesetters shift Latin and Greek fonts off the baseline of the ideographs.
+        return shift <= _SHIFTED_AXIS * em and smaller > max(_SMALLEST_BODY, 0.95 * em) and not centred
+    if centred or node.size > SCRIPT_SIZE * line.size:
         return True
     # Small type on the line's own baseline is no script, but a subscript's superscript can fall there by chance.
     on_baseline = abs(node.axis + AXIS * node.size - line.axis - AXIS * line.size) < 0.04 * em

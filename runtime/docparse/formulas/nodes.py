@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from math import floor
 
 from msgspec import Struct, field
@@ -135,5 +136,5 @@ def bands(start: float, stop: float) -> range:
     return range(floor(first / _TILE), floor(last / _TILE) + 1)
 
 
-def _tiles(left: float, top: float, right: float, bottom: float) -> list[tuple[int, int]]:
-    return [(x, y) for y in bands(top, bottom) for x in bands(left, right)]
+def _tiles(left: float, top: float, right: float, bottom: float) -> Iterator[tuple[int, int]]:
+    return product(bands(top, bottom), bands(left, right))

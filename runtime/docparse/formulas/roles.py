@@ -1,8 +1,8 @@
 """What each node of a line says about being in a formula, and whether a linked stretch of them is one."""
 
 from collections.abc import Sequence
-from enum import Enum, auto
 
+from docparse.formulas.choices import Choice
 from docparse.formulas.fonts import BOLD, ITALIC, UPRIGHT
 from docparse.formulas.nodes import Node
 from docparse.formulas.symbols import FUNCTIONS, GREEK, UNKNOWN, Kind
@@ -15,16 +15,16 @@ _MARKS = frozenset("*†‡•⋆§¶,∘")
 _NUMBER = regex(r"[-−+±∼≈<>≤≥]?[\d.,]*%?([±×/−-][\d.,]+%?)*×?")
 
 
-class Role(Enum):
-    MATH = auto()
+class Role(Choice):
+    MATH: "Role"
     """Proof of a formula."""
-    VARIABLE = auto()
+    VARIABLE: "Role"
     """An italic, bold or Greek letter of a text font: a formula if it has a script or an operator."""
-    NEUTRAL = auto()
+    NEUTRAL: "Role"
     """Digits, signs, brackets and function names, which text uses too."""
-    WORD = auto()
+    WORD: "Role"
     """Text, unless an operator or a bracket binds it to a formula."""
-    PROSE = auto()
+    PROSE: "Role"
 
 
 def find_roles(nodes: Sequence[Node], gaps: Sequence[float]) -> list[Role]:

@@ -132,10 +132,10 @@ def read_limits(operator: Node, sheet: Sheet, bars: Sheet) -> None:
 
 def _names_ending_in(operator: Node, sheet: Sheet) -> list[list[Node]]:
     """The limit of `lim sup` or `arg max` is usually centred under both words."""
+    if operator.kind is not Kind.WORD:
+        return [[operator]]
     near = sheet.touching(operator.left - 0.3 * operator.size, operator.axis, operator.left, operator.axis)
-    first = [
-        node for node in near if node.text in ("lim", "arg") and node is not operator and operator.kind is Kind.WORD
-    ]
+    first = [node for node in near if node.text in ("lim", "arg") and node is not operator]
     return [[*first, operator], [operator]] if first else [[operator]]
 
 

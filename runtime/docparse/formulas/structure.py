@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
+from docparse.document import Box
 from docparse.formulas.atoms import read_atoms
 from docparse.formulas.bars import add_drawn_radical, as_bar, read_bar
 from docparse.formulas.fences import pair_fences, read_fence
@@ -20,8 +19,9 @@ _THICKEST_BAR, _SHORTEST_BAR = 1.6, 1.5
 def read_structure(content: PageContent, rows: Indexes) -> list[Node]:
     """What is nested in a structure is narrower than it, so narrowest first works from the inside out."""
     atoms = join_braces(read_atoms(content.glyphs, rows))
-    sheet, bars = Sheet(atoms), Sheet(_bars(content.rules, content.glyphs.ink[rows]))
-    for drawing in content.drawings[centres_inside(content.drawings, bounds(content.glyphs.ink[rows]), 8)].tolist():
+    box = bounds(content.glyphs.ink[rows])
+    sheet, bars = Sheet(atoms), Sheet(_bars(content.rules, box))
+    for drawing in _within(content.drawings, box, margin=8):
         add_drawn_radical(drawing, sheet, bars)
     tasks: list[tuple[float, Node, Callable[[], None]]] = []
     for bar in bars:
@@ -40,9 +40,14 @@ def read_structure(content: PageContent, rows: Indexes) -> list[Node]:
     return [node for node in sheet if node.rows]
 
 
-def _bars(rules: Floats, ink: Floats) -> list[Node]:
-    left, _, right, _ = box = bounds(ink)
-    width, height = rules[:, 2] - rules[:, 0], rules[:, 3] - rules[:, 1]
-    fits = (height < _THICKEST_BAR) & (width > np.maximum(_SHORTEST_BAR, 2 * height)) & (width < right - left + 12)
-    level = rules[fits & centres_inside(rules, box, margin=4)].tolist()
-    return [as_bar(*rule) for rule in level]
+def _bars(rules: Floats, box: Box) -> list[Node]:
+    longest = box[2] - box[0] + 12
+    return [
+        as_bar(left, top, right, bottom)
+        for left, top, right, bottom in _within(rules, box, margin=4)
+        if bottom - top < _THICKEST_BAR and max(_SHORTEST_BAR, 2 * (bottom - top)) < right - left < longest
+    ]
+
+
+def _within(shapes: Floats, box: Box, margin: float) -> list[Box]:
+    return shapes[centres_inside(shapes, box, margin)].tolist() if len(shapes) else []
