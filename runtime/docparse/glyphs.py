@@ -115,9 +115,9 @@ class Glyphs(Struct, frozen=True):
         """One character per glyph, with no spaces."""
         return self.code.tobytes().decode("utf-32-le", "replace")
 
-    def from_pixels(self, rows: Indexes | slice = slice(None)) -> Mask:
-        """Which of these characters were read from pixels: by OCR, or in the repair of a font."""
-        read: Mask = (self.flags[rows] & Flag.OCR != 0) | (self.confidence[rows] < 1)
+    def from_pixels(self) -> Mask:
+        """Which characters were read from pixels: by OCR, or in the repair of a font."""
+        read: Mask = self.has(Flag.OCR) | (self.confidence < 1)
         return read
 
     def has(self, flags: int) -> Mask:

@@ -42,13 +42,20 @@ def median(values: Floats) -> float:
     return float((ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2)
 
 
+def quantile(values: Floats, share: float) -> float:
+    """Like `median`, for the value with this share of the others below it."""
+    return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))
+
+
 def distinct(labels: Indexes) -> list[int]:
     """Ascending. Like `median`, it spares that import."""
     return sorted(set(labels.tolist()))
 
 
 def renumber(labels: Indexes) -> Indexes:
-    return np.unique(labels, return_inverse=True)[1]
+    """Each label's rank among the distinct ones."""
+    ordered = np.sort(labels)
+    return np.searchsorted(ordered[:-1][ordered[:-1] != ordered[1:]], labels)
 
 
 def holds(boxes: Floats, others: Floats) -> Mask:

@@ -1,5 +1,6 @@
 """A page as the stages see it, whether it was read from a text layer or from pixels."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -49,6 +50,8 @@ class PageContent(Struct, frozen=True):
     """Where the structure tree puts headings, and their levels."""
     to_display: Affine = field(default_factory=lambda: np.eye(3))
     """From these coordinates to the page as a viewer shows it."""
+    bend: Callable[[Floats], Floats] | None = None
+    """Where boxes lay before the page was flattened, if it was. It comes before `to_display`."""
     problems: tuple[Problem, ...] = ()
     """Text known to be lost. Any problem makes the document partial."""
 

@@ -50,6 +50,6 @@ class LanguageSample:
         if script and counts[script] / _CHARACTERS_PER_WORD.get(script, 5) > 0.5 * words.total():
             neighbour, letters = _NEIGHBOURS.get(script, (script, "."))
             return neighbour if len(re.findall(letters, foreign)) > _NEIGHBOUR_SHARE * counts[script] else script
-        hits = {code: sum(words[word] for word in common.split()) for code, common in _COMMON_WORDS.items()}
+        hits = {code: sum(words.get(word, 0) for word in common.split()) for code, common in _COMMON_WORDS.items()}
         best = max(hits, key=hits.__getitem__)
         return best if hits[best] > _COMMON_SHARE * words.total() else None

@@ -3,6 +3,7 @@
 import numpy as np
 
 from docparse.document import BlockType
+from docparse.grouping import median
 from docparse.page import PageContent, Region
 
 _LOWEST, _TALLEST, _NARROWEST = 0.7, 7, 2.5
@@ -28,7 +29,7 @@ def pictured_formulas(content: PageContent, regions: list[Region]) -> list[int]:
 
 
 def text_size(content: PageContent) -> float:
-    return float(np.median(content.glyphs.size)) if len(content.glyphs) else 10.0
+    return median(content.glyphs.size) if len(content.glyphs) else 10.0
 
 
 def _looks_typeset(content: PageContent, region: Region) -> bool:

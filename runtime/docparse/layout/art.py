@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from docparse.geometry import Floats, Indexes, Mask, areas, as_boxes
+from docparse.geometry import Floats, Indexes, Mask, areas
 from docparse.grouping import components, group_bounds, holds, renumber, touching
 from docparse.page import PageContent
 
@@ -68,8 +68,8 @@ def _is_backdrop(shapes: Floats, content: PageContent, text: Floats, lengths: In
 
 
 def _cluster(boxes: Floats, kinds: Indexes, gap: float) -> Art:
-    if not len(boxes):
-        return Art(as_boxes([]), np.empty((0, _KINDS), np.float32))
+    if len(boxes) < 2:
+        return Art(boxes, (kinds[:, None] == np.arange(_KINDS)).astype(np.float32))
     coarse = _coarsen(boxes)
     pieces = group_bounds(boxes, coarse)
     joined = touching(pieces, gap)

@@ -54,11 +54,11 @@ def outputs(name: str, dtype: DTypeLike, widths: Sequence[int], count: int, *arg
     result = np.empty((count, sum(widths)), dtype)
     row_bytes = result.shape[1] * result.itemsize
     pointers = [_pointers(sum(widths[:position]) * result.itemsize) for position in range(len(widths))]
-    streams = [iter(argument) for argument in arguments]
+    first, *others = map(iter, arguments)
     for start in range(0, count, _ROWS):
         rows = min(_ROWS, count - start)
         _scratch_rows[:rows] = 0
-        deque(map(bound(name, None), *(islice(stream, rows) for stream in streams), *pointers), maxlen=0)
+        deque(map(bound(name, None), islice(first, rows), *others, *pointers), maxlen=0)
         result[start : start + rows] = _scratch_rows[:rows, :row_bytes].view(dtype)
     return result
 

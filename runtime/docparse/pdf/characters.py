@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from docparse.document import Box
 from docparse.geometry import Affine, Floats, Indexes, Mask, as_boxes, transform_boxes, turn_boxes
 from docparse.glyphs import ASCENT, DESCENT, Flag, Font, Glyphs
-from docparse.grouping import run_lengths
+from docparse.grouping import quantile, run_lengths
 from docparse.pdf import calls
 from docparse.pdf.calls import Handle
 from docparse.pdf.fonts import read_font
@@ -175,7 +175,7 @@ def _true_sizes(runs: _Runs, run: Indexes, ink: Floats) -> Floats:
     for number, font in enumerate(runs.fonts):
         if font.is_type_3:
             rows = np.flatnonzero(runs.font[run] == number)
-            tall = float(np.quantile((ink[rows, 2:] - ink[rows, :2]).max(axis=1) / size[rows], 0.8))
+            tall = quantile((ink[rows, 2:] - ink[rows, :2]).max(axis=1) / size[rows], 0.8)
             if tall > 0 and not 0.08 < tall < 3.5:
                 size[rows] *= tall / 0.7
     return size

@@ -5,6 +5,7 @@ import numpy as np
 from docparse.document import BlockType
 from docparse.geometry import Mask
 from docparse.glyphs import Flag, Glyphs
+from docparse.grouping import median
 from docparse.text.runs import printable, spaced_text
 
 _STAMP_SIZE = 1.5
@@ -27,7 +28,7 @@ def _is_watermark(glyphs: Glyphs, visible: Mask) -> Mask:
     if not slanted.any() or not level.any():
         return np.zeros(len(glyphs), bool)
     brightness = (glyphs.color[:, None] >> np.array([16, 8, 0], np.uint32) & 0xFF).mean(axis=1)
-    large = glyphs.size > _STAMP_SIZE * np.median(glyphs.size[level])
+    large = glyphs.size > _STAMP_SIZE * median(glyphs.size[level])
     watermark: Mask = slanted & (large | (brightness > _PALE) | glyphs.has(Flag.TRANSLUCENT))
     return watermark
 

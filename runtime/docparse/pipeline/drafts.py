@@ -1,6 +1,6 @@
 """From a region and its text to a block."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from statistics import median
 
@@ -20,15 +20,29 @@ _DEEPEST_INDENT = 120
 
 
 def displayed_boxes(content: PageContent, boxes: list[Box]) -> list[Box]:
-    moved = transform_boxes(as_boxes(boxes), content.to_display)
+    flat = as_boxes(boxes)
+    moved = transform_boxes(content.bend(flat) if content.bend else flat, content.to_display)
     return [tuple(box) for box in moved.astype(float).round(1).tolist()]
 
 
-def make_draft(content: PageContent, region: Region, origin: Origin, passages: Iterator[Passage]) -> Draft:
-    """Takes the region's passages: one for each cell of a table, or else one."""
+def make_drafts(
+    content: PageContent, regions: list[Region], origins: Iterable[Origin], passages: Iterable[Passage]
+) -> list[Draft]:
+    """There is a passage for each cell of a table, and one for any other region."""
+    unread = iter(passages)
+    drafts = [_draft(content, region, origin, unread) for region, origin in zip(regions, origins, strict=False)]
+    bold, from_pixels = content.glyphs.has(Flag.BOLD), content.glyphs.from_pixels()
+    for draft, rows in zip(drafts, (region.glyphs for region in regions), strict=True):
+        draft.bold = bool(np.count_nonzero(bold[rows]) > _BOLD_SHARE * len(rows))
+        if len(read := rows[from_pixels[rows]]):
+            draft.block.ocr_confidence = round(float(content.glyphs.confidence[read].mean()), 2)
+    return drafts
+
+
+def _draft(content: PageContent, region: Region, origin: Origin, passages: Iterator[Passage]) -> Draft:
     block = Block(region.type, [origin], "", round(float(region.confidence), 2), latex=region.latex)
     draft = Draft(block, frame=tuple(map(float, region.box)))  # type: ignore[arg-type]
-    _describe_type(draft, content, region)
+    draft.tag_level = _tag_level(content, region) if len(region.glyphs) else None
     if region.grid:
         block.table = _table(region.grid, passages)
         draft.column_edges = [float(edge) for edge in region.grid.column_edges]
@@ -50,16 +64,10 @@ def make_draft(content: PageContent, region: Region, origin: Origin, passages: I
     return draft
 
 
-def _describe_type(draft: Draft, content: PageContent, region: Region) -> None:
-    glyphs, rows = content.glyphs, region.glyphs
-    if not len(rows):
-        return
-    draft.bold = bool(np.count_nonzero(glyphs.flags[rows] & Flag.BOLD) > _BOLD_SHARE * len(rows))
-    if len(read := rows[glyphs.from_pixels(rows)]):
-        draft.block.ocr_confidence = round(float(glyphs.confidence[read].mean()), 2)
+def _tag_level(content: PageContent, region: Region) -> int | None:
     x, y = (region.box[0] + region.box[2]) / 2, (region.box[1] + region.box[3]) / 2
     tags = (level for box, level in content.tagged_headings if box[0] <= x <= box[2] and box[1] <= y <= box[3])
-    draft.tag_level = next(tags, None)
+    return next(tags, None)
 
 
 def _describe_lines(draft: Draft, passage: Passage) -> None:

@@ -11,7 +11,7 @@ from docparse.inference.engine import Engine
 from docparse.page import InlineFormula, PageContent, Region
 from docparse.pipeline.aside import drawn_text, set_aside
 from docparse.pipeline.audit import audit_page, claim_every_glyph
-from docparse.pipeline.drafts import displayed_boxes, make_draft
+from docparse.pipeline.drafts import displayed_boxes, make_drafts
 from docparse.pipeline.pictures import crop
 from docparse.records import Draft, PageRecord
 from docparse.text.reading import read_groups
@@ -32,8 +32,7 @@ def parse_content(
     with timed(Stage.TEXT):
         passages = read_groups(body, [group for region in regions for group in _groups(region)], inline, content.links)
         boxes = displayed_boxes(content, [r.box for r in regions] + [bounds(glyphs.ink) for glyphs in aside.values()])
-        unread = iter(passages)
-        drafts = [make_draft(content, r, Origin(number, box), unread) for r, box in zip(regions, boxes, strict=False)]
+        drafts = make_drafts(content, regions, (Origin(number, box) for box in boxes), passages)
         for (kind, glyphs), box in zip(aside.items(), boxes[len(regions) :], strict=True):
             drafts.append(Draft(Block(kind, [Origin(number, box)], drawn_text(glyphs), 1.0)))
 

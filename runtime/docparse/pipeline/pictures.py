@@ -30,5 +30,6 @@ def jpeg(pixels: Pixels) -> bytes:
     from PIL import Image
 
     stream = io.BytesIO()
-    Image.fromarray(pixels).save(stream, "JPEG", quality=_QUALITY, subsampling="4:4:4")
+    stream.name = "figure.jpg"  # Given the format instead, Pillow imports the code of four others too.
+    Image.fromarray(pixels).save(stream, quality=_QUALITY, subsampling="4:4:4")
     return stream.getvalue()

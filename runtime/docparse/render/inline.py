@@ -13,14 +13,14 @@ from docparse.patterns import regex
 from docparse.text.joining import append_span
 
 # An opening bracket is harmless while no closing one can end a link.
-_MARKUP = regex(r"[\\`*$|~]|_(?:(?<!\w_)|(?!\w)|(?<=__)|(?=_))|<(?! )|&(?=#?\w+;|#?\w*$)|\](?=[(\[:])")
+_MARKUP = regex(r"\\|`|\*|\$|\||~|_(?:(?<!\w_)|(?!\w)|(?<=__)|(?=_))|<(?! )|&(?=#?\w+;|#?\w*$)|\](?=[(\[:])")
 _BLOCK_START = regex(r"^(?:(\d{1,9})(?=[.)](?: |$))|(?=#{1,6}(?: |$)|>|[-+](?: |$)|[-=][-= ]*$))")
 _IN_LATEX = {"$": r"\$", "`": "‘", "\\": ""}
 _URL_SAFE = "/:?#@!&+,;=%~"
 
 
 def escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text.replace("\n", " "))
+    return _MARKUP.sub(lambda found: f"\\{found[0]}", text.replace("\n", " "))
 
 
 def guard_line_start(markdown: str) -> str:

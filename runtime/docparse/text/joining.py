@@ -72,7 +72,7 @@ def _hyphen_is_soft(before: str, after: str, is_word: WordTest) -> bool:
     if not last_word or last_word[-1] not in _HYPHENS or _OPEN_ADDRESS.search(last_word):
         return False
     end, start = _LAST_WORD.search(last_word), _FIRST_WORD.match(after)
-    if not end or not start or _UNSPACED.search(end[2] + start[1]) or len(end[2]) < 2:
+    if not end or not start or _has_unspaced(end[2] + start[1]) or len(end[2]) < 2:
         return False
     head, tail = end[2].lower(), start[1].lower()
     if is_word(f"{head}-{tail}"):
@@ -89,14 +89,19 @@ def _hyphen_is_soft(before: str, after: str, is_word: WordTest) -> bool:
     return not (in_chain or both_words or _COMPOUND_START.fullmatch(head) or _COMPOUND_END.fullmatch(tail))
 
 
+def _has_unspaced(text: str) -> bool:
+    """The pattern is slow to compile, and ASCII needs none."""
+    return not text.isascii() and _UNSPACED.search(text) is not None
+
+
 def _takes_space(before: str, after: str) -> bool:
-    if not before or not after or _UNSPACED.match(before[-1]) or _UNSPACED.match(after[0]):
+    if not before or not after or _has_unspaced(before[-1] + after[0]):
         return False
     if before[-1].isalpha():
         return True
     if before[-1] in f"{_HYPHENS}–—/" and before[-2:-1].strip():
         return before[-1] in _HYPHENS and after.partition(" ")[0] in _CONJUNCTIONS
-    if before[-1] in "“”‘’…" and _UNSPACED.search(before[-3:] + after[:3]):
+    if before[-1] in "“”‘’…" and _has_unspaced(before[-3:] + after[:3]):
         return False
     if _OPEN_ADDRESS.search(before) and not after[0].isupper():
         return False
