@@ -19,7 +19,7 @@ from docparse.batch.parsing import parse_document
 from docparse.batch.pool.messages import Scratch
 from docparse.batch.pool.pool import WorkerPool
 from docparse.batch.publish import ResultFolder, folder_stamp, names_in, sha256_of
-from docparse.batch.results import KnownResult, look_up, remember
+from docparse.batch.results import KnownResult, ResultIndex
 from docparse.batch.storage.base import MEGABYTE
 from docparse.batch.storage.local import to_path
 from docparse.batch.verdict import Verdict
@@ -32,9 +32,10 @@ _DOCUMENT_SUFFIXES = frozenset({"pdf", "png", "jpg", "jpeg", "webp", "tif", "tif
 class DocumentHandler:
     """Safe to call from many threads. `on_checkpoint` hears of progress within a long document."""
 
-    def __init__(self, job: Job, pool: WorkerPool, on_checkpoint: Callable[[], None]) -> None:
+    def __init__(self, job: Job, pool: WorkerPool, index: ResultIndex, on_checkpoint: Callable[[], None]) -> None:
         self._job = job
         self._pool = pool
+        self._index = index
         self._on_checkpoint = on_checkpoint
         self._claims: WeakValueDictionary[str, Lock] = WeakValueDictionary()
 
@@ -76,7 +77,7 @@ class DocumentHandler:
     def _deliver(self, task: Task, identity: str, scratch: Scratch, whole_pages: int) -> LedgerEntry:
         # Equal files lie side by side in a shard, so the second waits for the first and then finds its result.
         with self._claims.setdefault(identity, Lock()):
-            if (known := look_up(self._job.output, identity)) is None:
+            if (known := self._index.look_up(identity)) is None:
                 return self._parse(task, identity, scratch, whole_pages)
         return self._reuse(task, known, scratch) or self._parse(task, identity, scratch, whole_pages)
 
@@ -91,7 +92,7 @@ class DocumentHandler:
         entry = _entry(task, verdict, self._publish(task, scratch))
         checkpoint.discard()
         if not verdict.retry:
-            remember(self._job.output, identity, KnownResult(task.folder, marker_sha256, self._job.run.name, verdict))
+            self._index.remember(identity, KnownResult(task.folder, marker_sha256, self._job.run.name, verdict))
         return entry
 
     def _reuse(self, task: Task, known: KnownResult, scratch: Scratch) -> LedgerEntry | None:

@@ -18,15 +18,27 @@ class KnownResult(Struct):
     verdict: Verdict
 
 
-def look_up(store: Store, identity: str) -> KnownResult | None:
-    if data := store.read(_key(identity)):
-        with suppress(msgspec.DecodeError):
-            return msgspec.json.decode(data, type=KnownResult)
-    return None
+class ResultIndex:
+    """With `is_alone`, no other process of this run writes to it.
 
+    If it is also empty, it will hold only what is put there from here, and nothing else is looked for. A run that
+    overlaps this one may have parsed the same content, which is then merely parsed twice.
+    """
 
-def remember(store: Store, identity: str, result: KnownResult) -> None:
-    store.write(_key(identity), msgspec.json.encode(result))
+    def __init__(self, store: Store, *, is_alone: bool) -> None:
+        self._store = store
+        self._all: set[str] | None = set() if is_alone and not any(store.list(_INDEX)) else None
+
+    def look_up(self, identity: str) -> KnownResult | None:
+        if (self._all is None or identity in self._all) and (data := self._store.read(_key(identity))):
+            with suppress(msgspec.DecodeError):
+                return msgspec.json.decode(data, type=KnownResult)
+        return None
+
+    def remember(self, identity: str, result: KnownResult) -> None:
+        self._store.write(_key(identity), msgspec.json.encode(result))
+        if self._all is not None:
+            self._all.add(identity)
 
 
 def _key(identity: str) -> str:

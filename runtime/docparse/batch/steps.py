@@ -54,5 +54,5 @@ def open_pool(job: Job, processes: int | None = None, passwords: Sequence[str] =
 def work_and_finish(job: Job, plan: Plan, pool: WorkerPool, *, log_faults: bool = False) -> Summary:
     with Progress(plan.to_parse, log_faults=log_faults) as progress:
         for shard in range(plan.shards):
-            ShardWork(job, shard, pool).run(progress)
+            ShardWork(job, shard, pool, is_alone=True).run(progress)
     return finish(job.run)

@@ -12,6 +12,7 @@ from docparse.batch.ledger import LedgerEntry, Task
 from docparse.batch.parsing import WHOLE_PAGES_WHEN_BUSY, WHOLE_PAGES_WHEN_IDLE
 from docparse.batch.pool.pool import WorkerPool
 from docparse.batch.progress import Progress
+from docparse.batch.results import ResultIndex
 from docparse.batch.storage.base import MEGABYTE
 from docparse.batch.threads import in_thread
 from docparse.errors import DocparseError, Reason
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 # Documents in flight for each worker: enough that one is always downloaded and waiting.
 _LOCAL_DEPTH, _REMOTE_DEPTH = 2, 32
 _MOST_IN_FLIGHT = 128
+_LOOK_UPS_WORTH_A_LISTING = 100
 _SCRATCH_BYTES = 1024 * MEGABYTE
 _TICK_SECONDS = 0.25
 STOP_SECONDS = 10.0
@@ -28,12 +30,16 @@ _CULPRIT = "each pod that worked on this document alone was killed, most likely 
 
 
 class ShardWork:
-    def __init__(self, job: Job, shard: int, pool: WorkerPool) -> None:
+    """`is_alone` says that no other shard of the run is under way."""
+
+    def __init__(self, job: Job, shard: int, pool: WorkerPool, *, is_alone: bool = False) -> None:
         self._pool = pool
+        pool.prepare()
         tasks = job.run.read_shard(shard)
         self.journal = Journal(job.run, shard, pool.meter)
         self.tasks = [(position, task) for position, task in enumerate(tasks) if not self.journal.has(task)]
-        self._handler = DocumentHandler(job, pool, self.journal.note_progress)
+        index = ResultIndex(job.output, is_alone=is_alone and len(self.tasks) >= _LOOK_UPS_WORTH_A_LISTING)
+        self._handler = DocumentHandler(job, pool, index, self.journal.note_progress)
         # Opened here because making a client is not safe across threads.
         stores = [job.output, *map(job.input, {task.root for task in tasks})]
         depth = _REMOTE_DEPTH if any(store.concurrency > 1 for store in stores) else _LOCAL_DEPTH

@@ -96,6 +96,20 @@ def test_a_rerun_makes_no_request_for_a_key(s3, relay, listed):
     assert not [path for _, path in relay.requests if any(key in path for key in files) or "/results/" in path]
 
 
+def test_a_first_run_looks_up_only_the_content_that_it_has_met_and_a_later_run_looks_up_all(s3, relay, monkeypatch):
+    def look_ups():
+        return sum(method == "GET" and "/results/" in path and "?" not in path for method, path in relay.requests)
+
+    monkeypatch.setattr("docparse.batch.work._LOOK_UPS_WORTH_A_LISTING", 1)
+    files = documents(4)
+    s3.put(files | {"twin.pdf": files["000.pdf"]})
+    assert s3.parse("--endpoint", relay.endpoint) == 0
+    assert (look_ups(), len(parsed_pages())) == (1, 4)
+    s3.put({"later-twin.pdf": files["001.pdf"]})
+    assert s3.parse("--endpoint", relay.endpoint) == 0
+    assert (look_ups(), len(parsed_pages())) == (2, 4)
+
+
 def test_an_overwritten_object_and_a_deleted_result_are_made_again(s3, minio):
     s3.put(documents(3))
     s3.parse("--format", "chunks")

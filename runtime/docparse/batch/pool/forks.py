@@ -24,7 +24,7 @@ from docparse.errors import SetupError
 log = logging.getLogger(__name__)
 
 _NUMBER = struct.Struct("i")
-_START = 0
+_START, _PREPARE = 0, -1
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
@@ -35,6 +35,10 @@ class ForkServer:
         self._lock = Lock()
         self._is_closed = False
         self._launch()
+
+    def prepare(self) -> None:
+        with self._lock, suppress(OSError):
+            self._socket.sendall(_NUMBER.pack(_PREPARE))
 
     def start_worker(self) -> tuple[int, Connection]:
         with self._lock:
@@ -104,6 +108,9 @@ def _serve(pool: socket.socket, settings: PoolSettings, scratch: str) -> None:
     with suppress(ConnectionError):
         while (message := socket.recv_fds(pool, _NUMBER.size, 1))[0]:
             (number,), descriptors = _NUMBER.unpack(message[0]), message[1]
+            if number == _PREPARE:
+                _import_parser(settings)
+                continue
             if number == _START:
                 workers.add(answer := _fork_worker(pool, descriptors[0], settings))
             else:
@@ -115,15 +122,20 @@ def _serve(pool: socket.socket, settings: PoolSettings, scratch: str) -> None:
     shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _fork_worker(pool: socket.socket, descriptor: int, settings: PoolSettings) -> int:
+def _import_parser(settings: PoolSettings) -> None:
     gc.disable()
-    from docparse.batch.pool import worker
-
+    import_module("docparse.batch.pool.worker")
     if settings.processes > 1 and not settings.options.raw:
         import_module("docparse.inference.local")
     # Collections would write to every inherited object, and so copy pages that could stay shared.
     gc.freeze()
     gc.enable()
+
+
+def _fork_worker(pool: socket.socket, descriptor: int, settings: PoolSettings) -> int:
+    _import_parser(settings)
+    from docparse.batch.pool import worker
+
     if pid := os.fork():
         os.close(descriptor)
         return pid

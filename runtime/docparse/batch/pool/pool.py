@@ -70,6 +70,10 @@ class WorkerPool:
         self._forks.close()
         shutil.rmtree(self._folder, ignore_errors=True)
 
+    def prepare(self) -> None:
+        """Have the parser imported meanwhile, as requests are about to come."""
+        self._forks.prepare()
+
     def stop(self) -> None:
         """Fail every request, now and later. Scratch folders stay until the pool is left."""
         with self._changed:
