@@ -26,7 +26,8 @@ def group_bounds(boxes: Floats, group: Indexes) -> Floats:
 
 def run_lengths(starts: Indexes, total: int) -> Indexes:
     """How many of `total` items each run holds, given where the runs start."""
-    return np.concatenate([starts[1:], [total]]) - starts
+    stops: Indexes = np.concatenate([starts[1:], [total]])
+    return stops - starts
 
 
 def order_within(group: Indexes, values: Floats) -> Indexes:
