@@ -1,5 +1,6 @@
 """A run's folder in the output store: its plan, shards, ledger and summary."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -16,6 +17,7 @@ from docparse.errors import SetupError
 
 _Record = TypeVar("_Record", bound=Struct)
 _INDEX = f"{STATE_FOLDER}index/"
+_SOURCES = f"{STATE_FOLDER}sources/"
 _encoder = msgspec.json.Encoder()
 
 
@@ -28,6 +30,15 @@ def holds_runs(store: Store, folder: str) -> bool:
     with suppress(SetupError):
         return any(store.list(folder + _INDEX))
     return False
+
+
+def has_other_sources(store: Store, sources: list[str]) -> bool:
+    """Whether any run has written to this output from anything but these."""
+    return any(entry.key != _note_of(sources) for entry in store.list(_SOURCES))
+
+
+def _note_of(sources: list[str]) -> str:
+    return _SOURCES + hashlib.sha256(_encoder.encode([source.rstrip("/") for source in sources])).hexdigest()[:32]
 
 
 def run_names(store: Store) -> list[str]:
@@ -58,6 +69,7 @@ class RunFolder:
         return plan
 
     def write_plan(self, plan: Plan) -> None:
+        self.store.write(_note_of(plan.sources), b"")
         self.store.write(f"{_INDEX}{datetime.fromtimestamp(plan.started, UTC):%Y%m%dT%H%M%S.%f}_{self.name}", b"")
         self._write("plan.json", [plan])
 

@@ -13,7 +13,7 @@ from docparse.batch.job import Job, digest
 from docparse.batch.listing import Selection, list_inputs, other_spellings, read_key_list
 from docparse.batch.names import split_result_key, stamp
 from docparse.batch.publish import ResultFolder, folder_stamp
-from docparse.batch.runs import DamagedRunError, RunFolder, run_names
+from docparse.batch.runs import DamagedRunError, RunFolder, has_other_sources, run_names
 from docparse.batch.storage import STATE_FOLDER, Entry, Store, absolute
 from docparse.batch.storage.local import to_path
 from docparse.batch.threads import concurrent_map
@@ -39,8 +39,8 @@ def survey(job: Job) -> Iterator[Inventory]:
                 log.warning("%d inputs have another's name, so their folders end in a hash", inventory.renamed)
             if _stamp_results(job.output, inventory):
                 _match_ledgers(job, inventory)
-            # A trigger's jobs, which take keys, are too many to read each other's ledgers, and share their input.
-            elif scope(job):
+            # A trigger's jobs, which take keys, are too many to read each other's ledgers without cause.
+            elif scope(job) or has_other_sources(job.output, job.sources):
                 _stamp_each_result(job.output, inventory)
                 _match_ledgers(job, inventory, _RUNS_FOR_FEW_INPUTS)
             yield inventory
@@ -79,6 +79,8 @@ def _add_source(job: Job, inventory: Inventory, source: str) -> None:
         return
     store = job.input(source)
     if not source.startswith("s3://") and not Path(to_path(source)).is_dir():
+        if (spec.keys or spec.keys_from) and Path(to_path(source)).exists():
+            raise SetupError(f"{source} is a file; with a list of keys, name the folder that they are in")
         raise SetupError(f"there is no file or folder {source}{pattern_hint(job)}")
     # As when `docparse parse * -o out` is run again.
     if store.address == job.output.address and len(set(job.sources)) > 1:

@@ -254,14 +254,30 @@ def test_a_folder_is_safe_fits_the_store_and_belongs_to_one_key(key, other):
     assert (folder == folder_for(other, 1000)) == (key == other)
 
 
-def test_a_large_output_does_not_hide_the_result_of_another_source(monkeypatch):
+@pytest.mark.parametrize(("source", "flags"), [("in/b/report.pdf", []), ("in/b", ["--keys-from", "in/keys.txt"])])
+def test_a_large_output_does_not_hide_the_result_of_another_source(monkeypatch, source, flags):
     monkeypatch.setattr("docparse.batch.survey._listing_budget", lambda _: 1)
-    put({"a/report.pdf": faulty("first"), "b/report.pdf": faulty("second")})
+    put({"a/report.pdf": faulty("first"), "b/report.pdf": faulty("second"), "keys.txt": b"report.pdf"})
     parse(source="in/a")
     first = results()
-    assert parse(source="in/b/report.pdf") == 1
+    assert parse(*flags, source=source) == 1
     assert statuses() == {"report.pdf": "failed output_conflict"}
     assert results() == first
+
+
+def test_a_key_list_reads_no_ledger_of_a_large_output_that_has_only_its_own_source(monkeypatch):
+    put({"in/a.pdf": faulty("a"), "keys.txt": b"a.pdf"}, ".")
+    parse()
+    monkeypatch.setattr("docparse.batch.survey._listing_budget", lambda _: 1)
+    monkeypatch.setattr("docparse.batch.survey._match_ledgers", lambda *_: pytest.fail("a ledger was read"))
+    assert parse("--keys-from", "keys.txt", source="in/") == 0
+    assert statuses() == {"a.pdf": "unchanged"}
+
+
+def test_a_key_list_is_refused_for_a_source_that_is_one_file(capsys):
+    put({"in/a.pdf": faulty("a"), "keys.txt": b"a.pdf"}, ".")
+    assert parse("--keys-from", "keys.txt", source="in/a.pdf") == 2
+    assert "name the folder" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("names", [["document.md"], ["document.md", "document.json", "content_list.json"]])
