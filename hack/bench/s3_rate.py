@@ -5,7 +5,10 @@ MinIO and the relay that adds the delay run on this machine too, so by default o
 
 import argparse
 import os
+import time
 from pathlib import Path
+
+import psutil
 
 from docparse.batch.threads import concurrent_map
 from hack.bench.workload import docparse, workspace, write_documents
@@ -28,14 +31,23 @@ def main() -> None:
         list(concurrent_map(lambda pdf: minio.put(bucket, f"in/{pdf.name}", pdf.read_bytes()), source.iterdir(), 4))
         local = docparse("parse", source, "-o", folder / "out", *workers, allowed=(0, 1))
         command = ("parse", f"s3://{bucket}/in/", "-o", f"s3://{bucket}/out/", "--endpoint", relay.endpoint, *workers)
+        before = _serving_seconds(minio)
         remote, requests = docparse(*command, env=minio.env, allowed=(0, 1)), len(relay.requests)
+        serving = _serving_seconds(minio) - before
         again = docparse(*command, env=minio.env, allowed=(0, 1))
     for name, cost in (("local", local), ("S3", remote)):
         print(f"{name}: {count / cost.wall:.1f} documents a second, {1000 * cost.cpu / count:.1f} ms of CPU each")
+    print(f"MinIO and the relay: {1000 * serving / count:.1f} ms of CPU a document")
     print(
         f"S3 runs at {local.wall / remote.wall:.2f} of the local rate, with {requests / count:.1f} requests a document"
     )
     print(f"S3 rerun: {again.wall:.2f} s and {len(relay.requests) - requests} requests in all")
+
+
+def _serving_seconds(minio: Minio) -> float:
+    """CPU time so far. The relay is in this process."""
+    times = psutil.Process(minio.process.pid).cpu_times()
+    return times.user + times.system + time.process_time()
 
 
 if __name__ == "__main__":
