@@ -8,6 +8,7 @@ from docparse.glyphs import Flag, Font
 from docparse.patterns import regex
 from docparse.pdf import calls
 from docparse.pdf.calls import Handle
+from docparse.pdf.stems import measured_style
 
 _SUBSET_PREFIX = regex(r"^[A-Z]{6}\+")
 _BOLD = regex(
@@ -20,6 +21,8 @@ _MONOSPACE = regex(
     r"|^(CM|SF|EC)(SL|I)?TT|^t1?xtt|Cursor"
 )
 _ANONYMOUS = regex(r"^(CIDFont\+)?[A-Z]{0,3}[\d_]+$|^TT\w+[to]\d\d$|^font", re.IGNORECASE)
+_CATALOGUE_NUMBER = regex(r"Adv[A-Z]\w*$")
+"""How the typesetting system of many journals names its fonts."""
 _DESCRIPTOR_ITALIC, _DESCRIPTOR_FORCE_BOLD = 0x40, 0x40000
 
 
@@ -33,6 +36,8 @@ def read_font(font: Handle) -> tuple[Font, int]:
     descriptor = max(calls.bound("FPDFFont_GetFlags")(font), 0)
     embedded = calls.bound("FPDFFont_GetIsEmbedded")(font) == 1
     style = _stored_style(font) if embedded and _ANONYMOUS.match(name) else 0
+    if embedded and _CATALOGUE_NUMBER.search(name):
+        style = measured_style(font)
     if _BOLD.search(name) or descriptor & _DESCRIPTOR_FORCE_BOLD:
         style |= Flag.BOLD
     if _ITALIC.search(name) or (descriptor & _DESCRIPTOR_ITALIC and name.isascii()):

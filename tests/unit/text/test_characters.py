@@ -1,9 +1,12 @@
 """What the text layer says is what a reader sees."""
 
+import io
+
 import pikepdf
 import pytest
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase.ttfonts import TTFont
 
 from docparse.document import Span
 from docparse.text.segments import find_segments
@@ -276,3 +279,22 @@ def test_words_before_a_long_leader_keep_their_spaces():
 )
 def test_a_hyphen_between_capitals_is_soft_only_in_prose_that_is_all_capitals(first, second, joined):
     assert body_text(lines(first, second)).endswith(joined)
+
+
+@pytest.mark.parametrize(
+    ("face", "style"),
+    [
+        ("Vera", {}),
+        ("VeraBd", {"bold": True}),
+        ("VeraIt", {"italic": True}),
+        ("VeraBI", {"bold": True, "italic": True}),
+    ],
+)
+def test_a_font_named_by_its_catalogue_number_shows_its_style_in_its_stems(face, style):
+    pdfmetrics.registerFont(TTFont(face, f"{face}.ttf"))
+    with pikepdf.open(io.BytesIO(lines("little hills", font=face))) as file:
+        for font in (font for font in file.pages[0].Resources.Font.values() if "/FontDescriptor" in font):
+            font.BaseFont = font.FontDescriptor.FontName = pikepdf.Name("/ABCDEF+AdvP6F0B")
+            font.FontDescriptor.Flags, font.FontDescriptor.ItalicAngle = 4, 0
+        file.save(renamed := io.BytesIO())
+    assert body_spans(renamed.getvalue()) == [Span("little hills", **style)]
