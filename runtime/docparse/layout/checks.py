@@ -11,6 +11,7 @@ from docparse.layout.graph import PageGraph, Slot
 from docparse.layout.labels import Label, any_of
 from docparse.layout.predict import Prediction
 from docparse.page import PageContent
+from docparse.patterns import regex
 from docparse.text.segments import Segments
 
 _SURE = 9.0
@@ -25,7 +26,10 @@ _WIDEST_ICON, _CREDIT_REACH = 4.0, 1.2
 _LONGEST_TAGGED, _MOST_TAGS = 160, 100
 _FURNITURE_ODDS = (0.07, 0.09, 0.13), (5.0, 0.6, 0.25)
 """Shares of the page's height from its head or foot, and what each multiplies the odds of furniture by."""
-_SIDE_MARGIN = 0.1
+_SIDE_MARGIN, _IMPRINT_MARGIN = 0.1, 0.15
+_IMPRINT = regex(
+    r"\d{3,4}-[\d-]+X?/(?:\d+/)?\$|(?:Copyright )?© ?(?:19|20)\d\d|(?P<doi>(?i:doi: ?|\S+doi\.org/)10\.\S+$)"
+)
 _PARAGRAPH_BY_DEFAULT = 0.02 * any_of(Label.PARAGRAPH)
 _AFTER = [Slot.RIGHT, Slot.DOWN]
 _ABOVE_TAGS = [Label.TABLE, Label.FURNITURE, Label.CAPTION, Label.ENTRY]
@@ -34,6 +38,7 @@ _ABOVE_TAGS = [Label.TABLE, Label.FURNITURE, Label.CAPTION, Label.ENTRY]
 def checked(prediction: Prediction, content: PageContent, graph: PageGraph, segments: Segments) -> Prediction:
     amended = _Amended(prediction.labels.copy(), prediction.links.copy(), graph)
     _weigh_furniture_by_depth(amended, content, segments.box)
+    _mark_imprint(amended, content, segments)
     _keep_captions(amended, segments.text)
     _join_heading_numbers(amended, segments.text)
     if len(graph.art):
@@ -78,6 +83,17 @@ def _weigh_furniture_by_depth(amended: _Amended, content: PageContent, boxes: Fl
     labels = amended.labels[: len(boxes)]
     labels[:, Label.FURNITURE] *= np.where(at_side, weights.clip(1), weights)
     labels /= labels.sum(axis=1, keepdims=True)
+
+
+def _mark_imprint(amended: _Amended, content: PageContent, segments: Segments) -> None:
+    """A publisher's lines that stand alone at the foot. A DOI with no copyright line beside it may end a reference."""
+    low = np.flatnonzero(segments.box[:, 1] > (1 - _IMPRINT_MARGIN) * content.height).tolist()
+    found = {node: match for node in low if (match := _IMPRINT.match(segments.text[node].strip()))}
+    if all(match["doi"] for match in found.values()):
+        return
+    nodes = np.array(list(found))
+    in_other_text = (amended.links[nodes] > 0) & ~np.isin(amended.graph.neighbours[nodes], nodes)
+    amended.declare(nodes[~in_other_text[:, [Slot.UP, Slot.DOWN]].any(axis=1)], Label.FURNITURE)
 
 
 def _keep_captions(amended: _Amended, texts: list[str]) -> None:

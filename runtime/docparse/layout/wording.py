@@ -3,7 +3,7 @@
 from docparse.document import BlockType
 from docparse.patterns import regex
 
-_FRAGMENT = regex(r"[a-z][^.]*\.|.*[=+,;，；]")
+_FRAGMENT = regex(r"[a-z][^.]*\.|.*[=+,;，；]|[\d ()×·+−-]+=[\d ()×·+−=-]+")
 _WITH_FOLIO = regex(r"\d{2,4} +[^\W\d].*|[^\W\d]\S* .*\S +\d{2,4}")
 _TOP_MARGIN = 0.1
 _LARGEST_RUNNING_HEAD = 1.15

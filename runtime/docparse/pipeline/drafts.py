@@ -11,7 +11,7 @@ from docparse.geometry import as_boxes, transform_boxes
 from docparse.glyphs import Flag
 from docparse.page import Grid, PageContent, Region
 from docparse.records import Draft
-from docparse.text.lists import BULLETS, split_marker
+from docparse.text.lists import opens_only_items, split_marker
 from docparse.text.reading import Passage
 from docparse.text.spans import plain_text, styled_only
 
@@ -58,7 +58,9 @@ def _draft(content: PageContent, region: Region, origin: Origin, passages: Itera
     else:
         spans = passage.flowed()
         marker, rest = split_marker(spans)
-        if region.type is BlockType.LIST_ITEM or (region.type is BlockType.PARAGRAPH and marker and marker in BULLETS):
+        if region.type is BlockType.LIST_ITEM or (
+            region.type is BlockType.PARAGRAPH and marker and opens_only_items(marker)
+        ):
             block.type, block.marker, spans = BlockType.LIST_ITEM, marker, rest
         block.text, block.spans = plain_text(spans), styled_only(spans)
     return draft

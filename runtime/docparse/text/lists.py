@@ -33,5 +33,10 @@ def split_marker(spans: list[Span]) -> tuple[str | None, list[Span]]:
     return marker, ([replace(spans[0], text=rest)] if rest else []) + spans[1:]
 
 
+def opens_only_items(marker: str) -> bool:
+    """Other markers open paragraphs too. The long dash is how Chinese standards mark their lists."""
+    return marker in BULLETS or marker == "———"
+
+
 def is_bullet(marker: str) -> bool:
     return marker in BULLETS or marker in ("-", "–", "—", "——", "———", "*", "o")

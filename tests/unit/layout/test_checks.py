@@ -14,7 +14,7 @@ from docparse.layout.models import FEATURES, PADDED_SIZES, SLOTS
 from docparse.layout.predict import predict
 from docparse.page import PageContent
 from docparse.text.segments import find_segments
-from tests.support.pdfs import PARAGRAPHS, TITLE, article, paragraph, write
+from tests.support.pdfs import HEIGHT, PARAGRAPHS, TITLE, article, paragraph, write
 from tests.unit.layout.pages import Stubborn, content_of, described, photograph, read, regions_of, shipped, squeezed
 
 PROSE = squeezed("".join(PARAGRAPHS))
@@ -181,3 +181,22 @@ def test_every_glyph_is_in_one_region_whatever_the_page(text, shapes, seed, labe
     assert sorted(row for region in regions for row in region.glyphs) == list(range(len(text)))
     assert all(0 < region.confidence <= 1 and np.isfinite(region.box).all() for region in regions)
     assert all((np.diff(region.glyphs) > 0).all() for region in regions)
+
+
+def _types_at_foot(lines, odds=-8):
+    def draw(canvas):
+        write(canvas, TITLE)
+        for row, line in enumerate(lines):
+            write(canvas, line, top=HEIGHT - 90 + 10 * row, size=8)
+
+    return [kind for kind, text in read(draw, Stubborn(Label.PARAGRAPH, odds)) if text != squeezed(TITLE)]
+
+
+def test_a_publishers_lines_at_the_foot_are_footers():
+    lines = ["1234-5678/$ - see front matter © 2011 Orchard Press", "doi:10.1000/orchard.2011.7"]
+    assert _types_at_foot(lines) == ["footer", "footer"]
+
+
+def test_a_lone_doi_and_a_copyright_line_within_a_paragraph_stay():
+    assert _types_at_foot(["doi:10.1000/orchard.2011.7"]) == ["paragraph"]
+    assert "footer" not in _types_at_foot(["The map is reproduced by leave, and is", "© 2011 Orchard Press."], odds=8)

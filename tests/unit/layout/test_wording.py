@@ -10,6 +10,8 @@ from tests.support.pdfs import article, pdf
     [
         ("of the valley.", 0.3, 1.4, "paragraph"),
         ("Net yield =", 0.3, 1.4, "paragraph"),
+        ("23 = 1 + 3 + 3 + 1", 0.3, 1.4, "paragraph"),
+        ("Models with N = 2", 0.3, 1.4, "heading"),
         ("214 THE LONG WINTER", 0.07, 0.9, "header"),
         ("The Long Winter 215", 0.07, 1.0, "header"),
         ("12 Results", 0.07, 1.4, "heading"),

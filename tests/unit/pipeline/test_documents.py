@@ -180,3 +180,11 @@ def test_harmless_damage_changes_nothing(damage):
 def test_a_page_with_one_line_is_not_empty():
     line = "今年果园的收成比去年增加了百分之九"
     assert line in docparse.parse(pdf(lambda canvas: write(canvas, line, top=60, font=CHINESE, size=9))).markdown
+
+
+def test_the_long_dashes_of_a_chinese_standard_mark_a_list():
+    def draw(canvas):
+        write(canvas, "本标准与上一版相比，除编辑性修改以外，主要技术内容的变化有以下几项：", top=300, font=CHINESE)
+        write(canvas, "———增加了果园的分级要求，并规定了各等级果实的抽样方法和检验规则。", top=330, font=CHINESE)
+
+    assert [block.marker for block in docparse.parse(pdf(draw)).blocks] == [None, "———"]
