@@ -64,7 +64,8 @@ class _Walk:
         blockers = self._precedes[:, wanted] & unplaced
         in_column = abs(self._boxes[last, 0] - self._boxes[wanted, 0]) < _SAME_EDGE and not self._floats[wanted]
         inset = (overlap_areas(self._boxes, bounds(self._boxes[[last]])) > 0) & ~self._precedes[last]
-        return bool(unplaced[wanted] and in_column and ((self._floats | inset) & (self._waiting > 0))[blockers].all())
+        passable = self._floats | inset | self._precedes[:, last]  # What the column has run past stays behind.
+        return bool(unplaced[wanted] and in_column and (passable & (self._waiting > 0))[blockers].all())
 
     def _first_by_position(self) -> int:
         ready = np.flatnonzero(self._waiting == self._waiting.min())

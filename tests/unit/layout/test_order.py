@@ -48,6 +48,11 @@ def test_a_column_runs_on_past_a_quotation_set_between_columns():
     assert order(blocks, drawn="abzcdq").startswith("ab")
 
 
+def test_a_column_that_has_passed_a_quotation_runs_on_to_its_end():
+    blocks = COLUMNS | {"e": (LEFT, 410, 450), "z": (RIGHT, 50, 90), "q": ((200, 400), 150, 210)}
+    assert order(blocks, drawn="abezcdq").startswith("abe")
+
+
 def test_a_figure_drawn_out_of_turn_is_read_where_it_stands():
     blocks = {"a": (WIDE, 100, 200), "f": (WIDE, 210, 300), "b": (WIDE, 310, 400)}
     assert order(blocks, drawn="abf", floats="f") == "afb"
