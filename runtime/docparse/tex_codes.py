@@ -1,4 +1,4 @@
-"""What the codes of TeX's symbol font stand for."""
+"""What the codes of TeX's math fonts stand for."""
 
 from string import ascii_uppercase
 
@@ -7,3 +7,5 @@ SYMBOL_FONT = (
     "∪∩⊎∧∨⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕∖≀√⨿∇∫⊔⊓⊑⊒§†‡¶♣♢♡♠"
 )
 """By code. The two blanks are strokes that are only ever part of another symbol."""
+COPIED_LETTERS, COPIED_SYMBOLS = r"AdvP4C4E51|BG-Maths-Italic", r"AdvP4C4E74|AdvP40271B|AdvMathSymb|BG-Maths-Symbol"
+"""The names of the copies that many journals are set in. They keep TeX's printable codes, and renumber the others."""

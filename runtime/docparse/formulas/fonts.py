@@ -27,7 +27,7 @@ from docparse.formulas.symbols import (
 )
 from docparse.glyphs import Flag
 from docparse.patterns import regex
-from docparse.tex_codes import SYMBOL_FONT
+from docparse.tex_codes import COPIED_LETTERS, COPIED_SYMBOLS, SYMBOL_FONT
 
 ITALIC, UPRIGHT, BOLD = "", "mathrm", "mathbf"
 EXTENSION_FONT = "CMEX10"
@@ -101,7 +101,9 @@ _FAMILIES = (
     Family(r"STIXMathCalligraphy", _STIX_CALLIGRAPHY, "mathcal", "[\ue22d-\ue246]"),
     Family(r"EUF[MB]|[tp]xb?mia|M-Exp", _LETTERS, "mathfrak"),
     Family(_LETTER_FONTS, _LETTERS),
-    Family(r"^r[tp]x(r|b|ss)$|MathDesign|Math(?!ias)", _ROMAN, UPRIGHT),
+    Family(COPIED_LETTERS),
+    Family(COPIED_SYMBOLS, style="mathcal"),
+    Family(r"^r[tp]x(r|b|ss)$|MathDesign|Math(?!ias|s?-?Ext)", _ROMAN, UPRIGHT),
 )  # fmt: skip
 _ROMAN_FONT = regex(r"CM(R|BX|SS)\d|LMRoman")
 _SANS_FONT = regex(r"CMSS|SFSS|LMSans|NimbusSan|^Sf-")

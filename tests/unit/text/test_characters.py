@@ -291,10 +291,22 @@ def test_a_hyphen_between_capitals_is_soft_only_in_prose_that_is_all_capitals(fi
     ],
 )
 def test_a_font_named_by_its_catalogue_number_shows_its_style_in_its_stems(face, style):
+    assert body_spans(_in_font_named("AdvP6F0B", "little hills", face)) == [Span("little hills", **style)]
+
+
+@pytest.mark.parametrize(
+    ("name", "drawn", "meant"),
+    [("AdvP4C4E74", "ðr¼1Þþ", "(∇=∞)+"), ("AdvP4C4E74", "(=)+", "(=)+"), ("BG-Maths-Italic", "!t=k:", "ωt/k.")],
+)
+def test_copies_of_tex_fonts_are_read_by_their_codes(name, drawn, meant):
+    assert first_page(_in_font_named(name, drawn)).glyphs.text == meant
+
+
+def _in_font_named(name, text, face="Vera"):
     pdfmetrics.registerFont(TTFont(face, f"{face}.ttf"))
-    with pikepdf.open(io.BytesIO(lines("little hills", font=face))) as file:
+    with pikepdf.open(io.BytesIO(lines(text, font=face))) as file:
         for font in (font for font in file.pages[0].Resources.Font.values() if "/FontDescriptor" in font):
-            font.BaseFont = font.FontDescriptor.FontName = pikepdf.Name("/ABCDEF+AdvP6F0B")
+            font.BaseFont = font.FontDescriptor.FontName = pikepdf.Name(f"/ABCDEF+{name}")
             font.FontDescriptor.Flags, font.FontDescriptor.ItalicAngle = 4, 0
         file.save(renamed := io.BytesIO())
-    assert body_spans(renamed.getvalue()) == [Span("little hills", **style)]
+    return renamed.getvalue()
