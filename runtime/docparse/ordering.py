@@ -14,7 +14,7 @@ _GRAZE, _CAPTION_REACH, _SAME_EDGE = 3.0, 24.0, 24.0
 """In points. Boxes that overlap by less than a graze are apart."""
 
 
-def reading_order(boxes: Floats, ranks: Indexes, floats: Mask | None = None) -> list[int]:
+def reading_order(boxes: Floats, ranks: Indexes, floats: Mask | None = None, headings: Mask | None = None) -> list[int]:
     """Order blocks that are read left to right.
 
     `ranks` are places in the content stream, or UNRANKED. `floats` marks figures, tables and their captions.
@@ -23,14 +23,15 @@ def reading_order(boxes: Floats, ranks: Indexes, floats: Mask | None = None) -> 
         return list(range(len(boxes)))
     if len(boxes) > _MOST_BLOCKS:
         return list(np.lexsort((boxes[:, 0], boxes[:, 1], ranks)).tolist())
-    return _Walk(boxes, ranks, np.zeros(len(boxes), bool) if floats is None else floats).order()
+    none = np.zeros(len(boxes), bool)
+    return _Walk(boxes, ranks, none if floats is None else floats, none if headings is None else headings).order()
 
 
 class _Walk:
     """Places one block after another. A block is ready once all that are above it or left of it are placed."""
 
-    def __init__(self, boxes: Floats, ranks: Indexes, floats: Mask) -> None:
-        self._boxes, self._floats = boxes, floats
+    def __init__(self, boxes: Floats, ranks: Indexes, floats: Mask, headings: Mask) -> None:
+        self._boxes, self._floats, self._headings = boxes, floats, headings
         self._precedes, self._overtakes = _precedence(boxes)
         self._attached = touching(boxes, _CAPTION_REACH) & floats
         self._waiting = self._precedes.sum(axis=0)
@@ -54,9 +55,20 @@ class _Walk:
     def _next(self, last: int, wanted: int | None) -> int:
         if self._floats[last] and len(attached := np.flatnonzero(self._attached[last] & (self._waiting == 0))):
             return wanted if wanted is not None and wanted in attached else int(attached[0])
+        if wanted is not None and self._headings[last] and (headed := self._text_left_behind(last, wanted)) is not None:
+            return headed
         if wanted is not None and (self._waiting[wanted] == 0 or self._passes_float(last, wanted)):
             return wanted
         return self._first_by_position()
+
+    def _text_left_behind(self, heading: int, wanted: int) -> int | None:
+        """The text under a heading, if the content stream goes from there up to the top of another column."""
+        left, top, right, _ = self._boxes[heading]
+        if self._boxes[wanted, 3] > top:
+            return None
+        in_column = (self._boxes[:, 0] < right) & (self._boxes[:, 2] > left)
+        under = np.flatnonzero(in_column & self._precedes[heading] & (self._waiting == 0) & ~self._floats)
+        return int(under[self._boxes[under, 1].argmin()]) if len(under) else None
 
     def _passes_float(self, last: int, wanted: int) -> bool:
         """Whether a column runs on below a figure or an inset that also cuts into columns still to be read."""

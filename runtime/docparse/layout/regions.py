@@ -85,5 +85,6 @@ def _order(blocks: Blocks, zones: Indexes, ranks: Indexes | None, content: PageC
     order: list[int] = []
     for zone in distinct(zones[zones != _NOWHERE]):
         members = np.flatnonzero(zones == zone)
-        order += members[reading_order(boxes[members], ranks[members], _FLOATS[blocks.label[members]])].tolist()
+        label = blocks.label[members]
+        order += members[reading_order(boxes[members], ranks[members], _FLOATS[label], label == Label.HEADING)].tolist()
     return order

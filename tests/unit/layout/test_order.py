@@ -10,12 +10,13 @@ from docparse.ordering import UNRANKED, reading_order
 LEFT, RIGHT, WIDE = (50, 290), (310, 550), (50, 550)
 
 
-def order(blocks, drawn="", floats=""):
+def order(blocks, drawn="", floats="", headings=""):
     """`blocks` maps a letter to ((left, right), top, bottom); `drawn` is the content order."""
     names = sorted(blocks, reverse=True)
     boxes = as_boxes([(blocks[n][0][0], blocks[n][1], blocks[n][0][1], blocks[n][2]) for n in names])
     ranks = np.array([drawn.index(name) if name in drawn else UNRANKED for name in names])
-    return "".join(names[n] for n in reading_order(boxes, ranks, np.array([name in floats for name in names])))
+    masks = (np.array([name in chosen for name in names]) for chosen in (floats, headings))
+    return "".join(names[n] for n in reading_order(boxes, ranks, *masks))
 
 
 COLUMNS = {"a": (LEFT, 100, 200), "b": (LEFT, 220, 400), "c": (RIGHT, 100, 200), "d": (RIGHT, 220, 400)}
@@ -51,6 +52,11 @@ def test_a_column_runs_on_past_a_quotation_set_between_columns():
 def test_a_column_that_has_passed_a_quotation_runs_on_to_its_end():
     blocks = COLUMNS | {"e": (LEFT, 410, 450), "z": (RIGHT, 50, 90), "q": ((200, 400), 150, 210)}
     assert order(blocks, drawn="abezcdq").startswith("abe")
+
+
+def test_a_heading_is_followed_by_its_text_though_that_was_drawn_first():
+    blocks = COLUMNS | {"h": (LEFT, 203, 217)}
+    assert order(blocks, drawn="bahcd", headings="h") == "ahbcd"
 
 
 def test_a_figure_drawn_out_of_turn_is_read_where_it_stands():
