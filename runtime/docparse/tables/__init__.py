@@ -3,9 +3,11 @@
 from collections.abc import Container
 
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.document import FURNITURE, BlockType
-from docparse.geometry import Indexes, Mask
+from docparse.geometry import Indexes, Mask, bounds, overlap_areas
+from docparse.glyphs import Flag
 from docparse.page import PageContent, Region
 from docparse.tables import cues
 from docparse.tables.alignment import find_aligned, may_be_cells
@@ -20,6 +22,7 @@ __all__ = ["build_tables"]
 
 _NOT_TEXT = FURNITURE | {BlockType.FIGURE, BlockType.FORMULA, BlockType.CODE}
 _MISTAKEN = frozenset({BlockType.CODE, BlockType.LIST_ITEM, BlockType.PARAGRAPH})
+_COVERED = 0.8
 
 
 def build_tables(content: PageContent, segments: Segments, regions: list[Region]) -> list[Region]:
@@ -28,9 +31,12 @@ def build_tables(content: PageContent, segments: Segments, regions: list[Region]
     for number, region in enumerate(regions):
         owner[region.glyphs] = number
     region_of = owner[segments.main]
+    regions = [_as_figure(content, segments, regions, region_of, n) or region for n, region in enumerate(regions)]
     proposed = [number for number, region in enumerate(regions) if region.type is BlockType.TABLE]
     proposed += _captioned(content, segments, regions, region_of)
-    proposal = np.where(np.isin(region_of, proposed), region_of, -1)
+    chosen = np.zeros(len(regions) + 1, bool)
+    chosen[proposed] = True
+    proposal = np.where(chosen[region_of], region_of, -1)
     free, in_figure = ~_typed(regions, region_of, _NOT_TEXT), _typed(regions, region_of, [BlockType.FIGURE])
     taken = np.zeros(len(owner), bool)
     found: list[Found] = []
@@ -43,6 +49,21 @@ def build_tables(content: PageContent, segments: Segments, regions: list[Region]
         blocks = [Area(block, None, proposed=False) for block in find_aligned(view, free, short)]
         found += _read(view, blocks, taken, free, in_figure)
     return place(content, segments, regions, owner, found) if found or proposed else regions
+
+
+def _as_figure(
+    content: PageContent, segments: Segments, regions: list[Region], region_of: Indexes, number: int
+) -> Region | None:
+    """A scan does not say that a screenshot is a picture. Its caption does, and what is left without text and rules."""
+    region = regions[number]
+    if region.type is not BlockType.TABLE or not content.glyphs.has(Flag.OCR)[region.glyphs].all():
+        return None
+    x0, y0, x1, y1 = region.box
+    art = content.drawings[overlap_areas(content.drawings, region.box) > _COVERED * (x1 - x0) * (y1 - y0)]
+    below = [segments.text[segment] for segment in np.flatnonzero(region_of == number + 1)[:1].tolist()]
+    if not len(art) or not any(cues.is_caption(text) and not cues.is_table_caption(text) for text in below):
+        return None
+    return replace(region, type=BlockType.FIGURE, box=bounds(np.vstack([art, region.box])))
 
 
 def _captioned(content: PageContent, segments: Segments, regions: list[Region], region_of: Indexes) -> set[int]:

@@ -52,6 +52,10 @@ def find_areas(view: View, proposal: Indexes, regions: list[Region]) -> list[Are
     return framed + [Area(view.segment_index.inside(part), part, proposed=False) for part in parts] + loose
 
 
+def union(*groups: Indexes) -> Indexes:
+    return np.array(distinct(np.concatenate(groups)), np.intp)
+
+
 def _is_proposed(proposals: Indexes, sizes: Indexes) -> bool:
     """A box with a few labels, in a proposal that holds much else, is part of a diagram."""
     commonest = int(np.sort(proposals)[len(proposals) // 2])
@@ -68,13 +72,13 @@ def _extend(view: View, outside: Indexes, touched: list[int], frames: list[Box],
     astray = outside[np.searchsorted(np.sort(spans[:, 1:], axis=None), centres) % 2 == 0]
     partial = [frame for frame in touched if _has_cells_beside(view, astray, frames[frame], members[frame])]
     if partial:
-        whole = np.unique(np.concatenate([outside, *(members[frame] for frame in partial)]))
+        whole = union(outside, *(members[frame] for frame in partial))
         for frame in partial:
             members[frame] = outside[:0]
         members[partial[0]], frames[partial[0]] = whole, bounds(as_boxes([frames[frame] for frame in partial]))
     elif len(touched) == 1:
         boxes, (x0, _, x1, _) = view.segment_index.boxes[outside], frames[touched[0]]
-        members[touched[0]] = np.union1d(members[touched[0]], outside[(boxes[:, 2] > x0) & (boxes[:, 0] < x1)])
+        members[touched[0]] = union(members[touched[0]], outside[(boxes[:, 2] > x0) & (boxes[:, 0] < x1)])
 
 
 def _has_cells_beside(view: View, outside: Indexes, frame: Box, inside: Indexes) -> bool:

@@ -23,6 +23,7 @@ _NOTE = regex(
 )
 _LEAD_IN = regex(r"[A-Z][a-z]+(?: [A-Za-z]+){0,2}: ")
 _UNIT = regex(r"[(（]?(?:金额)?单位 ?[:：为]")
+_ENDING_UNIT = regex(r"[(（](?:[%％倍次天]|[百千]?[万亿]?[元股吨人](?:/股)?)[)）]$")
 _PREFIX = regex(r"[$€£¥￥±•·▪■◦‣\uf000-\uf0ff]")
 _SUFFIX = regex(r"[%)]{1,2}|\*{1,3}|±")
 _IDEOGRAPH = regex(f"[{IDEOGRAPHIC}]")
@@ -56,6 +57,11 @@ def is_date(text: str) -> bool:
     return _YEAR.fullmatch(text) is not None
 
 
+def is_moment(first: str, second: str) -> bool:
+    """Whether the two are a date and a time of day."""
+    return second[1:3].count(":") == 1 and is_date(first)
+
+
 def opens_range(text: str) -> bool:
     """Whether it is a heading's `10–`, with the `19` on the next line."""
     return text[-1] in "-–~～" and text[-2:-1].isdecimal()
@@ -86,6 +92,10 @@ def has_lead_in(text: str) -> bool:
 
 def is_unit_line(text: str) -> bool:
     return _UNIT.match(text) is not None
+
+
+def ends_with_unit(text: str) -> bool:
+    return _ENDING_UNIT.search(text) is not None
 
 
 def is_label(text: str) -> bool:

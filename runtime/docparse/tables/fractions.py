@@ -12,8 +12,8 @@ from docparse.tables.phrases import AXIS, Line, Phrase, group_lines, join
 _LONGEST_BAR = 20.0
 _BAR_SLACK = 0.3
 _OFF_AXIS = 0.15
-_UNDERLINE_DEPTH = 0.4
-"""A full-size numerator stands higher above its bar."""
+_LOWEST_NUMERATOR = 0.4
+"""A full-size one's baseline is this far above its bar. An underlined word's is nearer."""
 _REACH = 1.25
 _WIDEST_SPACE = 0.4
 
@@ -32,7 +32,7 @@ def join_fractions(lines: list[Line], level: Floats) -> tuple[list[Line], Floats
         near = [word for line in lines[max(number - 3, 0) : number + 4] for word in line if word not in replaced]
         over = [word for word in near if x0 < word.centre < x1 and abs(word.middle - y) < _REACH * host.size]
         above, below = [word for word in over if word.middle < y], [word for word in over if word.middle >= y]
-        underlined = any(word.size >= host.size and y - word.baseline < _UNDERLINE_DEPTH * host.size for word in above)
+        underlined = any(word.size >= host.size and y - word.baseline < _LOWEST_NUMERATOR * host.size for word in above)
         if _is_one_term(above) and _is_one_term(below) and not underlined:
             whole = join(above + below)
             if max(abs(whole.x0 - x0), abs(whole.x1 - x1)) < _BAR_SLACK * host.size:

@@ -21,7 +21,7 @@ _STEP_GROWTH = 1.6
 _OVERHANG = 2.5
 _WIDEST_STEP = 2.4
 _WRAP_STEP = 1.45
-_ALIGNED = 0.6
+_ALIGNED, _FLUSH = 0.6, 0.1
 
 
 def grow(view: View, sheet: Sheet, outline: Box, free: Mask, taken: Mask) -> Indexes:
@@ -93,9 +93,9 @@ def _columns_met(view: View, sheet: Sheet, outline: Box, line: list[int]) -> set
     for segment in line:
         x0, _, x1, _ = view.segment_index.boxes[segment].tolist()
         text = view.segments.text[segment]
-        if x0 < outline[0] - _OVERHANG * em or x1 > outline[2] + _OVERHANG * em:
+        ragged = len(line) == len(columns) and abs(x0 - columns.left[-1]) < _FLUSH * em
+        if x0 < outline[0] - _OVERHANG * em or (x1 > outline[2] + _OVERHANG * em and not ragged):
             return None
-
         touched = range(bisect_right(columns.right, x0), bisect_right(columns.left, x1))
         column = bisect_right(columns.edges, (x0 + x1) / 2, 1, len(columns)) - 1
         if len(touched) > 1 and any(map(cues.is_number, text.split())) and len(line) + cues.holds_figures(text) > 1:

@@ -6,7 +6,7 @@ from docparse.tables import cues
 from docparse.tables.heights import Board
 from docparse.tables.phrases import Line
 from docparse.tables.rows import WIDER_PITCH
-from docparse.tables.separation import LIKELY, Row, is_row_to_a_line, row_of, separation
+from docparse.tables.separation import CERTAIN, LIKELY, Row, is_row_to_a_line, row_of, separation
 from docparse.tables.sheet import Sheet
 
 _MOST_HEADER_LINES = 12
@@ -59,6 +59,8 @@ def _may_be_header(sheet: Sheet, count: int) -> bool:
     if count > _MOST_HEADER_LINES or sum(map(_is_data, lines[1:])) >= allowed:
         return False
     rows = [row_of(sheet, number) for number in range(count)]
+    if sum(separation(*pair, sheet) > CERTAIN for pair in pairwise(rows)) > 1:
+        return False
     labelled = [(upper, lower) for upper, lower in pairwise(rows) if 0 in upper.opening and 0 in lower.opening]
     return sheet.walls[0].sum() > 2 or sum(separation(*pair, sheet) > LIKELY for pair in labelled) < 2
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from docparse.geometry import Floats, Indexes, run_bounds
 from docparse.glyphs import Glyphs
+from docparse.grouping import run_lengths
 from docparse.text.runs import starts_of
 
 _DOTS = np.array([ord(dot) for dot in ".·…‥⋅․"])
@@ -17,7 +18,7 @@ def find_ornaments(glyphs: Glyphs, rows: Indexes, box: Floats) -> tuple[Indexes,
     height = box[1:, 3] - box[1:, 1]
     apart = (np.abs(np.diff(box[:, 3])) > 0.2 * height) | (np.abs(box[1:, 0] - box[:-1, 2]) > 1.5 * height)
     starts = starts_of((code[1:] != code[:-1]) | apart)
-    counts = np.diff(starts, append=len(code))
+    counts = run_lengths(starts, len(code))
     if counts.max() < _FEWEST_DOTS:
         return rows[:0], box[:0, :3]
     outline = run_bounds(box, starts)

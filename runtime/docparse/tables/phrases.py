@@ -225,7 +225,7 @@ def _is_near(left: Phrase, right: Phrase, space: float) -> bool:
         return gap < max(_SPACE_STRETCH * space, _TEXT_GAP)
     grouped_digits = left.text.lstrip("-−–+(").isdecimal() and right.text[:3].isdecimal()
     unfinished = left.text[-1] in ",;" + SIGNS or right.text[0] in "([" + SIGNS
-    figures = cues.is_number(left.text) and cues.is_number(right.text)
+    figures = cues.is_number(left.text) and cues.is_number(right.text) and not cues.is_moment(left.text, right.text)
     return (grouped_digits or unfinished or not figures) and gap < _SPACE_STRETCH * max(space, _USUAL_SPACE)
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from docparse.document import BlockType, Box
 from docparse.geometry import Indexes, Mask, as_boxes, bounds, turn_boxes
 from docparse.page import Region
-from docparse.tables.areas import Area
+from docparse.tables.areas import Area, union
 from docparse.tables.grid import arrange, to_grid
 from docparse.tables.growing import grow
 from docparse.tables.ornaments import find_ornaments
@@ -51,7 +51,7 @@ def read_area(view: View, area: Area, taken: Mask, free: Mask, in_figure: bool) 
     text = _read_text(view, area.segments, taken)
     measured = _measure(text, area.frame)
     if measured and len(added := grow(view, measured.sheet, measured.outline, free, taken)):
-        text = _read_text(view, np.union1d(area.segments, added), taken)
+        text = _read_text(view, union(area.segments, added), taken)
         measured = _measure(text, area.frame)
     middles = turn_boxes(view.content.glyphs.box[text.ornaments], view.turn)[:, 1::2].mean(axis=1)
     found = []

@@ -5,7 +5,7 @@ from operator import or_
 from statistics import median
 
 from docparse.tables import cues
-from docparse.tables.separation import CERTAIN, LIKELY, Row, is_row_to_a_line, row_of, separation
+from docparse.tables.separation import CERTAIN, LIKELY, Row, is_row_to_a_line, label_wraps, row_of, separation
 from docparse.tables.sheet import Sheet
 
 _MOST_LINES_IN_A_ROW = 9
@@ -36,12 +36,14 @@ def body_rows(sheet: Sheet, start: int) -> tuple[list[Row], bool]:
     if _labels_mark_rows(units, ruled, list(map(or_, spaced, shaded)), scores):
         opened = [mark or _opens_record(*step) for mark, step in zip(spaced, steps, strict=True)]
         return _gather(units, opened, sheet, 0), False
+    if _only_group(ruled, pitches) and is_row_to_a_line(sheet, start):
+        return units, False
     boxed = bool(sheet.walls[:, 1:-1].any())
+    marked = list(map(or_, ruled, shaded))
     if _marks_rows(ruled, scores, CERTAIN if boxed and sum(ruled) > 1 else LIKELY) or (
         boxed and _is_one_row(units, scores, sheet)
     ):
-        return _gather(units, _with_faded_rules(ruled, pitches, scores, sheet.em), sheet, CERTAIN), True
-    marked = list(map(or_, ruled, shaded))
+        return _gather(units, _with_faded_rules(steps, marked, pitches, scores, sheet.em), sheet, CERTAIN), True
     if any(shaded) and _marks_rows(marked, scores, CERTAIN if sum(shaded) > 1 else LIKELY):
         return _gather(units, marked, sheet, CERTAIN), False
     # Rows of several lines would leave at least every other step unspaced. Formulas just space lines unevenly.
@@ -63,27 +65,32 @@ def _labels_mark_rows(units: list[Row], ruled: list[bool], marks: list[bool], sc
     return (
         clear >= max(2, len(labelled) / 2)
         and len(labelled) > _MISSED_SHARE * sum(marks)
-        and all(len(lower.opening) > 1 and not _label_wraps(upper, lower) for upper, lower, _ in labelled)
+        and all(len(lower.opening) > 1 for _, lower, _ in labelled)
+        and not any(label_wraps(a.closing[0], b.opening[0]) for a, b, _ in labelled if 0 in a.closing)
     )
 
 
-def _label_wraps(upper: Row, lower: Row) -> bool:
-    above, below = upper.closing.get(0), lower.opening[0].text[0]
-    return above is not None and (below in "([（" or (above.text[0].isupper() and below.islower()))
+def _only_group(ruled: list[bool], pitches: list[float]) -> bool:
+    """Whether many lines with no rule between them are as far apart as those with one. Wrapped lines are closer."""
+    across = list(compress(pitches, ruled))
+    within = [pitch for pitch, rule in zip(pitches, ruled, strict=True) if not rule]
+    return len(within) > max(1, len(across) / 2) and bool(across) and min(within) > _NARROWER_PITCH * median(across)
 
 
 def _opens_record(upper: Row, lower: Row) -> bool:
     return 0 in lower.opening and not any(cues.is_unfinished(phrase.text) for phrase in upper.closing.values())
 
 
-def _with_faded_rules(ruled: list[bool], pitches: list[float], scores: list[float], em: float) -> list[bool]:
+def _with_faded_rules(
+    steps: list[tuple[Row, Row]], ruled: list[bool], pitches: list[float], scores: list[float], em: float
+) -> list[bool]:
     """A scan loses rules. One was there if a whole row follows at the distance that ruled rows keep."""
     usual = median([pitch for pitch, rule in zip(pitches, ruled, strict=True) if rule] or [0])
     padded = usual > _TIGHTEST_PADDED_ROW * em
-    steps = zip(ruled, pitches, scores, strict=True)
+    whole = (0 in b.opening or len(a.closing.keys() & b.opening.keys()) > 1 for a, b in steps)
     return [
-        rule or (padded and score > LIKELY and _NARROWER_PITCH < pitch / usual < WIDER_PITCH)
-        for rule, pitch, score in steps
+        rule or (padded and is_whole and score > LIKELY and _NARROWER_PITCH < pitch / usual < WIDER_PITCH)
+        for rule, is_whole, pitch, score in zip(ruled, whole, pitches, scores, strict=True)
     ]
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from docparse.document import Box
 from docparse.geometry import Floats, Indexes, Mask, areas, turn_boxes
+from docparse.grouping import run_lengths
 
 TOUCH = 3.0
 """In points: rules this near each other meet."""
@@ -71,7 +72,7 @@ def mend(lines: Floats, gap: float = TOUCH) -> Floats:
     lines, shift = lines[order], shift[order]
     reach = np.maximum.accumulate(lines[:, 2] + shift)
     starts = np.flatnonzero(np.concatenate([[True], (lines[:, 1] + shift)[1:] > reach[:-1] + gap]))
-    position = np.add.reduceat(lines[:, 0], starts) / np.diff(starts, append=len(lines))
+    position = np.add.reduceat(lines[:, 0], starts) / run_lengths(starts, len(lines))
     whole = np.column_stack([position, lines[starts, 1], np.maximum.reduceat(lines[:, 2], starts)]).astype(np.float32)
     whole = whole[whole[:, 2] - whole[:, 1] >= _SHORTEST]
     return whole[np.argsort(whole[:, 0], kind="stable")]

@@ -18,6 +18,7 @@ _MAY_WRAP, _PROBABLY_WRAPS, _ASIDE, _WRAPS, _SAME_LINE = -0.2, -0.7, -1.0, -2.0,
 # What the line as a whole adds.
 _FILLS_THE_ROW, _LACKS_A_LABEL = 0.5, -1.0
 
+_OPENING = "([（"
 _PROSE_WORDS = 3
 _FEWEST_WHOLE_LINES = 3
 # Distances are in ems.
@@ -83,16 +84,22 @@ def is_row_to_a_line(sheet: Sheet, start: int) -> bool:
     if len(lines) < _FEWEST_WHOLE_LINES or any(len(line) < width for line in lines):
         return False
     steps = zip(pairwise(lines), pairwise(sheet.bands[start:]), strict=True)
-    return not any(_reads_on(upper, lower, sheet) for (upper, lower), (a, b) in steps if a == b)
+    return not any(_may_be_one_row(upper, lower, sheet) for (upper, lower), (a, b) in steps if a == b)
 
 
-def _reads_on(upper: Line, lower: Line, sheet: Sheet) -> bool:
-    """Whether the words themselves say that a cell continues. Ideographs, which have no case, cannot deny it."""
-    label, following = upper[0].text[0], lower[0].text[0]
-    if following in "([（" or (label.isupper() and following.islower() and _is_full(upper[0], lower[0], sheet)):
+def _may_be_one_row(upper: Line, lower: Line, sheet: Sheet) -> bool:
+    """Of two whole lines. Ideographs have no case to show that they wrap, but every cell would have to be full."""
+    pairs = list(zip(upper, lower, strict=False))
+    if label_wraps(*pairs[0]) and (lower[0].text[0] in _OPENING or _is_full(*pairs[0], sheet)):
         return True
-    pairs = zip(upper, lower, strict=False)
-    return any(cues.is_unfinished(a.text) or (cues.is_ideograph(b.text[0]) and _is_full(a, b, sheet)) for a, b in pairs)
+    if any(cues.is_unfinished(above.text) for above in upper):
+        return True
+    caseless = any(cues.is_ideograph(below.text[0]) for below in lower)
+    return caseless and all(a.text != b.text and _is_full(a, b, sheet) for a, b in pairs)
+
+
+def label_wraps(above: Phrase, below: Phrase) -> bool:
+    return below.text[0] in _OPENING or (above.text[0].isupper() and below.text[0].islower())
 
 
 def reads_on(above: Phrase, below: Phrase, sheet: Sheet) -> bool:
@@ -114,9 +121,9 @@ def _vote(opening: Phrase, above: Phrase, below: Phrase, sheet: Sheet) -> float:
         return _UNLIKE
     if cues.is_unfinished(above.text):
         return _WRAPS
-    aside = below.text[0] in "([（"
+    aside = below.text[0] in _OPENING
     if above.value and below.value:
-        if aside and above.text[0] not in "([（":
+        if aside and above.text[0] not in _OPENING:
             return _UNLIKE
         cut = cues.is_cut_amount(above.text, below.text) and _is_full(above, below, sheet)
         return _NEW_ITEM if cut else _FIGURES
@@ -129,8 +136,12 @@ def _vote_on_text(opening: Phrase, above: Phrase, below: Phrase, sheet: Sheet) -
     full, long, initial = _is_full(above, below, sheet), cues.word_count(above.text) >= _PROSE_WORDS, below.text[0]
     if initial.islower() and below.text[:2].isascii() and (opening.text[0].isupper() or (long and full)):
         return _WRAPS if full else _PROBABLY_WRAPS
+    if cues.is_ideograph(initial) and cues.ends_with_unit(above.text):
+        return _COULD_HAVE_FITTED
     if not initial.islower() and _is_outdented(opening, below, sheet) and not (full and cues.is_ideograph(initial)):
         return _UNLIKE
+    if above.value and full and initial.islower() and not below.value:
+        return _MAY_WRAP  # Its unit.
     if above.value or below.value or not full:
         return _COULD_HAVE_FITTED
     if initial.isupper() and (above.text[-1] in ".?!" or (above.text[0].islower() and above is not opening)):

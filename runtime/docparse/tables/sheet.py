@@ -74,7 +74,7 @@ def _seams(fills: Floats) -> list[float]:
     """Where shaded cells meet side by side."""
     fills = fills[np.lexsort((fills[:, 0], np.round(fills[:, 1])))]
     meet = (np.abs(fills[1:, 0] - fills[:-1, 2]) < TOUCH) & (np.abs(fills[1:, 1] - fills[:-1, 1]) < 1)
-    return list(np.unique(np.round(fills[1:, 0][meet])).tolist())
+    return sorted(set(np.round(fills[1:, 0][meet]).tolist()))
 
 
 def _anchor(phrase: Phrase) -> float:
@@ -111,7 +111,9 @@ def _without_strays(plumb: Floats, level: Floats, em: float) -> Floats:
     rule, other = ranges(first, last)
     x = plumb[short[rule], 0]
     keep[short[rule[(level[other, 1] - TOUCH < x) & (x < level[other, 2] + TOUCH)]]] = True
-    return plumb[np.isin(np.round(plumb[:, 0]), np.round(plumb[keep, 0]))]
+    places = np.round(plumb[:, 0])
+    kept = set(places[keep].tolist())
+    return plumb[[place in kept for place in places.tolist()]]
 
 
 def _walls(plumb: Floats, middles: Floats, columns: Columns) -> Mask:

@@ -131,7 +131,7 @@ def _fresh_starts(sheet: Sheet, framed: list[bool]) -> set[int]:
             continue
         repeats = [phrase.text for phrase in sheet.lines[number]] == header
         rules = sheet.bands[number] - sheet.bands[number - 1]
-        if repeats and rules > 1:
+        if (repeats and rules > 1) or (rules and _is_header_again(sheet, number)):
             starts.add(number)
         elif not sheet.walls[number - 1 : number + 1].all(axis=0).any():
             in_frame = framed[number] and framed[number - 1]
@@ -141,6 +141,13 @@ def _fresh_starts(sheet: Sheet, framed: list[bool]) -> set[int]:
             if closed_and_opened or restyled or (far and rules > 0) or ((far or repeats) and not in_frame):
                 starts.add(number)
     return starts
+
+
+def _is_header_again(sheet: Sheet, number: int) -> bool:
+    """Statements that are set one under another share their years, each beside a title of its own."""
+    first, line = ([phrase.text for phrase in sheet.lines[n]] for n in (0, number))
+    ruled_off = sheet.bands[number + 1] > sheet.bands[number] and not sheet.walls[number].any()
+    return ruled_off and len(first) > 2 and first[1:] == line[1:] and first[0] != line[0]
 
 
 def _changes_design(sheet: Sheet, number: int, ruled_off: bool) -> bool:

@@ -17,6 +17,8 @@ _MOST_ART = _MOST_SIDEWAYS = 0.25
 _FEWEST_SPARSE_ROWS = 5
 _MOST_LINES_IN_A_CELL, _MOST_LINES_IN_A_BOX = 4, 6
 _FEWEST_BARS = _FEWEST_TICKS = 4
+_FLUSH = 0.15
+"""In ems."""
 # Shares of the cells that hold text.
 _SPARSE, _HALF_FULL, _DENSE = 0.3, 0.55, 0.7
 
@@ -182,13 +184,27 @@ def _is_prose(board: Board) -> bool:
 def _stands_unruled(board: Board, cells: set[Patch]) -> bool:
     """Alignment alone is also what equations and justified narrow columns have."""
     columns, spanning = len(board.sheet.columns), sum(patch.first < patch.last for patch in cells)
-    if columns < 3 or 10 * spanning > len(cells) or sum(_text(patch) in "=+<>≤≥" for patch in cells) > 1:
+    if columns == 2:
+        return _is_pairs(board)
+    if 10 * spanning > len(cells) or sum(_text(patch) in "=+<>≤≥" for patch in cells) > 1:
         return False
     if sum(patch.value for patch in cells) > 0.4 * len(cells):
         return True
     phrases = (phrase for patch in cells for phrase in patch.phrases)
-    lined_up = fmean(board.sheet.columns.lines_up(p.first, p.x0, p.x1, 0.15 * board.sheet.em) for p in phrases)
+    lined_up = fmean(board.sheet.columns.lines_up(p.first, p.x0, p.x1, _FLUSH * board.sheet.em) for p in phrases)
     return len(board.rows) > 5 and columns > 3 and lined_up > 0.9
+
+
+def _is_pairs(board: Board) -> bool:
+    """Short labels that are flush left, each with one line beside it."""
+    sheet = board.sheet
+    return all(
+        len(line) == 2
+        and not line[0].value
+        and cues.word_count(line[0].text) < _PROSE_WORDS
+        and all(sheet.columns.lines_up(p.first, p.x0, p.x1, _FLUSH * sheet.em) for p in line)
+        for line in sheet.lines
+    )
 
 
 def _holds_art(content: PageContent, box: Box, em: float) -> bool:
@@ -207,7 +223,7 @@ def _holds_bars(board: Board) -> bool:
         _, group, counts = np.unique(
             np.round(fills[:, base] / 2) * 4096 + width, return_inverse=True, return_counts=True
         )
-        if len(counts) and len(np.unique(np.round(fills[group == counts.argmax(), end] / 2))) >= _FEWEST_BARS:
+        if len(counts) and len(set(np.round(fills[group == counts.argmax(), end] / 2).tolist())) >= _FEWEST_BARS:
             return True
     return False
 
