@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from docparse.document import Box
 from docparse.geometry import Floats, Mask, areas, as_boxes, bounds, centres_inside, run_bounds
 from docparse.glyphs import Flag, Glyphs
+from docparse.grouping import median, run_lengths
 from docparse.page import PageContent
 from docparse.text.runs import starts_of
 
@@ -21,6 +22,8 @@ _SMALLEST_FIGURE = 24.0
 _PROBE_SIDE, _PROBE_STRIP = 800, 48
 _PROBE_CONTRAST, _LEAST_PAPER = 40, 0.55
 _MOST_OF_PAGE, _DARKEST_PAPER, _PANEL_CONTRAST, _MOST_PANEL = 0.6, 128, 6, 0.05
+_TINTED, _FLAT = 245, 0.85
+_SHORTEST_RULE, _MOST_CURVES = 20, 0.2
 _BUSY_ROW, _LINE_ROWS = 6, (3, 24)
 _FEWEST_LINE_PIECES, _FEWEST_ON_FULL_PAGE, _LEAST_LETTERING = 40, 12, 0.6
 
@@ -130,20 +133,44 @@ def _shows_lines(content: PageContent, box: Box, known: Floats, share: float) ->
     if 1 - ink.mean() < _LEAST_PAPER or (share < _MOST_OF_PAGE and _is_screen(grey, paper)):
         return False
     fewest = _FEWEST_ON_FULL_PAGE if share >= _FULL_PAGE else _FEWEST_LINE_PIECES
-    views = map(_line_pieces, (ink, ink.T))
-    return any(pieces >= fewest and lettering >= _LEAST_LETTERING for pieces, lettering in views)
+    for view in (ink, ink.T):
+        pieces, lettering = _line_pieces(view)
+        if pieces >= fewest and lettering >= _LEAST_LETTERING:
+            return share >= _MOST_OF_PAGE or not _is_line_art(view)
+    return False
 
 
 def _is_screen(grey: NDArray[np.int16], paper: int) -> bool:
-    """A screenshot or a diagram is dark, or has flat panels in a second tone. Its words alone would say little."""
+    """A screenshot or a diagram is dark, or has a flat tint or flat panels. Its words alone would say little."""
     inner = grey[1:, 1:]
     panel = (inner == grey[:-1, :-1]) & (inner == grey[1:, :-1]) & (np.abs(inner - paper) > _PANEL_CONTRAST)
-    return paper < _DARKEST_PAPER or panel.sum() > _MOST_PANEL * panel.size
+    tinted = paper < _TINTED and (grey == paper).sum() > _FLAT * (np.abs(grey - paper) <= _PANEL_CONTRAST).sum()
+    return paper < _DARKEST_PAPER or tinted or panel.sum() > _MOST_PANEL * panel.size
+
+
+def _is_line_art(ink: Mask) -> bool:
+    """Curves and arrows run through many rows of a strip with no break. Without its rules, print does not."""
+    rest = _strips(ink & ~_in_runs(ink, _SHORTEST_RULE) & ~_in_runs(ink.T, _SHORTEST_RULE).T).sum(axis=2)
+    return bool(rest[_in_runs(rest > 0, _LINE_ROWS[1] + 2)].sum() > _MOST_CURVES * rest.sum())
+
+
+def _in_runs(mask: Mask, length: int) -> Mask:
+    """Which values are in a run of at least this many down their column."""
+    columns = np.pad(mask.T, ((0, 0), (1, 1))).ravel()
+    runs = np.flatnonzero(columns[1:] != columns[:-1]).reshape(-1, 2) + 1
+    marks = np.zeros(len(columns), bool)
+    marks[runs[runs[:, 1] - runs[:, 0] >= length]] = True
+    return np.logical_xor.accumulate(marks).reshape(-1, len(mask) + 2)[:, 1:-1].T
+
+
+def _strips(ink: Mask) -> Mask:
+    count = ink.shape[1] // _PROBE_STRIP
+    return ink[:, : count * _PROBE_STRIP].reshape(len(ink), count, _PROBE_STRIP)
 
 
 def _line_pieces(ink: Mask) -> tuple[int, float]:
     """In narrow strips, print is a few busy rows between quiet ones. How often, and its share of all busy rows."""
-    strips = ink[:, : ink.shape[1] // _PROBE_STRIP * _PROBE_STRIP].reshape(len(ink), -1, _PROBE_STRIP)
+    strips = _strips(ink)
     changes = (strips[..., 1:] != strips[..., :-1]).sum(axis=2).T
     busy = np.pad(changes >= _BUSY_ROW, ((0, 0), (1, 1))).ravel()
     starts, stops = np.flatnonzero(np.diff(busy)).reshape(-1, 2).T + 1
@@ -167,7 +194,7 @@ def _outlined_areas(content: PageContent, seen: Glyphs) -> list[Box]:
     if chosen.sum() < _FEWEST_LONG_LINES:
         chosen[:] = False
     if len(seen):
-        large = lines[:, 3] - lines[:, 1] > _HEADING_HEIGHT * np.median(seen.size)
+        large = lines[:, 3] - lines[:, 1] > _HEADING_HEIGHT * median(seen.size)
         chosen |= (letters >= _HEADING_LETTERS) & large & (lines[:, 3] < _FOOT_OF_PAGE * content.height)
     if not chosen.any():
         return []
@@ -183,7 +210,7 @@ def _lettering(shapes: Floats) -> tuple[Floats, Floats]:
     reach = np.maximum(sides[1:].max(axis=1), sides[:-1].max(axis=1))
     apart = np.maximum(shapes[1:, :2] - shapes[:-1, 2:], shapes[:-1, :2] - shapes[1:, 2:])
     starts = starts_of((apart[:, 0] > 2.5 * reach) | (apart[:, 1] > 0.7 * reach))
-    lines, counts = run_bounds(shapes, starts), np.diff(starts, append=len(shapes))
+    lines, counts = run_bounds(shapes, starts), run_lengths(starts, len(shapes))
     width, height = (lines[:, 2:] - lines[:, :2]).T
     unlike = np.add.reduceat(np.append(0, np.abs(np.diff(sides, axis=0)).max(axis=1) > 0.05 * reach), starts)
     tall = np.add.reduceat(sides[:, 1] > 0.4 * np.repeat(height, counts), starts)

@@ -5,8 +5,9 @@ import numpy as np
 from msgspec import Struct
 
 from docparse.geometry import Floats, Mask, areas, as_boxes, centres_inside, overlap_areas
+from docparse.ocr.lines import spans
 from docparse.ocr.rules import find_faint_rules
-from docparse.ocr.sheet import Grey, as_grey
+from docparse.ocr.sheet import Grey, as_grey, shrunk
 
 _INWARDS = np.array([1, 1, -1, -1], np.float32)
 _EM = 12
@@ -34,8 +35,8 @@ class Artwork(Struct, frozen=True):
 
 def find_artwork(grey: Grey, text: Floats, em: float, paper: int) -> Artwork:
     step = max(1, round(em / _EM))
-    height, width = (max(side // step, 1) for side in grey.shape)
-    small = cv2.resize(grey[: height * step, : width * step], (width, height), interpolation=cv2.INTER_AREA)
+    small = shrunk(grey, step)
+    height, width = small.shape
     smooth = as_grey(cv2.GaussianBlur(small, (3, 3), 0))
     text, em = text / np.float32(step), em / step
     gradient = as_grey(cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
@@ -49,6 +50,7 @@ def find_artwork(grey: Grey, text: Floats, em: float, paper: int) -> Artwork:
         toned[y0:y1, x0:x1] = 0
 
     groups = _components(as_grey(cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((int(_GROUPING * em) | 1,) * 2))))
+    groups = as_boxes([part for box in groups.tolist() for part in _unstacked(box, edges, em)])
     sides = groups[:, 2:] - groups[:, :2]
     low = sides[:, 1] < _SMALLEST_ART * em
     strong = np.array([gradient[_window(box)].max() > _MARK_CONTRAST for box in groups], bool)
@@ -57,7 +59,7 @@ def find_artwork(grey: Grey, text: Floats, em: float, paper: int) -> Artwork:
     pictures = _merged(art[solid])
     drawings = art[~solid & ~_is_border(art, width, height) & strong[~low]]
     marks = groups[low & strong & (sides.max(axis=1) > _SMALLEST_MARK * em + 2)] + _INWARDS
-    faint_rules = find_faint_rules(as_grey(small), text, em)
+    faint_rules = find_faint_rules(small, text, em)
     faint_rules = np.vstack([faint_rules, _cell_edges(fills, faint_rules)])
     fills = fills[[not _is_erased_line(fill, text) for fill in fills]]
     drawings = drawings[[_has_detail(box, edges, em) for box in drawings]]
@@ -86,6 +88,18 @@ def _window(box: Floats) -> tuple[slice, slice]:
 def _components(mask: Grey) -> Floats:
     stats = cv2.connectedComponentsWithStats(mask)[2][1:]
     return as_boxes(np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]]))
+
+
+def _unstacked(box: list[float], edges: Grey, em: float) -> list[list[float]]:
+    """Dashes or digits down a table's column are close enough to be grouped."""
+    x0, y0, x1, y1 = box
+    if x1 - x0 > _SMALLEST_ART * em or y1 - y0 < em:
+        return [box]
+    bands = y0 + spans(edges[int(y0) : int(y1), int(x0) : int(x1)].max(axis=1) > 0)
+    heights, gaps = bands[:, 1] - bands[:, 0], bands[1:, 0] - bands[:-1, 1]
+    if len(bands) < 2 or heights.max() > _SMALLEST_ART * em or gaps.min() < _SMALLEST_MARK * em:
+        return [box]
+    return [[x0, top, x1, bottom] for top, bottom in bands.tolist()]
 
 
 def _find_fills(smooth: Grey, edges: Grey, em: float, paper: int) -> Floats:

@@ -6,11 +6,12 @@ from itertools import product
 
 import cv2
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
 from docparse.api.stages import Stage
-from docparse.geometry import Affine, Floats, as_boxes
+from docparse.geometry import Affine, Floats, Indexes, as_boxes
 from docparse.inference.engine import Engine
+from docparse.ocr.bending import transform_points
 from docparse.ocr.models import DETECTOR, TILE_SIDES
 from docparse.ocr.sheet import Grey, resize
 from docparse.timing import timed
@@ -21,9 +22,12 @@ _TILE, _OVERLAP, _MARGIN = TILE_SIDES[-1], 96, 8
 _NEARLY = 0.88
 """Letter paper just misses the narrower tile, which costs a quarter less."""
 _ON_CORE, _LEAST_MEAN = 64, 110
+_BLANK = 14
 _FEWEST_PIXELS = 6
 _LEAST_LENGTH_FOR_ANGLE = 3.0
 _LEAST_LENGTH_FOR_SLIGHT_ANGLE = 12.0
+_SPINE_PITCH = 4.0
+"""In thicknesses."""
 _SLIGHT_ANGLE = math.radians(12)
 
 
@@ -35,6 +39,8 @@ class Core(Struct, frozen=True):
     length: float
     thickness: float
     angle: float
+    spine: Affine = field(default_factory=lambda: np.empty((0, 2)))
+    """Points along its middle, which show whether it is curved."""
 
     @property
     def is_tall(self) -> bool:
@@ -45,11 +51,32 @@ class Core(Struct, frozen=True):
         """Whether it is long enough to show a skew."""
         return self.length >= _LEAST_LENGTH_FOR_SLIGHT_ANGLE * self.thickness
 
+    @property
+    def bounds(self) -> Affine:
+        cos, sin = abs(math.cos(self.angle)), abs(math.sin(self.angle))
+        across, down = (cos * self.length + sin * self.thickness) / 2, (sin * self.length + cos * self.thickness) / 2
+        return np.array([self.x - across, self.y - down, self.x + across, self.y + down])
+
     def moved(self, matrix: Affine) -> "Core":
         """After a shift and a slight turn."""
         x, y, _ = (matrix @ [self.x, self.y, 1]).tolist()
         angle = self.angle + (math.atan2(matrix[1, 0], matrix[0, 0]) if self.has_angle else 0)
-        return Core(x, y, self.length, self.thickness, angle)
+        return Core(x, y, self.length, self.thickness, angle, transform_points(self.spine, matrix))
+
+    def end(self, side: int) -> tuple[float, float]:
+        """Where it starts for -1, and where it stops for 1."""
+        reach = side * self.length / 2
+        return self.x + reach * math.cos(self.angle), self.y + reach * math.sin(self.angle)
+
+
+def spine(points: Affine, along: Affine, pitch: float) -> Affine:
+    """The mean of the points in each stretch about `pitch` long."""
+    along = along - along.min()
+    extent = float(along.max()) + 1
+    stretch = (along * (max(round(extent / pitch), 1) / extent)).astype(np.intp)
+    counts = np.bincount(stretch)
+    sums = np.column_stack([np.bincount(stretch, column) for column in points.T])
+    return np.asarray(sums[counts > 0] / counts[counts > 0, None])
 
 
 def core_boxes(cores: Sequence[Core]) -> Floats:
@@ -75,8 +102,25 @@ def detect(engine: Engine, grey: Grey, scale: float) -> list[Core]:
     with timed(Stage.OCR_DETECTION):
         height, width = (max(1, round(side * scale)) for side in grey.shape)
         small = resize(grey, width, height)
-        text = _run_tiles(engine, np.pad(small, _MARGIN, constant_values=int(np.median(small[::4, ::4]))))
+        padded = np.pad(small, _MARGIN, constant_values=int(np.median(small[::4, ::4])))
+        rows, columns = _worth_seeing(padded)
+        text = np.zeros_like(padded)
+        text[np.ix_(rows, columns)] = _run_tiles(engine, padded[rows][:, columns])
         return _find_cores(text, grey.shape[1] / width, grey.shape[0] / height)
+
+
+def _worth_seeing(grey: Grey) -> list[Indexes]:
+    """The rows and the columns. Blank ones are left out, furthest from ink first, if the rest fit a smaller tile."""
+    change = cv2.absdiff(grey[1:, 1:], grey[:-1, :-1])[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
+    chosen = []
+    for extent, axis in zip(grey.shape, (1, 0), strict=True):
+        inked = np.flatnonzero(change.max(axis=axis, initial=0) > _BLANK) + _MARGIN
+        places = np.arange(extent)
+        fenced, after = np.concatenate([[-extent], inked, [2 * extent]]), np.searchsorted(inked, places)
+        distance = np.minimum(places - fenced[after], fenced[after + 1] - places)
+        side = next((side for side in TILE_SIDES if side >= (distance <= _MARGIN).sum()), extent)
+        chosen.append(np.sort(np.argsort(distance, kind="stable")[:side]))
+    return chosen
 
 
 def _run_tiles(engine: Engine, grey: Grey) -> Grey:
@@ -107,6 +151,7 @@ def _find_cores(text: Grey, x_step: float, y_step: float) -> list[Core]:
 
 
 def _fit(x: Affine, y: Affine, step: float) -> Core:
+    points = np.column_stack([x, y])
     centre_x, centre_y = float(x.mean()), float(y.mean())
     x, y = x - centre_x, y - centre_y
     angle = (math.atan2(2 * (x @ y), x @ x - y @ y) / 2 + math.pi / 4) % math.pi - math.pi / 4
@@ -120,4 +165,5 @@ def _fit(x: Affine, y: Affine, step: float) -> Core:
     along = x * math.cos(angle) + y * math.sin(angle)
     length, middle = float(np.ptp(along)) + step, float(along.max() + along.min()) / 2
     centre_x, centre_y = centre_x + middle * math.cos(angle), centre_y + middle * math.sin(angle)
-    return Core(centre_x, centre_y, length, len(x) * step**2 / length, angle)
+    thickness = len(x) * step**2 / length
+    return Core(centre_x, centre_y, length, thickness, angle, spine(points, along, _SPINE_PITCH * thickness))

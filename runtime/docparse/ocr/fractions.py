@@ -1,10 +1,12 @@
 """Small stacked fractions, which the recogniser takes for ideographs. They are written on the line, as 3/4."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from docparse.geometry import Floats, bounds
+from docparse.geometry import Floats, bounds, overlap_areas
+from docparse.ocr.detection import Core, core_boxes
 from docparse.ocr.lines import FRACTION, Line, erase
 from docparse.ocr.placement import Placed, place
 from docparse.ocr.reading import read_strips
@@ -14,12 +16,14 @@ from docparse.ocr.sheet import Grey, blob_boxes, similarity
 # Lengths are in ems of the page's body text.
 _BAR_WIDTHS, _THICKEST_BAR = (0.3, 2.0), 0.17
 _TERM_HEIGHTS, _TERM_GAP, _OVERHANG, _CLEARANCE = (0.33, 1.0), 0.35, 0.12, 0.2
+_RULE_REACH = 3.0
+_FAINT, _MOST_OF_RULE = 0.9, 0.85
 _SMALLEST_EM = 14
 """In pixels. Below this, a bar touches its digits."""
 _SURE, _LONGEST_TERM = 0.7, 4
 
 
-def take_fractions(grey: Grey, em: float, paper: int, recognizer: Recognizer) -> list[Placed]:
+def take_fractions(grey: Grey, cores: Sequence[Core], em: float, paper: int, recognizer: Recognizer) -> list[Placed]:
     """Only those whose terms read as a few digits or letters are taken off the sheet."""
     if em < _SMALLEST_EM:
         return []
@@ -27,11 +31,14 @@ def take_fractions(grey: Grey, em: float, paper: int, recognizer: Recognizer) ->
     blobs = blob_boxes(ink)
     width, height = (blobs[:, 2:] - blobs[:, :2]).T / em
     bars = blobs[(width > _BAR_WIDTHS[0]) & (width < _BAR_WIDTHS[1]) & (height < np.minimum(_THICKEST_BAR, width / 3))]
+    plumb = core_boxes([core for core in cores if core.is_tall])
     letters = blobs[(height > _TERM_HEIGHTS[0]) & (height < _TERM_HEIGHTS[1])]
     fractions = []
     for bar in bars:
         terms = [_term(bar, letters, gaps, em) for gaps in (bar[1] - letters[:, 3], letters[:, 1] - bar[3])]
-        if not all(map(len, terms)):
+        if not all(map(len, terms)) or _is_sideways_letter(np.vstack([bar, *terms]), blobs, plumb, em):
+            continue
+        if _runs_on(grey, bar, em, paper):
             continue
         readings = read_strips([_cut(grey, term, paper) for term in terms], recognizer)
         if all(_is_term(reading) for reading in readings):
@@ -53,6 +60,22 @@ def _term(bar: Floats, letters: Floats, gaps: Floats, em: float) -> Floats:
     term = letters[near]
     within = (term[:, 0] > bar[0] - _OVERHANG * em) & (term[:, 2] < bar[2] + _OVERHANG * em)
     return term if within.all() else term[:0]
+
+
+def _runs_on(grey: Grey, bar: Floats, em: float, paper: int) -> bool:
+    """Whether the bar is only the darkest part of a table's thin rule."""
+    (x0, y0, x1, y1), reach = bar.astype(int).tolist(), round(_RULE_REACH * em)
+    inked = grey[max(y0 - 1, 0) : y1 + 1].min(axis=0) < _FAINT * paper
+    return any(side.sum() > _MOST_OF_RULE * reach for side in (inked[max(x0 - reach, 0) : x0], inked[x1 : x1 + reach]))
+
+
+def _is_sideways_letter(stack: Floats, blobs: Floats, plumb: Floats, em: float) -> bool:
+    """In a line that runs downwards, an l lies between two letters as a bar does. But more letters follow."""
+    x0, y0, x1, y1 = bounds(stack)
+    if not overlap_areas(plumb, (x0, y0, x1, y1)).any():
+        return False
+    within, near = (overlap_areas(blobs, (x0, y0 - gap, x1, y1 + gap)) > 0 for gap in (0, _CLEARANCE * em))
+    return bool((near & ~within).any())
 
 
 def _is_term(reading: Reading) -> bool:

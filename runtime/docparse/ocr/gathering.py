@@ -1,12 +1,14 @@
 """Taking a sheet's text off it, line by line."""
 
+import math
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from docparse.geometry import Floats, overlap_areas
 from docparse.ocr.detection import Core
-from docparse.ocr.lines import INK, Line, erase, find_line
+from docparse.ocr.lines import INK, Line, erase, find_line, spans
 from docparse.ocr.sheet import Grey
 
 _MOST_MARKS = 300
@@ -14,35 +16,66 @@ _LOWEST_CHARACTER, _SOLID = 0.55, 0.68
 _CORE_OF_BAND = 0.8
 _STACKED_SIDES, _STACKED_GAP = (0.35, 1.4), 0.25
 """The height of stacked characters, in ems of the body text, and the gaps between them in their own heights."""
+_THICK_CORE, _STACK_REACH, _STACK_SLACK = 0.75, (0.3, 0.9), 0.2
+"""In ems."""
+_STRAY_INK = 0.06
+_SPECK, _BULLET_REACH = 0.35, 3.0
+"""In line heights."""
 
 
-def take_lines(grey: Grey, cores: Sequence[Core], em: float, paper: int) -> list[Line]:
+def take_lines(grey: Grey, cores: Sequence[Core], rules: Floats, em: float, paper: int) -> list[Line]:
     """Long lines choose their ink first."""
-    lines = []
-    for core in sorted(cores, key=lambda core: -core.length / core.thickness):
+    lines, plumb = [], rules[rules[:, 3] - rules[:, 1] > rules[:, 2] - rules[:, 0]]
+    parted = [part for core in cores for part in _unstacked(grey, core, em) or [core]]
+    for core in sorted(parted, key=lambda core: -core.length / core.thickness):
         line = find_line(grey, core, paper)
-        if line and core.is_tall and (stack := _unstacked(line, em)):
-            lines += take_lines(grey, stack, em, paper)
-        elif line and not _is_speck(line, em):
+        if line and not _is_speck(line, em):
+            line = _within_walls(line, core, plumb)
             erase(grey, line)
             lines.append(line)
     return lines
 
 
-def _unstacked(line: Line, em: float) -> list[Core]:
-    """The detector takes a table's column of single characters for one line that runs downwards."""
-    blobs = line.blobs
-    heights = blobs[:, 1] - blobs[:, 0]
-    if (
-        not len(blobs)
-        or heights.min() < max(_STACKED_SIDES[0] * em, 0.6 * line.height * (len(blobs) > 1))
-        or heights.max() > _STACKED_SIDES[1] * em
-    ):
+def _unstacked(grey: Grey, core: Core, em: float) -> list[Core]:
+    """The detector can take a table's column for one line that runs downwards, and tight rows for one thick line."""
+    if not core.is_tall and core.thickness < _THICK_CORE * em:
         return []
-    if (blobs[1:, 0] - blobs[:-1, 1] < _STACKED_GAP * heights[1:]).any():
+    reach = np.array([-_STACK_REACH[0], -_STACK_REACH[1], *_STACK_REACH]) * em
+    x0, y0, x1, y1 = np.rint(core.bounds + reach).astype(int).clip(0).tolist()
+    near = grey[y0:y1, x0:x1]
+    if not near.size:
         return []
-    boxes = (line.part(start, stop).box for start, stop in blobs.tolist())
-    return [_core_across(x0, x1, y0, y1) for x0, y0, x1, y1 in boxes]
+    ink = cv2.threshold(near, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1] > 0
+    ink = ~ink if ink.mean() > 0.5 else ink
+    rows = ink.sum(axis=1)
+    bands = spans(rows > _STRAY_INK * rows.max())
+    weights, middles = np.add.reduceat(rows, bands[:, 0]), y0 + bands.mean(axis=1)
+    own = (middles > core.bounds[1] - _STACK_SLACK * em) & (middles < core.bounds[3] + _STACK_SLACK * em)
+    bands = bands[own & (weights > _STRAY_INK * weights.max(initial=0))]
+    if len(bands) < (1 if core.is_tall else 2):
+        return []
+    heights, gaps = bands[:, 1] - bands[:, 0], bands[1:, 0] - bands[:-1, 1]
+    if heights.max() > _STACKED_SIDES[1] * em or np.median(heights) < _STACKED_SIDES[0] * em:
+        return []
+    if (gaps < _STACKED_GAP * np.maximum(np.minimum(heights[1:], heights[:-1]), _LOWEST_CHARACTER * em)).any():
+        return []
+    extents = (np.flatnonzero(ink[top:bottom].any(axis=0)) + x0 for top, bottom in bands.tolist())
+    return [
+        _core_across(float(columns[0]), float(columns[-1]) + 1, y0 + top, y0 + bottom)
+        for columns, (top, bottom) in zip(extents, bands.tolist(), strict=True)
+    ]
+
+
+def _within_walls(line: Line, core: Core, plumb: Floats) -> Line:
+    """Ink beyond a rule that the core stops short of is the next cell's, however near."""
+    if line.turn or not len(plumb):
+        return line
+    left, _, right, _ = line.box
+    walls = (plumb[:, 0] + plumb[:, 2])[(plumb[:, 1] < core.y) & (plumb[:, 3] > core.y)] / 2
+    reach = max(core.length / 2 - core.thickness, 0)
+    start = float(walls[(walls < core.x - reach) & (walls < right - 1)].max(initial=left))
+    stop = float(walls[(walls > core.x + reach) & (walls > start + 1)].min(initial=right))
+    return line.part(int(start - left), math.ceil(stop - left))
 
 
 def _is_speck(line: Line, em: float) -> bool:
@@ -67,6 +100,9 @@ def take_marks(grey: Grey, marks: Floats, text: Floats, rules: Floats, paper: in
         beside = text[(text[:, 1] < (y0 + y1) / 2) & (text[:, 3] > (y0 + y1) / 2)]
         top, bottom = y0, y1
         if overlap_areas(rules, (x0 - 2, y0 - 2, x1 + 2, y1 + 2)).any():
+            continue
+        ahead = (beside[:, 0] > x0) & (beside[:, 0] < x1 + _BULLET_REACH * usual)
+        if max(x1 - x0, y1 - y0) < _SPECK * usual and x1 - x0 < 1.5 * (y1 - y0) and not ahead.any():
             continue
         if len(beside):
             _, top, _, bottom = beside[np.maximum(beside[:, 0] - x1, x0 - beside[:, 2]).argmin()].tolist()

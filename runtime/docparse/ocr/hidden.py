@@ -5,13 +5,14 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from docparse.geometry import Affine, Floats, Indexes, as_boxes, run_bounds, transform_boxes
+from docparse.geometry import Floats, Indexes, overlap_areas, run_bounds, transform_boxes
 from docparse.glyphs import Flag, Glyphs
+from docparse.grouping import run_lengths
 from docparse.ocr.letters import plain
 from docparse.ocr.lines import Line
 from docparse.ocr.reading import read_strips
 from docparse.ocr.recognition import Reading, Recognizer
-from docparse.ocr.sheet import inverse
+from docparse.ocr.sheet import Sheet, inverse
 from docparse.scripts import is_ideographic
 from docparse.text.runs import starts_of
 
@@ -21,15 +22,14 @@ _LEAST_READABLE, _LEAST_FILLED = 0.8, 0.8
 _WORD_GAP = 0.15
 
 
-def borrow_readings(
-    lines: Sequence[Line], hidden: Glyphs, to_page: Affine, recognizer: Recognizer
-) -> dict[int, Reading]:
+def borrow_readings(lines: Sequence[Line], hidden: Glyphs, sheet: Sheet, recognizer: Recognizer) -> dict[int, Reading]:
     """The hidden text of each line that it fills, by the line's number; none at all if the check fails."""
     if not len(hidden) or not lines:
         return {}
-    boxes = transform_boxes(hidden.box, inverse(to_page))
+    boxes = transform_boxes(hidden.box, inverse(sheet.to_page))
+    boxes = sheet.bend.flattened_boxes(boxes) if sheet.bend else boxes
     starts = _word_starts(hidden, boxes)
-    owner = np.repeat(_owners(run_bounds(boxes, starts), lines), np.diff(starts, append=len(hidden)))
+    owner = np.repeat(_owners(run_bounds(boxes, starts), lines), run_lengths(starts, len(hidden)))
     spaced = np.isin(np.arange(len(hidden)), starts) & ~is_ideographic(hidden.code)
     readings = {}
     for number in np.unique(owner[owner >= 0]).tolist():
@@ -53,12 +53,10 @@ def _word_starts(hidden: Glyphs, boxes: Floats) -> Indexes:
 
 def _owners(words: Floats, lines: Sequence[Line]) -> Indexes:
     """The line that each word lies on most, or -1."""
-    boxes = as_boxes([line.box for line in lines])
-    owners = np.full(len(words), -1)
-    for number, word in enumerate(words):
-        shared = (np.minimum(boxes[:, 2:], word[2:]) - np.maximum(boxes[:, :2], word[:2])).clip(0).prod(axis=1)
-        if shared.any():
-            owners[number] = shared.argmax()
+    owners, most = np.full(len(words), -1), np.zeros(len(words), np.float32)
+    for number, line in enumerate(lines):
+        shared = overlap_areas(words, line.box)
+        owners[shared > most], most = number, np.maximum(most, shared)
     return owners
 
 

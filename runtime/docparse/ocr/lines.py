@@ -9,7 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from docparse.document import Box
-from docparse.geometry import Affine, Floats, Indexes, Mask, as_boxes, transform_boxes
+from docparse.geometry import Affine, Floats, Indexes, Mask
+from docparse.ocr.bending import transform_points
 from docparse.ocr.detection import Core
 from docparse.ocr.sheet import Grey, resample, similarity
 
@@ -27,7 +28,9 @@ _END_GAP, _SPECK = 0.55, 0.06
 
 def spans(mask: Mask) -> Indexes:
     """(n, 2): where each run of true values starts and stops."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+    padded = np.zeros(len(mask) + 2, bool)
+    padded[1:-1] = mask
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
 class Line(Struct, frozen=True):
@@ -59,8 +62,9 @@ class Line(Struct, frozen=True):
 
     @property
     def box(self) -> Box:
-        x0, y0, x1, y1 = transform_boxes(as_boxes([0, 0, self.width, self.height]), self.to_sheet)[0].tolist()
-        return x0, y0, x1, y1
+        (height, width), axes = self.pixels.shape, self.to_sheet[:2].tolist()
+        xs, ys = ((at, at + a * width, at + b * height, at + a * width + b * height) for a, b, at in axes)
+        return min(xs), min(ys), max(xs), max(ys)
 
     @property
     def blobs(self) -> Indexes:
@@ -131,7 +135,7 @@ def find_line(grey: Grey, core: Core, paper: int) -> Line | None:
 def erase(grey: Grey, line: Line) -> None:
     """So that no other line takes the same ink, and what stays at the end is not text."""
     corners = np.array([[0, 0], [line.width, 0], [line.width, line.height], [0, line.height]])
-    outline = corners @ line.to_sheet[:2, :2].T + line.to_sheet[:2, 2] - 0.5
+    outline = transform_points(corners, line.to_sheet) - 0.5
     cv2.fillConvexPoly(grey, np.rint(outline).astype(np.int32), (line.paper,))
 
 
@@ -153,7 +157,7 @@ def _patch(grey: Grey, core: Core, paper: int) -> Line | None:
     contrast = darkest - paper if paper - darkest >= lightest - paper else lightest - paper
     if abs(contrast) < _LEAST_CONTRAST:
         return None
-    darkness = ((np.arange(256, dtype=np.float32) - paper) / contrast).clip(0, 1)[pixels]
+    darkness = ((np.arange(256, dtype=np.float32) - paper) / contrast).clip(0, 1).take(pixels)
     return Line(pixels, darkness, paper, to_sheet)
 
 

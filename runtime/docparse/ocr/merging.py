@@ -1,6 +1,7 @@
 """Putting what was read from pixels into the page."""
 
 import math
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from docparse.document import Box
 from docparse.geometry import Affine, Floats, as_boxes, centres_inside, run_bounds, transform_boxes
 from docparse.glyphs import Flag, Glyphs
+from docparse.ocr.bending import FlatCanvas
 from docparse.ocr.scan import Scan
 from docparse.ocr.sheet import TurnedCanvas, inverse, similarity
 from docparse.page import PageContent
@@ -26,6 +28,11 @@ def merge(content: PageContent, area: Box, scan: Scan, with_graphics: bool) -> P
     if with_graphics and len(scan.glyphs) > (~content.glyphs.has(Flag.INVISIBLE | Flag.CLIPPED)).sum():
         content, to_new = _reframed(content, scan)
         to_page = to_new @ to_page
+    if scan.bend:
+        bend = scan.bend.after(inverse(to_page))
+        # In two steps, a box would grow twice.
+        to_display = partial(bend.bent_boxes, then=content.to_display)
+        content = replace(content, canvas=FlatCanvas(content.canvas, bend), bend=to_display, to_display=np.eye(3))
     glyphs = _moved_glyphs(scan.glyphs, to_page)
     kept = (content.rules, content.fills, content.drawings, content.pictures)
     if with_graphics:

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from docparse.geometry import Floats, Indexes, Mask
+from docparse.grouping import median
 from docparse.ocr.letters import codes_of, usual_widths
 from docparse.ocr.lines import INK, Line
 from docparse.ocr.recognition import Reading
@@ -66,7 +67,7 @@ def _cuts(line: Line, reading: Reading, blobs: Indexes, wide: Mask) -> Indexes:
 
 
 def _each_in_its_blob(x: Floats, blobs: Indexes, height: int) -> bool:
-    return bool((np.abs(x - blobs.mean(axis=1)) < 0.4 * height).all())
+    return bool((np.abs(x - (blobs[:, 0] + blobs[:, 1]) / 2) < 0.4 * height).all())
 
 
 def _cut_word(blobs: Indexes, widths: Floats, x: Floats, height: int) -> Floats:
@@ -116,5 +117,5 @@ def _spaces(ink: Floats, reading: Reading, wide: Mask, height: int) -> Mask:
     gap -= _BLANK_BESIDE_ONE * height * (one.astype(int) + np.roll(one, 1))
     least = _CERTAIN_SPACE * height
     if (read & latin).sum() >= 2:
-        least = min(least, max(_LEAST_SPACE * height, _LIKE_OTHER_SPACES * float(np.median(gap[read & latin]))))
+        least = min(least, max(_LEAST_SPACE * height, _LIKE_OTHER_SPACES * median(gap[read & latin])))
     return np.logical_or(read, latin & (gap >= least))

@@ -1,6 +1,5 @@
 """Reading doubted glyphs where they stand, and counting the readings of each."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -40,8 +39,8 @@ class Passage(Struct, frozen=True):
 class Poll:
     """Votes on what each distinct glyph is. Its outline tells it from others that the font gives the same code."""
 
-    def __init__(self, content: PageContent, recognizer: Recognizer, memo: dict[bytes, Reading]) -> None:
-        self._content, self._recognizer, self._memo = content, recognizer, memo
+    def __init__(self, content: PageContent, recognizer: Recognizer) -> None:
+        self._content, self._recognizer = content, recognizer
         glyphs = self._glyphs = content.glyphs
         self.frames, self.shapes, self.inkless = own_frames(glyphs), ink_shapes(glyphs), is_inkless(glyphs)
         traits = np.column_stack([glyphs.font, glyphs.code, np.rint(np.nan_to_num(self.shapes) / _SHAPE_STEP + 0.37)])
@@ -52,11 +51,9 @@ class Poll:
 
     def read(self, passages: Sequence[Passage], doubted: Mask) -> None:
         strips = [self._draw(passage) for passage in passages]
-        keys = [hashlib.blake2b(strip.tobytes()).digest() for strip, _, _ in strips]
-        fresh = {key: strip for key, (strip, _, _) in zip(keys, strips, strict=True) if key not in self._memo}
-        self._memo.update(zip(fresh, self._recognizer.read(list(fresh.values())), strict=True))
-        for passage, key, (_, left, scale) in zip(passages, keys, strips, strict=True):
-            if (reading := self._memo[key]).mean_confidence >= _LEGIBLE_LINE:
+        readings = self._recognizer.read([strip for strip, _, _ in strips])
+        for passage, reading, (_, left, scale) in zip(passages, readings, strips, strict=True):
+            if reading.mean_confidence >= _LEGIBLE_LINE:
                 self._count(passage, reading, left + reading.x / np.float32(scale), doubted)
 
     def winner(self, kind: int) -> tuple[str, float]:

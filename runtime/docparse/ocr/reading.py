@@ -1,6 +1,8 @@
 """Reading a sheet's lines, with a second look where the first may have been wrong."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,6 +20,10 @@ _NARROW_ROUND = 0.82
 _CAPITALS_WITH_L = regex(r"\b((?!Il\b)(?=l*[IVX])[IVXl]{2,}|l[A-Z]{2,}|[A-Z]+[BD-SU-Z]l[A-Z]*)\b")
 """Roman numerals and acronyms, but not Al, HCl or Tl."""
 _NARROW_AFTER_HAN = regex(r"(?<=[一-鿿])[,;:?!](?![0-9])|\([^()（）]*）|（[^()（）]*\)")
+_ACCENTED = regex("[À-ɏ]")
+_MOST_ACCENTS = 0.003
+_HAN = regex("[一-鿿]")
+_LOOK_LIKE_IDEOGRAPHS = {"一": "–", "十": "+", "口": "□"}
 _ODD_YEAR_BRACKET = regex(r"〔(\d{4})[）)\]]|[（(\[](\d{4})〕")
 _TEX_SCRIPT = regex(r"(?<=[^\W_]|\})[_^]\{|(?<=[^\W_]|\})_(?=\d)|[{}]")
 _SLASH_LEAN = 0.25
@@ -25,9 +31,12 @@ _SHAKY = 0.6
 
 
 def read_lines(
-    lines: Sequence[Line], recognizer: Recognizer, given: Mapping[int, Reading]
+    lines: Sequence[Line], recognizer: Recognizer, given: Mapping[int, Reading], ideographic: bool
 ) -> list[tuple[Line, Reading]]:
-    """Each line, the right way up, with its reading. Those whose number is in `given` are not read again."""
+    """Each line, the right way up, with its reading. Those whose number is in `given` are not read again.
+
+    `ideographic` says that other text on the sheet is known to be Chinese or Japanese.
+    """
     known = {n: Reading.certain(x.mark * len(x.blobs), x.blobs.mean(axis=1)) for n, x in enumerate(lines) if x.mark}
     known |= given
     unread = [line for number, line in enumerate(lines) if number not in known]
@@ -45,8 +54,32 @@ def read_lines(
     look_again(lambda line, _: line.turn != 0, Line.upside_down)
     look_again(_is_crowded_or_shaky, lambda line: line, _STRETCH)
     look_again(_is_short_and_unsure, lambda line: line.loosened(_LOOSENING))
+    if not ideographic and not has_ideographs(reading for _, reading in read):
+        read = [(line, replace(r, text=_LOOK_LIKE_IDEOGRAPHS.get(r.text, r.text))) for line, r in read]
+    if _has_no_accents([reading for _, reading in read]):
+        read = [(line, _without_doubtful_accents(reading)) for line, reading in read]
     tidy = ((line, _disambiguated(line, without_tex(reading))) for line, reading in read)
     return [(line, known[number]) if number in known else next(tidy) for number, line in enumerate(lines)]
+
+
+def has_ideographs(readings: Iterable[Reading]) -> bool:
+    """One that stands alone may be a dash or a sign."""
+    return any(len(reading.text) > 1 and _HAN.search(reading.text) for reading in readings)
+
+
+def _has_no_accents(readings: Sequence[Reading]) -> bool:
+    """Whether the sheet's language has none, though a name or two may."""
+    sure = sum(r.confidence[found.start()] > _SURE for r in readings for found in _ACCENTED.finditer(r.text))
+    return bool(sure + 1 < _MOST_ACCENTS * sum(len(reading.text) for reading in readings))
+
+
+def _without_doubtful_accents(reading: Reading) -> Reading:
+    """A speck over a letter passes for one."""
+
+    def bare(found: re.Match[str]) -> str:
+        return found[0] if reading.confidence[found.start()] > _SURE else unicodedata.normalize("NFD", found[0])[0]
+
+    return replace(reading, text=_ACCENTED.sub(bare, reading.text))
 
 
 def read_strips(lines: Sequence[Line], recognizer: Recognizer, stretch: float = 1.0) -> list[Reading]:

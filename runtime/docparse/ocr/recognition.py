@@ -1,5 +1,6 @@
 """Strips of pixels to characters, each with its place along the strip."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Self
@@ -56,8 +57,10 @@ class _Part(Struct, frozen=True):
 
 
 class Recognizer:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, seen: dict[bytes, Tensors] | None = None) -> None:
+        """`seen` holds the model's results by a hash of their pixels, and grows."""
         self._engine = engine
+        self._seen: dict[bytes, Tensors] = {} if seen is None else seen
 
     @cached_property
     def _classes(self) -> list[str]:
@@ -73,11 +76,18 @@ class Recognizer:
             return []
         with timed(Stage.OCR_RECOGNITION):
             parts = [part for number, strip in enumerate(strips) for part in _parts(number, strip, stretch)]
-            results = self._engine.run(RECOGNIZER.name, [part.request for part in parts])
+            results = self._run([part.request for part in parts])
             found: list[list[tuple[str, float, float]]] = [[] for _ in strips]
             for part, result in zip(parts, results, strict=True):
                 found[part.strip] += self._decode(part, result)
             return [_reading(characters) for characters in found]
+
+    def _run(self, requests: list[Tensors]) -> list[Tensors]:
+        """The lines that checked a scanner's hidden text come again if it fails."""
+        keys = [hashlib.blake2b(request["image"].tobytes()).digest() for request in requests]
+        fresh = {key: request for key, request in zip(keys, requests, strict=True) if key not in self._seen}
+        self._seen.update(zip(fresh, self._engine.run(RECOGNIZER.name, list(fresh.values())), strict=True))
+        return [self._seen[key] for key in keys]
 
     def _decode(self, part: _Part, result: Tensors) -> list[tuple[str, float, float]]:
         """Greedy CTC: a run of frames with one label is one character."""

@@ -12,7 +12,7 @@ from docparse.geometry import Floats, Mask, turn_boxes
 from docparse.glyphs import Flag, Glyphs
 from docparse.ocr.letters import codes_of, plain
 from docparse.ocr.poll import Passage, Poll, find_passages
-from docparse.ocr.recognition import Reading, Recognizer
+from docparse.ocr.recognition import Recognizer
 from docparse.ocr.shapes import compare_shapes
 from docparse.ocr.suspicion import Suspicion, is_nameless
 from docparse.page import PageContent
@@ -33,10 +33,8 @@ class Repair(Struct, frozen=True):
     """The boxes of glyphs that no table of characters can put right. Their lines must be read as a scan is."""
 
 
-def repair_fonts(
-    content: PageContent, suspicion: Suspicion, recognizer: Recognizer, memo: dict[bytes, Reading]
-) -> Repair:
-    glyphs, poll = content.glyphs, Poll(content, recognizer, memo)
+def repair_fonts(content: PageContent, suspicion: Suspicion, recognizer: Recognizer) -> Repair:
+    glyphs, poll = content.glyphs, Poll(content, recognizer)
     doubted, wrong = suspicion.doubted.copy(), suspicion.condemned.copy()
     passages = find_passages(glyphs, poll.frames, doubted)
     fonts = {font: doubted & (glyphs.font == font) for font in np.unique(glyphs.font[doubted]).tolist()}

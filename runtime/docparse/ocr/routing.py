@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct, field
@@ -13,14 +12,11 @@ from docparse.document import Problem
 from docparse.errors import DocumentError, Reason
 from docparse.geometry import Mask, centres_inside
 from docparse.glyphs import Flag
-from docparse.inference.engine import Engine
+from docparse.inference.engine import Engine, Tensors
 from docparse.ocr.areas import Area, around, find_areas, whole_page
 from docparse.ocr.operators import restore_operators
 from docparse.ocr.suspicion import Suspicion, find_suspects
 from docparse.page import PageContent
-
-if TYPE_CHECKING:
-    from docparse.ocr.recognition import Reading
 
 _MOST_ILLEGIBLE = 0.2
 _FEWEST_LOST, _LEAST_LOST_SHARE, _MOST_OF_PAGE = 8, 0.03, 0.5
@@ -35,7 +31,7 @@ class FontChecks(Struct):
     Verdicts are not kept: a page must come out the same whichever pages its process saw before.
     """
 
-    readings: dict[bytes, "Reading"] = field(default_factory=dict)
+    readings: dict[bytes, Tensors] = field(default_factory=dict)
 
 
 def complete(content: PageContent, options: ParseOptions, engine: Engine, fonts: FontChecks) -> PageContent:
@@ -90,7 +86,7 @@ def _repair(content: PageContent, suspicion: Suspicion, engine: Engine, fonts: F
 
     if len(fonts.readings) > _MOST_READINGS_KEPT:
         fonts.readings.clear()
-    repair = repair_fonts(content, suspicion, Recognizer(engine), fonts.readings)
+    repair = repair_fonts(content, suspicion, Recognizer(engine, fonts.readings))
     if _is_notable(repair.lost, content):
         message = f"{repair.lost} characters have a missing or wrong Unicode map, and OCR could not read them"
         content = _with_problem(content, Reason.UNREADABLE_TEXT, message)
@@ -125,7 +121,7 @@ def _read(content: PageContent, area: Area, engine: Engine) -> PageContent:
 
     glyphs, hidden = content.glyphs, _hidden_in(content, area)
     known = glyphs.ink[~glyphs.has(Flag.INVISIBLE | Flag.CLIPPED)]
-    scan = read_area(content, area.box, known, glyphs[hidden & ~glyphs.has(Flag.UNMAPPED)], engine)
+    scan = read_area(content, area, known, glyphs[hidden & ~glyphs.has(Flag.UNMAPPED)], engine)
     if len(scan.glyphs) or (area.scanned and scan.is_blank and not hidden.any()):
         content = merge(replace(content, glyphs=glyphs[~hidden]), area.box, scan, area.scanned)
     if scan.illegible > _MOST_ILLEGIBLE:

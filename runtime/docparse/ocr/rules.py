@@ -1,5 +1,6 @@
 """Level and plumb lines, found in the pixels and taken out of them."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 
@@ -8,14 +9,18 @@ import numpy as np
 
 from docparse.geometry import Floats, as_boxes, overlap_areas
 from docparse.ocr.detection import Core, core_boxes
+from docparse.ocr.lines import spans
 from docparse.ocr.sheet import Grey, as_grey, blob_boxes
 
 _LEAST_CONTRAST, _FAINT_CONTRAST = 16, 7
 _FAINTEST_PART = 3
+_MOST_FOLLOWED = 200
 # Lengths are in ems of the page's body text.
 _THICKEST, _SHORTEST_PIECE, _SHORTEST_RULES = 0.3, 1.2, (2.0, 1.5)
+_SHORTEST_SEQUEL, _SEQUEL_REACH = 0.85, 4.0
 _SHORTEST_FAINT = 5.0
 _PALE, _MOST_PALE = 0.6, 0.025
+_MOST_GRAZED = 0.8
 _LONGEST_WORD = 20
 _LINE_MARGIN, _HEADLINE_MARGIN = 1.2, 1.8
 """How far letters pass their core, in its thicknesses."""
@@ -30,13 +35,34 @@ def take_rules(grey: Grey, cores: Sequence[Core], em: float) -> Floats:
         mask = _long_strokes(grey, behind, em, across, along)
         rules = blob_boxes(mask)
         rules = rules[rules[:, 2 + along] - rules[:, along] >= _SHORTEST_RULES[along] * em]
-        found.append((rules[[not _is_lettering(grey, rule, boxes, em, along) for rule in rules]], mask))
+        rules = rules[[not _is_lettering(grey, rule, boxes, em, along) for rule in rules]]
+        if along:
+            rules = np.vstack([rules, *(_sequels(grey, behind, mask, rule, em) for rule in rules[:_MOST_FOLLOWED])])
+        found.append((rules, mask))
     for rules, mask in found:
         for x0, y0, x1, y1 in rules.astype(int).tolist():
             near = np.s_[max(y0 - 2, 0) : y1 + 2, max(x0 - 2, 0) : x1 + 2]
             fringe = cv2.dilate(mask[near], np.ones((3, 3), np.uint8))
             np.copyto(grey[near], np.maximum(behind[near], grey[near]), where=fringe > 0)
     return _thinned(np.vstack([rules for rules, _ in found]), _THICKEST * em / 2)
+
+
+def _sequels(grey: Grey, behind: Grey, mask: Grey, rule: Floats, em: float) -> Floats:
+    """Bare strokes just above and below a plumb rule, added to `mask`. In a low row, one would be read as a 1."""
+    x0, y0, x1, y1 = rule.astype(int).tolist()
+    side, reach = math.ceil(_THICKEST * em), round(_SEQUEL_REACH * em)
+    if x0 < side or x1 + side > grey.shape[1] or side < 3:
+        return as_boxes([])
+    top = max(y0 - reach, 0)
+    near = np.s_[top : y1 + reach, x0 - side : x1 + side]
+    dark = cv2.subtract(behind[near], grey[near]) > 2 * _LEAST_CONTRAST
+    bare = dark[:, side:-side].any(axis=1) & ~dark[:, : side - 2].any(axis=1) & ~dark[:, 2 - side :].any(axis=1)
+    strokes = top + spans(np.asarray(bare))
+    lengths, beyond = (strokes[:, 1] - strokes[:, 0]) / em, (strokes[:, 1] <= y0) | (strokes[:, 0] >= y1)
+    strokes = strokes[beyond & (lengths > _SHORTEST_SEQUEL) & (lengths < _SHORTEST_RULES[1])]
+    for start, stop in strokes.tolist():
+        mask[start:stop, x0:x1] = 1
+    return as_boxes([(x0, start, x1, stop) for start, stop in strokes.tolist()])
 
 
 def find_faint_rules(small: Grey, text: Floats, em: float) -> Floats:
@@ -56,11 +82,13 @@ def find_faint_rules(small: Grey, text: Floats, em: float) -> Floats:
 
 
 def _is_between_lines(rule: Floats, text: Floats, em: float, along: int) -> bool:
-    """Not a dot leader, nor the trace of an erased line."""
+    """Not a dot leader, nor the trace of an erased line. A rule may graze text that it runs far past."""
     x0, y0, x1, y1 = rule.tolist()
-    return not overlap_areas(
-        text, (x0 - 1, y0, x1 + 1, y1) if along else (x0 - 2 * em, y0 - 1, x1 + 2 * em, y1 + 1)
-    ).any()
+    if along:
+        return not overlap_areas(text, (x0 - 1, y0, x1 + 1, y1)).any()
+    near = text[overlap_areas(text, (x0 - 2 * em, y0 - 1, x1 + 2 * em, y1 + 1)) > 0]
+    in_line = np.abs(near[:, 1] + near[:, 3] - y0 - y1) < near[:, 3] - near[:, 1]
+    return not in_line.any() and bool((near[:, 2] - near[:, 0]).sum() < _MOST_GRAZED * (x1 - x0))
 
 
 def _long_strokes(grey: Grey, behind: Grey, em: float, across: int, axis: int) -> Grey:

@@ -6,19 +6,22 @@ from itertools import compress
 import numpy as np
 from msgspec import Struct
 
-from docparse.document import Box
 from docparse.geometry import Affine, Floats, as_boxes, centres_inside
 from docparse.glyphs import Glyphs
 from docparse.inference.engine import Engine
+from docparse.ocr.areas import Area
 from docparse.ocr.artwork import Artwork, find_artwork, outside
+from docparse.ocr.bending import Bend
 from docparse.ocr.detection import CORE_HEIGHT, typical_thickness
 from docparse.ocr.fractions import take_fractions
 from docparse.ocr.gathering import take_lines, take_marks
+from docparse.ocr.ghosts import without_ghosts
 from docparse.ocr.hidden import borrow_readings
+from docparse.ocr.letters import is_han
 from docparse.ocr.lines import Line, erase
 from docparse.ocr.order import content_order
 from docparse.ocr.placement import Placed, place
-from docparse.ocr.reading import read_lines
+from docparse.ocr.reading import has_ideographs, read_lines
 from docparse.ocr.recognition import Reading, Recognizer
 from docparse.ocr.rules import take_rules
 from docparse.ocr.setting import set_lines
@@ -31,7 +34,9 @@ _EM_WITHOUT_TEXT = 28.0
 _LEGIBLE, _LEGIBLE_UNDETECTED, _LEGIBLE_IN_PICTURE = 0.6, 0.9, 0.85
 _LONE_CHARACTER_DOUBT = 0.25
 """With no word around it, a character shares its probability with those that look like it."""
-_GIANT, _LEGIBLE_GIANT = 3.0, 0.98
+_LARGE, _GIANT, _ASKEW = 1.5, 3.0, 0.5
+"""In ems, and in radians."""
+_LEGIBLE_ODD, _LEGIBLE_GIANT = 0.85, 0.98
 _RULE_TRACE = 6
 _BLANK = 0.002
 _LONG_LINE, _LEAST_DENSITY = 5, 0.4
@@ -46,6 +51,7 @@ class Scan(Struct, frozen=True):
     artwork: Artwork
     illegible: float
     """The share of the text that was seen and could not be read."""
+    bend: Bend | None
 
     @property
     def is_blank(self) -> bool:
@@ -54,24 +60,31 @@ class Scan(Struct, frozen=True):
         return art.coverage < _BLANK and not any(map(len, boxes))
 
 
-def read_area(content: PageContent, area: Box, known: Floats, hidden: Glyphs, engine: Engine) -> Scan:
+def read_area(content: PageContent, area: Area, known: Floats, hidden: Glyphs, engine: Engine) -> Scan:
     """`known` boxes hold text that needs no reading, and `hidden` is what a scanner says the area reads."""
     recognizer = Recognizer(engine)
-    sheet, cores = survey(content, area, known, engine, recognizer)
+    sheet, cores = survey(content, area.box, area.scanned, known, engine, recognizer)
     em = typical_thickness(cores) / CORE_HEIGHT if cores else _EM_WITHOUT_TEXT
-    remains, paper = sheet.grey.copy(), sheet.paper
-    fractions = take_fractions(remains, em, paper, recognizer)
+    paper = sheet.paper
+    cores = without_ghosts(sheet.grey, cores, em, paper, recognizer)
+    remains = sheet.grey.copy()
+    fractions = take_fractions(remains, cores, em, paper, recognizer)
     rules = take_rules(remains, cores, em)
-    lines = split_lines(take_lines(remains, cores, em, paper), rules)
-    read = read_lines(lines, recognizer, borrow_readings(lines, hidden, sheet.to_page, recognizer))
-    legible = [_is_legible(reading, _least_confidence(line, reading, em)) for line, reading in read]
+    lines = split_lines(take_lines(remains, cores, rules, em, paper), rules)
+    borrowed = borrow_readings(lines, hidden, sheet, recognizer)
+    ideographic = bool(is_han(content.glyphs.code).any())
+    read = read_lines(lines, recognizer, borrowed, ideographic)
+    # With no words on the sheet, its usual size is that of whatever passed for text.
+    usual = em if any(len(r.text) > 2 and r.mean_confidence >= _LEGIBLE for _, r in read) else _EM_WITHOUT_TEXT
+    legible = [_is_legible(reading, _least_confidence(line, reading, usual)) for line, reading in read]
     placed = [place(*each) for each in compress(read, legible)] + fractions
 
     _put_back(remains, sheet.grey, [line for (line, _), kept in zip(read, legible, strict=True) if not kept], placed)
     artwork = find_artwork(remains, _boxes(placed), em, paper)
     marks = split_lines(take_marks(remains, artwork.marks, _boxes(placed), rules, paper), as_boxes([]))
     placed = _without_apparitions(placed, artwork.pictures)
-    placed += [place(*mark) for mark in read_lines(marks, recognizer, {}) if _is_legible(mark[1], _LEGIBLE_UNDETECTED)]
+    late = read_lines(marks, recognizer, {}, ideographic or has_ideographs(reading for _, reading in read))
+    placed += [place(*mark) for mark in late if _is_legible(mark[1], _LEGIBLE_UNDETECTED)]
 
     # Text that runs up a margin would tie together all the rows beside it.
     level, plumb = ([each for each in placed if (each.line.turn == 0) == is_level] for is_level in (True, False))
@@ -83,6 +96,7 @@ def read_area(content: PageContent, area: Box, known: Floats, hidden: Glyphs, en
         outside(np.vstack([rules, _fresh(artwork.faint_rules, rules)]), artwork.pictures),
         artwork,
         illegible,
+        sheet.bend,
     )
 
 
@@ -96,12 +110,16 @@ def _boxes(placed: Sequence[Placed]) -> Floats:
 
 
 def _least_confidence(line: Line, reading: Reading, em: float) -> float:
-    """A picture can pass for one or two huge characters."""
-    return _LEGIBLE_GIANT if line.height > _GIANT * em and len(reading.text) <= 2 else _LEGIBLE
+    """An icon, a large quotation mark or a ring chart can pass for a character or two that are large or askew."""
+    if len(reading.text) > 2:
+        return _LEGIBLE
+    if line.height > _GIANT * em:
+        return _LEGIBLE_GIANT
+    return _LEGIBLE_ODD if line.height > _LARGE * em or abs(line.angle) > _ASKEW else _LEGIBLE
 
 
 def _is_legible(reading: Reading, least: float) -> bool:
-    lone = len(reading.text) == 1 and reading.text in "0123456789OX"
+    lone = len(reading.text) == 1 and reading.text in "0123456789OX" and (reading.text != "O" or least < _LEGIBLE_GIANT)
     return reading.mean_confidence >= least - lone * _LONE_CHARACTER_DOUBT
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from docparse.geometry import Floats, Indexes, as_boxes, transform_boxes
 from docparse.glyphs import ASCENT, DESCENT, Flag, Glyphs
 from docparse.ocr import letters
+from docparse.ocr.bending import transform_points
 from docparse.ocr.letters import among, codes_of, is_han
 from docparse.ocr.lines import Line
 from docparse.ocr.placement import Placed
@@ -23,6 +24,7 @@ _BEARING, _LEAST_SPACE, _LEAST_IDEOGRAPHIC_SPACE = 0.04, 0.16, 0.45
 _SCRIPT_SIZE, _RAISED, _LOWERED = 0.65, 0.22, 0.1
 _OPENING = "（【《「『〈〔“‘"
 _LEAST_CHROMA, _PALETTE_STEP = 60, 0x60
+_COLOUR_SAMPLES = 100
 
 
 def set_lines(lines: Sequence[Placed], sheet: Sheet) -> Glyphs:
@@ -107,9 +109,12 @@ def _colour(line: Line, sheet: Sheet) -> int:
     ys, xs = np.nonzero(line.darkness[::2, ::2] > 0.85)
     if not len(xs):
         return 0
-    x, y, _ = sheet.to_colour @ line.to_sheet @ np.stack([2 * xs + 0.5, 2 * ys + 0.5, np.ones(len(xs))])
+    some = np.column_stack([xs, ys])[:: len(xs) // _COLOUR_SAMPLES + 1].astype(np.float64)
+    points = transform_points(2 * some + 0.5, line.to_sheet)
+    x, y = transform_points(sheet.bend.bent(points) if sheet.bend else points, sheet.to_colour).T
     height, width, _ = sheet.colour.shape
-    ink = np.median(sheet.colour[y.astype(int).clip(0, height - 1), x.astype(int).clip(0, width - 1)], axis=0)
+    samples = sheet.colour[y.astype(int).clip(0, height - 1), x.astype(int).clip(0, width - 1)]
+    ink = np.sort(samples, axis=0)[len(samples) // 2]
     if np.ptp(ink) < _LEAST_CHROMA:
         return 0xFFFFFF if ink.mean() > line.paper else 0
     red, green, blue = ((ink == ink.max()) | (ink > ink.mean())) * 2 * _PALETTE_STEP

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from docparse.geometry import Floats, Mask, turn_boxes
 from docparse.glyphs import DESCENT, Glyphs
+from docparse.grouping import median, quantile
 from docparse.ocr import letters
 from docparse.ocr.letters import among, codes_of, is_han
 
@@ -85,15 +86,16 @@ def misfit_share(code: NDArray[np.uint32], shape: Floats) -> tuple[float, int]:
     if not tested.any():
         return 0.0, 0
     small = among(code, letters.SHORT + letters.ASCENDING + "gpyit")
-    if len(np.unique(code[small])) >= 2:
-        level = np.abs(shape[small, :2] - np.median(shape[small, :2], axis=0)).max(axis=1) < 0.05
-        if level.mean() > 0.9 and abs(np.median(shape[small, 1])) < 0.1:
+    if len(set(code[small].tolist())) >= 2:
+        top, bottom = map(median, shape[small, :2].T)
+        level = np.abs(shape[small, :2] - (top, bottom)).max(axis=1) < 0.05
+        if level.mean() > 0.9 and abs(bottom) < 0.1:
             misfit = misfit & ~small
     share = float(misfit[tested].mean())
     sitting = among(code, letters.SITTING + letters.DIGITS)
-    if len(np.unique(code[sitting])) >= _FEWEST_TO_RESCALE:
-        lift = np.median(shape[sitting, 1])
-        if (tall := np.quantile(shape[sitting, 0], 0.9) - lift) > 0:
+    if len(set(code[sitting].tolist())) >= _FEWEST_TO_RESCALE:
+        lift = median(shape[sitting, 1])
+        if (tall := quantile(shape[sitting, 0], 0.9) - lift) > 0:
             usual = (shape - np.array([lift, lift, 0])) * (_CAPITAL_HEIGHT / tall)
             share = min(share, float(compare_shapes(code, usual.astype(np.float32))[1][tested].mean()))
     return share, int(tested.sum())

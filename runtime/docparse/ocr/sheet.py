@@ -5,12 +5,13 @@ from typing import Self
 
 import cv2
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from docparse.document import Box
 from docparse.geometry import Affine, Floats, as_boxes, transform_boxes
+from docparse.ocr.bending import Bend
 from docparse.page import Canvas, Pixels
 
 Grey = NDArray[np.uint8]
@@ -40,7 +41,7 @@ def inverse(matrix: Affine) -> Affine:
 def resample(pixels: Grey, to_source: Affine, width: int, height: int, paper: int) -> Grey:
     """The pixels in another frame. Coordinates name pixels' corners here, and their centres in OpenCV."""
     centred = (similarity(-0.5, -0.5) @ to_source @ similarity(0.5, 0.5))[:2]
-    exact = np.allclose(centred, np.rint(centred))
+    exact = np.abs(centred - np.rint(centred)).max() < 1e-6
     flags = (cv2.INTER_NEAREST if exact else cv2.INTER_CUBIC) | cv2.WARP_INVERSE_MAP
     return as_grey(cv2.warpAffine(pixels, centred, (width, height), flags=flags, borderValue=(paper,) * 3))
 
@@ -52,12 +53,22 @@ def resize(pixels: Grey, width: int, height: int) -> Grey:
     return as_grey(cv2.resize(pixels, (width, height), interpolation=method))
 
 
+def shrunk(grey: Grey, step: int) -> Grey:
+    """The mean of each square of so many pixels."""
+    height, width = (max(side // step, 1) for side in grey.shape)
+    return as_grey(cv2.resize(grey[: height * step, : width * step], (width, height), interpolation=cv2.INTER_AREA))
+
+
 class Sheet(Struct, frozen=True):
     grey: Grey
     to_page: Affine
     colour: Pixels
     """As first drawn: it is never turned."""
     to_colour: Affine
+    edges: Affine = field(default_factory=lambda: np.empty((0, 2, 2)))
+    """The ends of the paper's sides on the page, where a photograph shows them."""
+    bend: Bend | None = None
+    """What was taken out of `grey`, in its pixels. The page and `colour` still have it."""
 
     @classmethod
     def draw(cls, canvas: Canvas, area: Box, dpi: float) -> Self:

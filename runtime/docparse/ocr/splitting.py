@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from docparse.geometry import Floats, Indexes, Mask, as_boxes
+from docparse.grouping import median, quantile
 from docparse.ocr.lines import INK, Line, spans
 
 # Lengths are in line heights.
@@ -18,7 +19,7 @@ _DASH_WIDTHS, _DASH_HEIGHT = (0.22, 1.4), 0.2
 _MID_BAND = (0.3, 0.7)
 _SHORT_CELL = 5.0
 _EVEN = 0.3
-_DOT_SIDE, _FEWEST_LEADER_DOTS = 0.25, 7
+_DOT_SIDE, _FEWEST_LEADER_DOTS = 0.33, 7
 
 
 def split_lines(lines: Sequence[Line], rules: Floats) -> list[Line]:
@@ -85,13 +86,12 @@ def _split_marks(line: Line, blobs: Indexes) -> list[Line]:
         shape = _shape(line, *blobs[0].tolist())
         marks[0] = shape if len(blobs) == 1 or shape == "•" else ""
     if len(blobs) >= _FEWEST_LEADER_DOTS:
-        weights = np.add.reduceat((line.darkness > INK).sum(axis=0), blobs[:, 0])
-        side = _DOT_SIDE * line.height
-        for start, stop in spans((blobs[:, 1] - blobs[:, 0] <= side) & (weights <= side**2 * 0.7)).tolist():
+        heights = np.maximum.reduceat((line.darkness > INK).sum(axis=0), blobs[:, 0])
+        for start, stop in spans(np.maximum(blobs[:, 1] - blobs[:, 0], heights) <= _DOT_SIDE * line.height).tolist():
+            if stop - start < _FEWEST_LEADER_DOTS:
+                continue
             pitch = np.diff(blobs[start:stop].mean(axis=1))
-            if len(pitch) >= _FEWEST_LEADER_DOTS - 1 and np.ptp(np.quantile(pitch, [0.15, 0.85])) <= _EVEN * np.median(
-                pitch
-            ):
+            if quantile(pitch, 0.85) - quantile(pitch, 0.15) <= _EVEN * median(pitch):
                 marks[start:stop] = "."
     pieces = []
     for start, stop in _groups(marks[1:] != marks[:-1]):

@@ -3,12 +3,15 @@
 import math
 
 import numpy as np
+from msgspec.structs import replace
 
 from docparse.document import Box
 from docparse.geometry import Floats, transform_boxes
 from docparse.inference.engine import Engine
 from docparse.ocr.areas import whole_page
 from docparse.ocr.detection import CORE_HEIGHT, Core, detect, one_tile_scale, typical_thickness
+from docparse.ocr.guides import find_bend
+from docparse.ocr.lighting import evenly_lit
 from docparse.ocr.orientation import find_skew, find_turn
 from docparse.ocr.recognition import Recognizer
 from docparse.ocr.seals import lift_seals
@@ -28,13 +31,14 @@ _LARGE_SHEET, _LARGE_SHEET_DPI = 1800.0, 48.0
 
 
 def survey(
-    content: PageContent, area: Box, known: Floats, engine: Engine, recognizer: Recognizer
+    content: PageContent, area: Box, scanned: bool, known: Floats, engine: Engine, recognizer: Recognizer
 ) -> tuple[Sheet, list[Core]]:
-    """An upright, level sheet, with the `known` boxes painted out."""
+    """An upright, level and flat sheet, with the `known` boxes painted out."""
 
     def dpi_for(pixels: int) -> float:
         return 72 * math.sqrt(pixels / max((area[2] - area[0]) * (area[3] - area[1]), 1))
 
+    alone = scanned and area == whole_page(content) and not len(known)
     dpi = min(max(READING_DPI, min(content.picture_dpi, dpi_for(_SMALL_PAGE_PIXELS))), dpi_for(_FIRST_LOOK_PIXELS))
     sheet = _draw(content, area, known, dpi)
     scale = one_tile_scale(sheet.grey)
@@ -55,13 +59,21 @@ def survey(
         if redrawn or closer:
             scale = min(1.0, max(scale, _GOOD_CORE / thin))
             cores = detect(engine, sheet.grey, scale)
-    if cores and (turn := find_turn(sheet, cores, recognizer)):
+    if not cores:
+        return sheet, cores
+    em = typical_thickness(cores) / CORE_HEIGHT
+    if alone:
+        sheet = evenly_lit(sheet, cores, em)
+    if turn := find_turn(sheet, cores, recognizer):
         sheet = sheet.levelled(turn * math.pi / 2)
         cores = detect(engine, sheet.grey, scale)
     if skew := find_skew(sheet, cores):
         level = sheet.levelled(skew)
         to_level = inverse(level.to_page) @ sheet.to_page
         sheet, cores = level, [core.moved(to_level) for core in cores]
+    if alone and (bend := find_bend(sheet, cores, em)):
+        sheet = replace(sheet, grey=bend.flatten(sheet.grey, sheet.paper), bend=bend)
+        cores = detect(engine, sheet.grey, scale)
     return sheet, cores
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from docparse.geometry import Floats, Mask
 from docparse.glyphs import Flag, Glyphs
+from docparse.grouping import median
 from docparse.ocr import letters
 from docparse.ocr.letters import among, codes_of, is_han
 from docparse.ocr.shapes import compare_shapes, ink_shapes, is_inkless, is_ligated, misfit_share
@@ -93,7 +94,7 @@ def _judge(
     """Doubted, condemned and cleared, for one font's glyphs."""
     nothing = np.zeros(len(code), bool)
     misfits, witnesses = misfit_share(code[inked], shape[inked])
-    plainly_ascii = misfits < _TRUSTED and witnesses >= 0.6 * len(code) and np.median(shape[:, 2]) < _WIDEST_LETTER
+    plainly_ascii = misfits < _TRUSTED and witnesses >= 0.6 * len(code) and median(shape[:, 2]) < _WIDEST_LETTER
     # Ghostscript maps a bitmap font's letters, but not its digits and punctuation.
     own = inked & nameless
     partly_mapped = is_type_3 and plainly_ascii and misfit_share(code[own], shape[own])[0] < _TRUSTED
@@ -128,12 +129,12 @@ def _is_gibberish(code: NDArray[np.uint32]) -> bool:
     if len(han) >= _FEWEST_FOR_STATISTICS and not japanese:
         return bool(np.isin(han, codes_of(_FREQUENT_HAN), kind="table").mean() < _LEAST_FREQUENT_HAN)
     odd = among(code, _ODD)
-    return bool(odd.mean() > _MOST_ODD and len(np.unique(code[odd])) >= _FEW_SYMBOLS)
+    return bool(odd.mean() > _MOST_ODD and len(set(code[odd].tolist())) >= _FEW_SYMBOLS)
 
 
 def _is_wordless(rows: NDArray[np.intp], code: NDArray[np.uint32]) -> bool:
     """A few characters that stand alone among other fonts' text."""
-    return len(np.unique(code)) <= _FEW_SYMBOLS and (np.diff(rows) == 1).sum() < 0.3 * len(rows)
+    return len(set(code.tolist())) <= _FEW_SYMBOLS and (np.diff(rows) == 1).sum() < 0.3 * len(rows)
 
 
 def _bullets(glyphs: Glyphs, shape: Floats, doubted: Mask) -> Mask:

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from msgspec import Struct
 
 from docparse.geometry import Floats, Mask
 from docparse.glyphs import Flag
+from docparse.grouping import median, quantile, run_lengths
 from docparse.ocr import letters
 from docparse.ocr.letters import among, codes_of, is_han
 from docparse.ocr.lines import FRACTION, INK
@@ -45,21 +47,21 @@ def measure(placed: Placed) -> Metrics:
     han = is_han(code)
     square = han & (bottom - top > 0.6 * placed.line.height)
     if square.any() and 6 * han.sum() >= len(code):
-        size = float(np.quantile((bottom - top)[square], 0.7)) / _HAN_HEIGHT
-        return Metrics(size, float(np.median((top + bottom)[square])) / 2 + _HAN_MIDDLE * size, int(square.sum()))
+        size = quantile((bottom - top)[square], 0.7) / _HAN_HEIGHT
+        return Metrics(size, median((top + bottom)[square]) / 2 + _HAN_MIDDLE * size, int(square.sum()))
     sitting = among(code, letters.SITTING)
     sitting = sitting if sitting.sum() >= 2 else among(code, letters.SITTING + letters.DIGITS)
     if sitting.any():
-        baseline = float(np.median(bottom[sitting]))
+        baseline = median(bottom[sitting])
         level = sitting | (among(code, letters.DIGITS) & (bottom > baseline - _OFF_BASELINE * placed.line.height))
         for characters, height, fewest in (*_LATIN_HEIGHTS, *_SCANT_HEIGHTS):
             if (count := int((chosen := among(code, characters) & level).sum())) >= fewest:
                 # A lone tall letter may have been given its neighbour's ink.
-                highest = top[level].min() if count == 1 else np.quantile(top[chosen], 0.4)
+                highest = top[level].min() if count == 1 else quantile(top[chosen], 0.4)
                 size = (baseline - float(highest)) / height
                 if size > 0.4 * placed.line.height:
                     short = top[among(code, letters.SHORT)]
-                    x_height = baseline - float(np.median(short)) if len(short) >= _FEWEST_SHORT else math.nan
+                    x_height = baseline - median(short) if len(short) >= _FEWEST_SHORT else math.nan
                     return Metrics(size, baseline, count, x_height)
     return Metrics(placed.line.height, 0.78 * placed.line.height, 0)
 
@@ -134,8 +136,8 @@ def _regular_strokes(stroke: Floats, size: Floats, weight: Floats) -> Floats:
 def _measure_words(placed: Placed) -> _Words:
     code = codes_of(placed.reading.text)
     han = is_han(code)
-    starts = np.flatnonzero(np.append(True, (placed.spaced | han | np.roll(han, 1))[1:]))
-    darkness = np.pad(placed.line.darkness, 1)
+    starts = np.flatnonzero(np.append(True, placed.spaced[1:] | han[1:] | han[:-1]))
+    darkness = np.asarray(cv2.copyMakeBorder(placed.line.darkness, 1, 1, 1, 1, cv2.BORDER_CONSTANT), np.float32)
     across, down = darkness[1:-1, 2:] - darkness[1:-1, :-2], darkness[2:, 1:-1] - darkness[:-2, 1:-1]
 
     def total(values: Floats) -> Floats:
@@ -143,13 +145,13 @@ def _measure_words(placed: Placed) -> _Words:
 
     # A stroke's area over half its outline is its width.
     mass = total(np.where(placed.line.darkness > INK / 3, placed.line.darkness, 0))
-    stroke = 4 * mass / total(np.hypot(across, down)).clip(1e-3)
+    stroke = 4 * mass / total(np.sqrt(across * across + down * down)).clip(1e-3)
     upright = np.abs(across) > 1.5 * np.abs(down)
     slant = total(across * down * upright) / total(across * across * upright).clip(1e-3)
     count = np.add.reduceat(among(code, letters.LATIN + letters.DIGITS) + 2 * han, starts).astype(np.float32)
     slantable = np.add.reduceat(among(code, letters.LATIN), starts, dtype=np.float32)
     return _Words(
-        np.diff(starts, append=len(code)).tolist(),
+        run_lengths(starts, len(code)).tolist(),
         count,
         slantable,
         han[starts],

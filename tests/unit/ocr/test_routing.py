@@ -53,6 +53,18 @@ def scatter(canvas):
         canvas.circle(80 + number, 400 + dice.gauss(0, 2), 2, fill=1)
 
 
+def tint(canvas):
+    canvas.setFillGray(0.9)
+    canvas.rect(0, 0, 612, 792, stroke=0, fill=1)
+    canvas.setFillGray(0)
+
+
+def curves(canvas):
+    canvas.setLineWidth(2)
+    for left in range(40, 540, 25):
+        canvas.bezier(left, 400, left + 30, 420, left + 20, 480, left + 50, 500)
+
+
 SOUND = {
     "report": lambda: report(),
     "embedded font": lambda: page(body(font=EMBEDDED)),
@@ -64,6 +76,8 @@ SOUND = {
     "vector chart": lambda: page(title, bars, scatter),
     "small picture of text": lambda: page(prose, pasted(picture_of(prose, dpi=72), 72, 400, 200, 260)),
     "screenshot": lambda: page(title, pasted(picture_of(window, prose, dpi=100, rows=400), 0, 60, 612, 400)),
+    "plain dialogue box": lambda: page(title, pasted(picture_of(tint, prose, dpi=100, rows=400), 0, 60, 612, 400)),
+    "chart with a long legend": lambda: page(title, pasted(picture_of(curves, prose, rows=400), 0, 60, 612, 400)),
     "blank": lambda: page(),
 }
 UNREAD = {
