@@ -15,6 +15,7 @@ from docparse.pdf import calls
 from docparse.pdf.calls import Handle
 from docparse.pdf.fonts import read_font
 from docparse.pdf.objects import UNCLIPPED, PageObjects, intersect, read_bounds, read_colors
+from docparse.pdf.stand_ins import fit_to_advances, is_stand_in, stated_widths
 
 _LINE_END_HYPHEN = 2
 _SOFT_HYPHEN = 0xAD
@@ -41,6 +42,7 @@ class _Runs(Struct, frozen=True):
     """What the characters of one text object share."""
 
     size: Floats
+    em_width: Floats
     shear: Floats
     """How far the matrix leans an upright stroke forwards, for each unit of its height."""
     turn: NDArray[np.uint8]
@@ -48,6 +50,8 @@ class _Runs(Struct, frozen=True):
     color: NDArray[np.uint32]
     flags: NDArray[np.uint16]
     fonts: tuple[Font, ...]
+    stand_ins: dict[int, Handle]
+    """By the number of the font."""
 
 
 def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine, page: Box) -> TextLayer:
@@ -75,6 +79,8 @@ def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine,
 
     code, unmapped = code[index], unmapped[index]
     inkless = np.minimum(ink[:, 2] - ink[:, 0], ink[:, 3] - ink[:, 1]) < _NO_INK * np.minimum(size, 1)
+    if runs.stand_ins:
+        fit_to_advances(box, ink, runs.turn[run], _stated_advances(runs, run, code) * ~(unmapped | replaced))
     soft = ~unmapped & (code == _SOFT_HYPHEN)
     code[soft | (~unmapped & (code == _LINE_END_HYPHEN))] = ord("-")
     unmapped |= (code < 32) | ((code >= 0x7F) & (code < 0xA0)) | ((code >= 0xFFFD) & (code <= 0xFFFF))
@@ -131,7 +137,11 @@ def _read_runs(text_page: Handle, addresses: Indexes, first_characters: Indexes,
     used = list(dict.fromkeys(font_addresses[np.argsort(first_characters)].tolist()))
     numbers = {address: number for number, address in enumerate(used)}
     font = np.fromiter(map(numbers.__getitem__, font_addresses.tolist()), np.int32)
-    fonts, styles = zip(*map(read_font, calls.handles(np.array(used))), strict=True)
+    handles = calls.handles(np.array(used))
+    fonts, styles = zip(*map(read_font, handles), strict=True)
+    stand_ins = {
+        number: each for number, each in enumerate(handles) if not fonts[number].embedded and is_stand_in(each)
+    }
 
     mode = calls.integers("FPDFTextObj_GetTextRenderMode", objects) & 3
     red, green, blue, alpha = read_colors("FPDFPageObj_GetFillColor", objects).T
@@ -148,7 +158,16 @@ def _read_runs(text_page: Handle, addresses: Indexes, first_characters: Indexes,
     )
     color = red << 16 | green << 8 | blue
     turn = (quarters % 4).astype(np.uint8)
-    return _Runs(size.astype(np.float32), shear, turn, font, color, flags.astype(np.uint16), fonts)
+    return _Runs(size.astype(np.float32), length, shear, turn, font, color, flags.astype(np.uint16), fonts, stand_ins)
+
+
+def _stated_advances(runs: _Runs, run: Indexes, code: Indexes) -> Floats:
+    """0 but for the glyphs of stand-in fonts."""
+    widths, shown = np.zeros(len(code), np.float32), np.where(code == _LINE_END_HYPHEN, ord("-"), code)
+    for number, font in runs.stand_ins.items():
+        rows = runs.font[run] == number
+        widths[rows] = stated_widths(font, shown[rows])
+    return np.asarray(widths * runs.em_width[run], np.float32)
 
 
 def _read_geometry(text_page: Handle, index: Indexes, to_display: Affine) -> tuple[Floats, Floats, Floats]:

@@ -1,7 +1,5 @@
 """What the text layer says is what a reader sees."""
 
-import io
-
 import pikepdf
 import pytest
 from reportlab.pdfbase import pdfmetrics
@@ -304,9 +302,25 @@ def test_copies_of_tex_fonts_are_read_by_their_codes(name, drawn, meant):
 
 def _in_font_named(name, text, face="Vera"):
     pdfmetrics.registerFont(TTFont(face, f"{face}.ttf"))
-    with pikepdf.open(io.BytesIO(lines(text, font=face))) as file:
+
+    def change(file):
         for font in (font for font in file.pages[0].Resources.Font.values() if "/FontDescriptor" in font):
             font.BaseFont = font.FontDescriptor.FontName = pikepdf.Name(f"/ABCDEF+{name}")
             font.FontDescriptor.Flags, font.FontDescriptor.ItalicAngle = 4, 0
-        file.save(renamed := io.BytesIO())
-    return renamed.getvalue()
+
+    return edited(lines(text, font=face), change)
+
+
+def _in_missing_font(text, width):
+    def change(file):
+        for font in file.pages[0].Resources.Font.values():
+            font.BaseFont, font.FirstChar, font.LastChar = pikepdf.Name.Meadow, 32, 126
+            font.Widths = [250] + [width] * 94
+            font.FontDescriptor = pikepdf.Dictionary(Type=pikepdf.Name.FontDescriptor, FontName=font.BaseFont, Flags=32)
+
+    return edited(lines(text), change)
+
+
+def test_spaces_in_a_font_that_is_not_embedded_do_not_depend_on_what_was_drawn_before():
+    first_page(_in_missing_font("i", 1100)).canvas.render((0, 0, WIDTH, HEIGHT), 72)
+    assert body_text(_in_missing_font("a few of them now mow", 450)) == "a few of them now mow"
