@@ -3,8 +3,8 @@
 import numpy as np
 from msgspec.structs import replace
 
-from docparse.document import FURNITURE, BlockType
-from docparse.geometry import Floats, Indexes, areas, as_boxes, bounds, overlap_areas, turn_boxes
+from docparse.document import FURNITURE, BlockType, Box
+from docparse.geometry import Floats, Indexes, areas, as_boxes, bounds, centres_inside, overlap_areas, turn_boxes
 from docparse.ordering import reading_order
 from docparse.page import PageContent, Region
 from docparse.tables import cues
@@ -15,6 +15,7 @@ _PROSE_WORDS = 4
 _PARAGRAPH_GAP, _SHORT_LINE = 0.8, 8.0
 """In ems."""
 _COVERED = 0.6
+_SMALLEST_PICTURE, _MOST_PICTURES = 24.0, 100
 _CONFIDENCE_DEMOTED = 0.5
 
 
@@ -40,7 +41,20 @@ def place(
         placed.append(region)
         if id(region) in ornaments:
             placed.append(Region(BlockType.HIDDEN, region.box, ornaments[id(region)]))
+        if region.grid and len(content.pictures):
+            placed += _pictures_in(content, region, [each.box for each in result if each.type is BlockType.FIGURE])
     return placed
+
+
+def _pictures_in(content: PageContent, table: Region, figures: list[Box]) -> list[Region]:
+    """A cell holds only text, so its picture follows the table. One with text on it is a background."""
+    pictures = content.pictures[centres_inside(content.pictures, table.box)]
+    pictures = pictures[(pictures[:, 2:] - pictures[:, :2]).min(axis=1) >= _SMALLEST_PICTURE]
+    for figure in figures:
+        pictures = pictures[~centres_inside(pictures, figure)]
+    text, ordered = content.glyphs.box[table.glyphs], pictures[np.lexsort((pictures[:, 0], pictures[:, 1].round()))]
+    bare = (box for box in map(tuple, ordered[:_MOST_PICTURES].tolist()) if not centres_inside(text, box).any())
+    return [Region(BlockType.FIGURE, box, table.glyphs[:0]) for box in bare]
 
 
 def _replace(

@@ -10,6 +10,7 @@ from docparse.page import Region
 from docparse.tables import build_tables
 from docparse.text.segments import find_segments
 from tests.support.pdfs import CHINESE, HEIGHT, write
+from tests.support.scans import pasted, photo
 from tests.unit.tables.sketches import parse, rows_of, sketch, table, tables_in
 
 
@@ -109,3 +110,17 @@ def test_a_scanned_screenshot_over_a_figure_caption_is_a_figure():
     for drawings, kind in ((as_boxes([50, 90, 200, 138]), BlockType.FIGURE), (as_boxes([]), BlockType.TABLE)):
         scan = replace(content, glyphs=glyphs, drawings=drawings)
         assert build_tables(scan, find_segments(scan), regions)[0].type is kind
+
+
+def test_a_picture_in_a_cell_follows_the_table_and_a_background_does_not():
+    def draw(canvas):
+        pasted(photo(), 72, 100, 248, 30)(canvas)
+        canvas.grid([72, 160, 320], [HEIGHT - top for top in (100, 130, 190, 250)])
+        for text, left, top in (("Variety", 76, 120), ("Fruit", 164, 120), ("Russet", 76, 150), ("Pippin", 76, 210)):
+            write(canvas, text, left, top)
+        write(canvas, "None yet", 164, 210)
+        pasted(photo(), 170, 135, 60, 50)(canvas)
+
+    _, regions = parse(draw)
+    assert [region.type for region in regions] == [BlockType.TABLE, BlockType.FIGURE]
+    assert regions[1].box == (170, 135, 230, 185)
