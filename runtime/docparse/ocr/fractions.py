@@ -18,6 +18,8 @@ _BAR_WIDTHS, _THICKEST_BAR = (0.3, 2.0), 0.17
 _TERM_HEIGHTS, _TERM_GAP, _OVERHANG, _CLEARANCE = (0.33, 1.0), 0.35, 0.12, 0.2
 _RULE_REACH = 3.0
 _FAINT, _MOST_OF_RULE = 0.9, 0.85
+_HAIRLINE, _AS_HIGH = 2, 1.12
+"""In pixels, and as a ratio."""
 _SMALLEST_EM = 14
 """In pixels. Below this, a bar touches its digits."""
 _SURE, _LONGEST_TERM = 0.7, 4
@@ -38,7 +40,7 @@ def take_fractions(grey: Grey, cores: Sequence[Core], em: float, paper: int, rec
         terms = [_term(bar, letters, gaps, em) for gaps in (bar[1] - letters[:, 3], letters[:, 1] - bar[3])]
         if not all(map(len, terms)) or _is_sideways_letter(np.vstack([bar, *terms]), blobs, plumb, em):
             continue
-        if _runs_on(grey, bar, em, paper):
+        if _runs_on(grey, bar, em, paper) or _is_stroke_of_digit(bar, *terms):
             continue
         readings = read_strips([_cut(grey, term, paper) for term in terms], recognizer)
         if all(_is_term(reading) for reading in readings):
@@ -67,6 +69,13 @@ def _runs_on(grey: Grey, bar: Floats, em: float, paper: int) -> bool:
     (x0, y0, x1, y1), reach = bar.astype(int).tolist(), round(_RULE_REACH * em)
     inked = grey[max(y0 - 1, 0) : y1 + 1].min(axis=0) < _FAINT * paper
     return any(side.sum() > _MOST_OF_RULE * reach for side in (inked[max(x0 - reach, 0) : x0], inked[x1 : x1 + reach]))
+
+
+def _is_stroke_of_digit(bar: Floats, above: Floats, below: Floats) -> bool:
+    """In faint print the foot of a 2, or the top of a 7, comes off. With it, the two terms are as high."""
+    (_, top, _, upper), (_, lower, _, bottom) = bounds(above), bounds(below)
+    foot = bar[1] - upper <= _HAIRLINE and bar[3] - top < _AS_HIGH * (bottom - lower)
+    return bool(foot or (lower - bar[3] <= _HAIRLINE and bottom - bar[1] < _AS_HIGH * (upper - top)))
 
 
 def _is_sideways_letter(stack: Floats, blobs: Floats, plumb: Floats, em: float) -> bool:

@@ -6,17 +6,21 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from docparse.geometry import Floats, overlap_areas
+from docparse.geometry import Floats, Indexes, overlap_areas
 from docparse.ocr.detection import Core
 from docparse.ocr.lines import INK, Line, erase, find_line, spans
 from docparse.ocr.sheet import Grey
 
 _MOST_MARKS = 300
 _LOWEST_CHARACTER, _SOLID = 0.55, 0.68
+_STEM = 2.0
+"""A 1 in small print is as solid as a bullet, but this many times as high as wide."""
 _CORE_OF_BAND = 0.8
 _STACKED_SIDES, _STACKED_GAP = (0.35, 1.4), 0.25
 """The height of stacked characters, in ems of the body text, and the gaps between them in their own heights."""
 _THICK_CORE, _STACK_REACH, _STACK_SLACK = 0.75, (0.3, 0.9), 0.2
+"""In ems."""
+_CRACK, _STROKE = 0.08, 0.15
 """In ems."""
 _STRAY_INK = 0.06
 _SPECK, _BULLET_REACH = 0.35, 3.0
@@ -48,7 +52,7 @@ def _unstacked(grey: Grey, core: Core, em: float) -> list[Core]:
     ink = cv2.threshold(near, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1] > 0
     ink = ~ink if ink.mean() > 0.5 else ink
     rows = ink.sum(axis=1)
-    bands = spans(rows > _STRAY_INK * rows.max())
+    bands = _mended(spans(rows > _STRAY_INK * rows.max()), em)
     weights, middles = np.add.reduceat(rows, bands[:, 0]), y0 + bands.mean(axis=1)
     own = (middles > core.bounds[1] - _STACK_SLACK * em) & (middles < core.bounds[3] + _STACK_SLACK * em)
     bands = bands[own & (weights > _STRAY_INK * weights.max(initial=0))]
@@ -64,6 +68,14 @@ def _unstacked(grey: Grey, core: Core, em: float) -> list[Core]:
         _core_across(float(columns[0]), float(columns[-1]) + 1, y0 + top, y0 + bottom)
         for columns, (top, bottom) in zip(extents, bands.tolist(), strict=True)
     ]
+
+
+def _mended(bands: Indexes, em: float) -> Indexes:
+    """A stroke that has come off a character in faint print goes back to it."""
+    heights, gaps = bands[:, 1] - bands[:, 0], bands[1:, 0] - bands[:-1, 1]
+    parted = (gaps > _CRACK * em) | (np.minimum(heights[1:], heights[:-1]) > _STROKE * em)
+    edges = bands.ravel()
+    return np.concatenate([edges[:1], edges[1:-1][np.repeat(parted, 2)], edges[-1:]]).reshape(-1, 2)
 
 
 def _within_walls(line: Line, core: Core, plumb: Floats) -> Line:
@@ -82,9 +94,8 @@ def _is_speck(line: Line, em: float) -> bool:
     """A bullet or a dash means little until it is seen in the band of its neighbour, as a mark."""
     inked = line.darkness > INK
     rows = int(inked.any(axis=1).sum())
-    return (
-        len(line.blobs) == 1 and rows < _LOWEST_CHARACTER * em and bool(inked.sum() > _SOLID * rows * (line.width - 2))
-    )
+    low = rows < min(_LOWEST_CHARACTER * em, _STEM * (line.width - 2))
+    return len(line.blobs) == 1 and low and bool(inked.sum() > _SOLID * rows * (line.width - 2))
 
 
 def _core_across(left: float, right: float, top: float, bottom: float) -> Core:

@@ -95,6 +95,8 @@ def _judge(
     nothing = np.zeros(len(code), bool)
     misfits, witnesses = misfit_share(code[inked], shape[inked])
     plainly_ascii = misfits < _TRUSTED and witnesses >= 0.6 * len(code) and median(shape[:, 2]) < _WIDEST_LETTER
+    # Some typesetters number a font's glyphs from 33 as they come, so its first few are all punctuation.
+    plainly_ascii = plainly_ascii and bool(code.max() > ord("%"))
     # Ghostscript maps a bitmap font's letters, but not its digits and punctuation.
     own = inked & nameless
     partly_mapped = is_type_3 and plainly_ascii and misfit_share(code[own], shape[own])[0] < _TRUSTED

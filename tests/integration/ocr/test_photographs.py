@@ -189,3 +189,16 @@ def test_a_dark_spot_on_a_thin_rule_makes_no_fraction_of_two_rows(engine):
         canvas.line(125, HEIGHT - 136, 135, HEIGHT - 136)
 
     assert read(engine, body(top=40), table).glyphs.text.endswith("weather.38")
+
+
+def test_small_digits_down_a_column_are_no_specks_and_no_fractions(engine):
+    figures = [["1", str(row), str(row**3)] for row in range(1, 9)]
+
+    def table(canvas):
+        for row, column in np.ndindex(8, 3):
+            write(canvas, figures[row][column], 100 + 16 * column, 130 + 7.6 * row, "Times-Roman", 7)
+        canvas.setStrokeGray(1)
+        canvas.setLineWidth(0.45)
+        canvas.line(115, HEIGHT - 136.7, 121, HEIGHT - 136.7)  # Parts the 2 from its foot.
+
+    assert read(engine, body(top=40), table).glyphs.text.endswith("".join(map("".join, figures)))

@@ -169,3 +169,10 @@ def test_the_other_symbols_of_a_font_with_disguised_operators_are_restored():
     disguised = dict(zip("({|})=", "ðfjgÞ¼", strict=True))
     data = remapped(page(draw), lambda c: disguised.get(c, c))
     assert lines_of(completed(data, NoModels())) == ["Take the set of even numbers below ten.", "( { | } ) ="]
+
+
+def test_a_font_whose_glyphs_are_numbered_from_33_is_not_taken_for_punctuation():
+    box = np.array([[0, 0, 6, 10], [30, 0, 36, 10]], np.float32)
+    glyphs = Glyphs.of("!!", box, ink=box + np.float32([0.5, 1, -0.5, -1.8]), flags=Flag.UNMAPPED)
+    assert not find_suspects(glyphs).cleared.any()
+    assert find_suspects(Glyphs.of("44", box, ink=glyphs.ink, flags=Flag.UNMAPPED)).cleared.all()
