@@ -1,4 +1,4 @@
-"""Signature Version 4, for the few forms of request that docparse makes. botocore's takes four times the CPU."""
+"""Signature Version 4, for the few forms of request that docparse makes. botocore's takes six times the CPU."""
 
 import hashlib
 import hmac
