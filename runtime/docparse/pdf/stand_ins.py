@@ -8,6 +8,7 @@ import ctypes
 from itertools import repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from docparse.geometry import Floats, Indexes, turn_boxes
 from docparse.grouping import run_lengths
@@ -26,10 +27,11 @@ def stated_widths(font: Handle, code: Indexes) -> Floats:
     """In ems."""
     codes, which = np.unique(code, return_inverse=True)
     arguments = repeat(font), codes.tolist(), repeat(ctypes.c_float(1))
-    return calls.outputs("FPDFFont_GetGlyphWidth", np.float32, [1], len(codes), *arguments)[which, 0]
+    widths: Floats = calls.outputs("FPDFFont_GetGlyphWidth", np.float32, [1], len(codes), *arguments)
+    return widths[which, 0]
 
 
-def fit_to_advances(box: Floats, ink: Floats, turn: Indexes, advance: Floats) -> None:
+def fit_to_advances(box: Floats, ink: Floats, turn: NDArray[np.uint8], advance: Floats) -> None:
     """In place, for the glyphs whose `advance` is above 0."""
     for direction in set(turn[advance > 0].tolist()):
         rows = np.flatnonzero((advance > 0) & (turn == direction))
