@@ -21,7 +21,7 @@ from docparse.api.storage import StorageSpec
 from docparse.batch.storage.base import PATIENCE_SECONDS, STATE_FOLDER, Entry, check_size, missing_source
 from docparse.batch.storage.s3_answers import ListingPage, entry_of, listing_page, version_of
 from docparse.batch.storage.s3_client import connect
-from docparse.batch.storage.s3_signing import Request
+from docparse.batch.storage.s3_requests import Request
 from docparse.batch.threads import concurrent_map
 from docparse.errors import DocparseError, DocumentError, Reason, SetupError, UnavailableError
 

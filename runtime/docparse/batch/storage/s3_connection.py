@@ -1,7 +1,7 @@
 """Requests to an S3 store.
 
-botocore finds the credentials, locates each bucket, and sends. Its client makes only the first request to a bucket,
-since the client's hooks and rules take over half of a request's CPU.
+botocore finds the credentials, locates each bucket, signs and sends. Its client makes only the first request to a
+bucket, since the client's hooks and rules take over half of a request's CPU.
 """
 
 import re
@@ -16,10 +16,10 @@ from botocore.exceptions import ClientError, NoCredentialsError
 from botocore.httpsession import URLLib3Session
 from botocore.parsers import RestXMLParser
 
-from docparse.batch.storage.s3_signing import ALGORITHM, Request, Route, signed
+from docparse.batch.storage.s3_requests import Request, Route, signed
 from docparse.errors import SetupError
 
-_SCOPE = re.compile(rf"{ALGORITHM} .*/(?P<region>[^/]*)/(?P<service>[^/]+)/aws4_request,")
+_SCOPE = re.compile(r"AWS4-HMAC-SHA256 .*/(?P<region>[^/]*)/(?P<service>[^/]+)/aws4_request,")
 _MOST_REDIRECTS = 5
 _REFUSALS = (400, 401, 403)
 _USUAL_PORTS = {"http": ":80", "https": ":443"}
