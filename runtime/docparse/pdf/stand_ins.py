@@ -28,7 +28,7 @@ def stated_widths(font: Handle, code: Indexes) -> Floats:
     codes, which = np.unique(code, return_inverse=True)
     arguments = repeat(font), codes.tolist(), repeat(ctypes.c_float(1))
     widths: Floats = calls.outputs("FPDFFont_GetGlyphWidth", np.float32, [1], len(codes), *arguments)
-    return widths[which, 0]
+    return widths.take(which)
 
 
 def fit_to_advances(box: Floats, ink: Floats, turn: NDArray[np.uint8], advance: Floats) -> None:
