@@ -7,8 +7,8 @@ from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine, extent
 from docparse.formulas.symbols import UNKNOWN, Kind
 from docparse.formulas.writing import write_nodes
 
-_FARTHEST = 14.0
-"""In points: no numerator or denominator starts farther from its bar."""
+_FARTHEST, _FARTHEST_IN_BARS = 14.0, 22.0
+"""No numerator or denominator starts farther from its bar: in points, or in thicknesses of the bar if that is more."""
 _OVERHANG, _OFF_CENTRE, _SLACK = 0.25, 0.22, 0.75
 _FRACTION_GAP, _LINE_GAP = 0.85, 0.33
 _FRACTION_PADDING = 0.12
@@ -63,7 +63,8 @@ def distance(bar: Node, node: Node, direction: int) -> float:
 
 def side_of(bar: Node, direction: int, sheet: Sheet, bars: Sheet) -> list[Node]:
     """The line of nodes, scripts and all, that lies next to a bar or a wide accent and between its ends."""
-    top, bottom = sorted((bar.axis, bar.axis + direction * _FARTHEST))
+    reach = _FARTHEST if bar.rows else max(_FARTHEST, _FARTHEST_IN_BARS * (bar.bottom - bar.top))
+    top, bottom = sorted((bar.axis, bar.axis + direction * reach))
     near = [node for node in _between(bar, top, bottom, sheet) if distance(bar, node, direction) > -0.1 * node.size]
     if not near:
         return []

@@ -13,15 +13,18 @@ from docparse.formulas.symbols import Kind
 from docparse.geometry import Floats, Indexes, bounds, centres_inside
 from docparse.page import PageContent
 
-_THICKEST_BAR, _SHORTEST_BAR = 1.6, 1.5
+_THICKEST_BAR, _SHORTEST_BAR, _REACH = 1.6, 1.5, 4.0
+_LARGEST_BODY = 14.0
+"""In points, as are the others. They grow with type that is larger than this, as on slides and posters."""
 
 
 def read_structure(content: PageContent, rows: Indexes) -> list[Node]:
     """What is nested in a structure is narrower than it, so narrowest first works from the inside out."""
     atoms = join_braces(read_atoms(content.glyphs, rows))
     box = bounds(content.glyphs.ink[rows])
-    sheet, bars = Sheet(atoms), Sheet(_bars(content.rules, box))
-    for drawing in _within(content.drawings, box, margin=8):
+    scale = max(1.0, float(content.glyphs.size[rows].max()) / _LARGEST_BODY)
+    sheet, bars = Sheet(atoms), Sheet(_bars(content.rules, box, scale))
+    for drawing in _within(content.drawings, box, 2 * _REACH * scale):
         add_drawn_radical(drawing, sheet, bars)
     tasks: list[tuple[float, Node, Callable[[], None]]] = []
     for bar in bars:
@@ -40,12 +43,12 @@ def read_structure(content: PageContent, rows: Indexes) -> list[Node]:
     return [node for node in sheet if node.rows]
 
 
-def _bars(rules: Floats, box: Box) -> list[Node]:
-    longest = box[2] - box[0] + 12
+def _bars(rules: Floats, box: Box, scale: float) -> list[Node]:
+    longest = box[2] - box[0] + 3 * _REACH * scale
     return [
         as_bar(left, top, right, bottom)
-        for left, top, right, bottom in _within(rules, box, margin=4)
-        if bottom - top < _THICKEST_BAR and max(_SHORTEST_BAR, 2 * (bottom - top)) < right - left < longest
+        for left, top, right, bottom in _within(rules, box, _REACH * scale)
+        if bottom - top < _THICKEST_BAR * scale and max(_SHORTEST_BAR, 2 * (bottom - top)) < right - left < longest
     ]
 
 

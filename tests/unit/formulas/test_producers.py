@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import typst
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -189,3 +190,11 @@ def test_any_jumble_keeps_every_glyph_and_gives_balanced_latex(glyphs, ruled):
 @pytest.mark.timeout(20)
 def test_a_flat_limit_is_taken_once():
     assert displays(docparse.parse(in_prose("y = sum_(-) x + sum^(dot) z"), ocr="never"))[0].count("-") == 1
+
+
+def test_the_thick_bars_of_a_slide_are_fractions_and_roots():
+    source = (
+        "#set page(width: 960pt, height: 540pt)\n#set text(size: 40pt)\nThe yield is\n$ y = (a + b) / 2 + sqrt(x) $"
+    )
+    document = docparse.parse(typst.compile(source.encode(), ignore_system_fonts=True), ocr="never")
+    assert displays(document) == [r"y=\frac{a+b}{2}+\sqrt{x}"]
