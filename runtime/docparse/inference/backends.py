@@ -1,17 +1,11 @@
 """From a backend's name and a precision to onnxruntime's providers and the graph that they run."""
 
-import logging
-
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from docparse.api.inference import EngineSettings
 from docparse.inference.definition import ModelDefinition
 from docparse.inference.store import ModelStore
-
-_SHAPED_BY_DATA = ("Loop", "NonZero", "TopK")
-"""OpenVINO refuses the formula decoder's Loop, and gives the encoder's TopK a wrong count without a word."""
-_log = logging.getLogger(__name__)
 
 
 class _Backend(Struct, frozen=True):
@@ -41,22 +35,8 @@ def backend_name(settings: EngineSettings) -> str:
     return next((name for name, known in _BACKENDS.items() if known.provider == settings.backend), settings.backend)
 
 
-def settings_for(store: ModelStore, settings: EngineSettings, name: str) -> EngineSettings:
-    """Keeps a graph whose shapes depend on its data off the backends that compile graphs."""
-    if backend_name(settings) in ("cpu", "cuda"):
-        return settings
-    import onnx
-    from google.protobuf.message import DecodeError
-
-    try:
-        nodes = onnx.load_from_string(store.graph(name)).graph.node
-    except DecodeError as error:
-        raise store.reject(name, error) from error
-    if all(node.op_type not in _SHAPED_BY_DATA for node in nodes):
-        return settings
-    other = _backend(settings).then or "cpu"
-    _log.warning("the shapes in %s depend on its data, so it runs on %s and not on %s", name, other, settings.backend)
-    return replace(settings, backend=other, backend_options={})
+def settings_for(settings: EngineSettings, model: ModelDefinition) -> EngineSettings:
+    return replace(settings, backend="cpu", backend_options={}) if model.cpu_only else settings
 
 
 def wants_fp16(settings: EngineSettings, model: ModelDefinition) -> bool:

@@ -48,3 +48,5 @@ class ModelDefinition(Struct, frozen=True):
     """The shapes that the stage pads to. Servers warm them up; other shapes work too. Engines never pad."""
     fp16: bool = False
     """It tolerates half precision."""
+    cpu_only: bool = False
+    """It runs on the CPU whatever the backend, because its shapes depend on its data or it works in tiny steps."""

@@ -32,7 +32,8 @@ class LocalEngine:
         return self._runners[name]
 
     def _load(self, name: str) -> Runner:
-        settings, model = settings_for(self._store, self._settings, name), self._store.definitions[name]
+        model = self._store.definitions[name]
+        settings = settings_for(self._settings, model)
         graph = graph_for(self._store, settings, model)
         try:
             return Runner(name, graph, providers(settings, model), settings.threads, max_rows(settings, model))

@@ -6,9 +6,11 @@ Triton's Python backend runs a copy of this file: it imports only what is copied
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 import onnxruntime
 
 from .engine import Tensors
@@ -16,7 +18,10 @@ from .rows import concatenate, count_rows, split_rows, take_rows
 
 Providers = Sequence[tuple[str, dict[str, str]]]
 
-CPU = "CPUExecutionProvider"
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+
+_PLANS_KEPT, _MOST_SESSIONS = 8, 4
+"""cuDNN takes seconds to plan convolutions for a new shape, and a session keeps the plans of only so many shapes."""
 
 _OUT_OF_MEMORY = re.compile(r"out of memory|failed to allocate|bad_alloc|alloc_failed|available memory of", re.I)
 _log = logging.getLogger(__name__)
@@ -31,7 +36,13 @@ class Runner:
         self.name = name
         self.session = _open(graph, providers, threads)
         self.provider = providers[0][0]
-        self.cpu_operators = Counter[str]() if self.provider == CPU else self._check_placement()
+        # Vendors' builds can predate this call. Those print their own warning about operators left to the CPU.
+        placement = getattr(self.session, "get_provider_graph_assignment_info", list)
+        parts: list[Any] = [] if self.provider == CPU else placement()
+        self.cpu_operators = self._check_placement(parts)
+        convolves = any(part.ep_name == CUDA and "Conv" in node.op_type for part in parts for node in part.get_nodes())
+        self._reopen = partial(_open, graph, providers, threads) if convolves else None
+        self._sessions, self._shapes = [self.session], dict[tuple[tuple[int, ...], ...], int]()
         self.max_rows = max_rows
         self._outputs = [output.name for output in self.session.get_outputs()]
 
@@ -66,15 +77,31 @@ class Runner:
 
     def _run(self, inputs: Tensors) -> Tensors:
         try:
-            return dict(zip(self._outputs, self.session.run(self._outputs, dict(inputs)), strict=True))
+            if self._reopen is None:
+                return self._call(self.session, inputs)
+            return self._run_planned(inputs, self._reopen)
         except Exception as error:
             if _OUT_OF_MEMORY.search(str(error)):
                 raise MemoryError(str(error)) from error
             raise
 
-    def _check_placement(self) -> Counter[str]:
-        # Vendors' builds can predate this call. Those print their own warning about operators left to the CPU.
-        parts: list[Any] = getattr(self.session, "get_provider_graph_assignment_info", list)()
+    def _call(self, session: Any, inputs: Tensors) -> Tensors:
+        return dict(zip(self._outputs, session.run(self._outputs, dict(inputs)), strict=True))
+
+    def _run_planned(self, inputs: Tensors, reopen: Callable[[], Any]) -> Tensors:
+        """Every batch is filled up to one size, and the shapes are shared out among sessions."""
+        rows = count_rows(inputs)
+        if self.max_rows:
+            inputs = {name: array[np.arange(self.max_rows) % rows] for name, array in inputs.items()}
+        shape = tuple(inputs[name].shape for name in sorted(inputs))
+        if shape not in self._shapes and len(self._shapes) < _PLANS_KEPT * _MOST_SESSIONS:
+            if len(self._shapes) == _PLANS_KEPT * len(self._sessions):
+                self._sessions.append(reopen())
+            self._shapes[shape] = len(self._sessions) - 1
+        outputs = self._call(self._sessions[self._shapes.get(shape, -1)], inputs)
+        return take_rows(outputs, 0, rows) if self.max_rows else outputs
+
+    def _check_placement(self, parts: list[Any]) -> Counter[str]:
         left = Counter(node.op_type for part in parts if part.ep_name == CPU for node in part.get_nodes())
         if left and all(part.ep_name == CPU for part in parts):
             raise DeviceError(f"{self.provider} runs none of the operators of {self.name}")
@@ -93,7 +120,7 @@ def _open(graph: bytes, providers: Providers, threads: int) -> Any:
     options.inter_op_num_threads = 1
     # A plan is kept for each input shape, and together they nearly double the memory that OCR takes.
     options.enable_mem_pattern = False
-    options.log_severity_level = 3 if wanted == CPU else 2
+    options.log_severity_level = 3 if wanted in (CPU, CUDA) else 2
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.add_session_config_entry("session.record_ep_graph_assignment_info", "0" if wanted == CPU else "1")
     try:

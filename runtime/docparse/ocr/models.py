@@ -20,8 +20,8 @@ DETECTOR = ModelDefinition(
     prepare="docparse.ocr.graphs:prepare_detector",
     max_batch=4,
     buckets=tuple({"image": (1, *sides)} for sides in ((1024, 768), (768, 1024), (1024, 1024))),
-    fp16=True,
 )
+"""In half precision on CUDA, it finds no text at all on some pages."""
 RECOGNIZER = ModelDefinition(
     "ocr_recognizer",
     "ocr",
@@ -36,7 +36,7 @@ RECOGNIZER = ModelDefinition(
     companion=".yml",
     prepare="docparse.ocr.graphs:prepare_recognizer",
     prepare_int8="docparse.ocr.graphs:prepare_recognizer_int8",
-    max_batch=32,
+    max_batch=8,
     buckets=tuple({"image": (1, LINE_HEIGHT, width)} for width in LINE_WIDTHS),
     fp16=True,
 )

@@ -1,5 +1,8 @@
 """The in-process engine, and the runner that it shares with Triton's Python backend."""
 
+from itertools import product
+from types import SimpleNamespace
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -12,7 +15,7 @@ from docparse.cli.help import CommandParser
 from docparse.errors import SetupError
 from docparse.inference.backends import providers
 from docparse.inference.local import LocalEngine
-from docparse.inference.runner import CPU, Runner
+from docparse.inference.runner import CPU, CUDA, Runner
 from tests.support.toy_models import PICK, PREPARED, SCALE, rows, scale_graph, toy_store
 
 
@@ -48,6 +51,34 @@ def test_equal_shapes_are_merged_and_batches_stay_shrunk():
     assert (runner.session.batches, runner.max_rows) == ([(4, 2), (4, 2), (4, 3), (4, 3)], 4)
     with pytest.raises(MemoryError):
         runner_with_room_for(0).run(rows(4, 2))
+
+
+class PlanningSession:
+    """Stands in for a CUDA session with convolutions, and notes the shapes that it had to plan."""
+
+    def __init__(self, graph):
+        self._session, self.shapes = onnxruntime.InferenceSession(graph), set()
+        self.get_outputs = self._session.get_outputs
+
+    def get_provider_graph_assignment_info(self):
+        return [SimpleNamespace(ep_name=CUDA, get_nodes=lambda: [SimpleNamespace(op_type="Conv")])]
+
+    def run(self, outputs, inputs):
+        self.shapes.add(inputs["x"].shape)
+        return self._session.run(outputs, inputs)
+
+
+def test_no_cuda_session_sees_more_shapes_than_it_keeps_plans_for(monkeypatch):
+    def open_session(graph, *_):
+        sessions.append(PlanningSession(graph))
+        return sessions[-1]
+
+    sessions = []
+    monkeypatch.setattr("docparse.inference.runner._open", open_session)
+    runner = Runner("scale", scale_graph().SerializeToString(), [(CUDA, {})], 1, 8)
+    for count, width in product((1, 3, 20), range(1, 12)):
+        np.testing.assert_array_equal(runner.run(rows(count, width))["y"], rows(count, width)["x"] * 2, strict=True)
+    assert [session.shapes for session in sessions] == [{(8, w) for w in some} for some in (range(1, 9), range(9, 12))]
 
 
 def test_int8_is_for_the_cpu_alone_and_one_row_at_a_time(tmp_path):

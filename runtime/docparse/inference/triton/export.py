@@ -20,7 +20,7 @@ _PYTHON_FILES = {"served.py": "model.py", "runner.py": "runner.py", "rows.py": "
 def export_repository(folder: Path, store: ModelStore, settings: EngineSettings, serving: Serving) -> list[str]:
     """Replaces the models of an earlier export and leaves all others. Returns the names written."""
     on_cpu = LocalEngine(EngineSettings(precision="fp32"), store)
-    placed = {name: settings_for(store, settings, name) for name in store.definitions}
+    placed = {name: settings_for(settings, model) for name, model in store.definitions.items()}
     configs = {
         name: build_configs(model, on_cpu.runner(name).session, store.digest(name), placed[name], serving)
         for name, model in store.definitions.items()
