@@ -1,80 +1,93 @@
-"""Samples damaged as a scanner would damage them, in batches of like size."""
+"""An endless stream of scanned samples, in batches of a few fixed shapes."""
 
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.utils.data import IterableDataset, get_worker_info
 
-from hack.train.formula.model import CELL, EM_HEIGHT, EM_WIDTH
+from docparse.formulas.models import EM_HEIGHT, EM_WIDTH
+from hack.train.formula.nesting import stacks_after
+from hack.train.formula.scanner import scan
 from hack.train.formula.typeset import PIXELS_PER_EM, Sample
-from hack.train.formula.vocabulary import END, TOKEN_IDS
+from hack.train.formula.vocabulary import END, START, TOKEN_IDS
 
-_MARGIN = 2
-_BATCH_PIXELS, _SORTED_TOGETHER = 200_000, 6000
+# Convolution libraries plan afresh for each shape.
+_HEIGHTS = (24, 32, 40, 48, 64, 80, 104, 136, 176, 224, 296)
+_WIDTHS = (64, 96, 128, 192, 288, 416, 608, 896, 1216, 1600)
+_MARGIN, _MOST_SHIFT, _LEAST_AREA = 2, 8, 6000
 _SCALES = np.array([EM_WIDTH, EM_HEIGHT]) / PIXELS_PER_EM
-_NOISE = np.random.default_rng(0).standard_normal(1 << 20, np.float32)
-
-Plan = list[tuple[Sample, NDArray[np.float64]]]
-"""The samples of one batch, each with its scale in x and y."""
+_SCAN_PIXELS_PER_EM = (12, 26, PIXELS_PER_EM)
 
 
-@dataclass(frozen=True, slots=True)
-class Batch:
+class Batch(NamedTuple):
     images: Tensor
     tokens: Tensor
+    said: Tensor
+    """The token before each."""
+    stacks: Tensor
+    """The groups that are open before each token."""
     places: Tensor
     spans: Tensor
 
 
-def plan_batches(samples: list[Sample], random: np.random.Generator) -> list[Plan]:
-    """One pass over the samples."""
-    plans: list[Plan] = []
-    for chosen in np.array_split(random.permutation(len(samples)), max(1, len(samples) // _SORTED_TOGETHER)):
-        scales = _SCALES * np.exp(random.normal(0, 0.08, (len(chosen), 1)) + random.normal(0, 0.03, (len(chosen), 2)))
-        sizes = np.array([samples[index].ink.shape[::-1] for index in chosen]) * scales + 2 * _MARGIN
-        heights = np.ceil(sizes[:, 1] / CELL) * CELL
-        bands = np.ceil(np.log(heights) / np.log(1.2))
-        plans.append([])
-        largest = np.zeros(2)
-        for row in np.lexsort((sizes[:, 0] * (-1) ** bands, bands)):
-            largest = np.maximum(largest, (sizes[row, 0], heights[row]))
-            if plans[-1] and largest.prod() * (len(plans[-1]) + 1) > _BATCH_PIXELS:
-                plans.append([])
-                largest = np.array((sizes[row, 0], heights[row]))
-            plans[-1].append((samples[chosen[row]], scales[row]))
-    return [plans[index] for index in random.permutation(len(plans))]
+@dataclass
+class Batches(IterableDataset):
+    samples: list[Sample]
+    pixels: int
+    """In a batch."""
+    seed: int
+
+    def __iter__(self) -> Iterator[Batch]:
+        worker = get_worker_info()
+        own = self.samples[worker.id :: worker.num_workers]
+        random = np.random.default_rng([self.seed, worker.id])
+        waiting = defaultdict(list)
+        while True:
+            for sample in (own[index] for index in random.permutation(len(own))):
+                # The size of type is only an estimate.
+                scale = _SCALES * np.exp((random.normal(0, 0.09) + random.normal(0, 0.035, 2)).clip(-0.26, 0.26))
+                width, height = sample.size * scale + 2 * _MARGIN
+                shape = _HEIGHTS[bisect_left(_HEIGHTS[:-1], height)], _WIDTHS[bisect_left(_WIDTHS[:-1], width)]
+                waiting[shape].append((sample, scale))
+                if len(waiting[shape]) >= self.pixels // max(shape[0] * shape[1], _LEAST_AREA):
+                    yield _batch(waiting.pop(shape), *shape, random)
 
 
-def make_batch(plan: Plan, random: np.random.Generator) -> Batch:
-    sizes = np.array([sample.ink.shape[::-1] * scale for sample, scale in plan]) + 2 * _MARGIN
-    steps = np.array([2 * CELL, CELL])
-    width, height = (np.ceil(sizes.max(axis=0) / steps) * steps).astype(int)
-    length = max(len(sample.tokens) for sample, _ in plan) + 1
-    images = np.zeros((len(plan), 1, height, width), np.float32)
-    tokens = np.zeros((len(plan), length), np.int64)
-    places = np.full((len(plan), length, 2), np.nan, np.float32)
-    spans = np.zeros((len(plan), 2), np.float32)
-    for row, (sample, scale) in enumerate(plan):
-        shift = _MARGIN / 2 + random.random(2) * np.minimum((width, height) - sizes[row] + _MARGIN, CELL)
-        warp = np.array([[scale[0], random.normal(0, 0.015), shift[0]], [random.normal(0, 0.003), scale[1], shift[1]]])
-        images[row, 0] = _damage(sample.ink, warp, (width, height), random)
+def _batch(
+    scaled: list[tuple[Sample, NDArray[np.float64]]], height: int, width: int, random: np.random.Generator
+) -> Batch:
+    rows, length = len(scaled), max(len(sample.tokens) for sample, _ in scaled) + 1
+    images = np.zeros((rows, 1, height, width), np.uint8)
+    tokens = np.zeros((rows, length), np.int64)
+    places = np.full((rows, length, 2), np.nan, np.float32)
+    spans = np.zeros((rows, 2, 2), np.float32)
+    for row, (sample, scale) in enumerate(scaled):
+        room = (width, height) - sample.size * scale - _MARGIN
+        shift = _MARGIN / 2 + random.random(2) * np.minimum(room, _MOST_SHIFT)
+        tilt = np.clip(random.normal(0, 0.004), *np.array([-shift[1], room[1] + 1 - shift[1]]) / sample.size[0])
+        warp = np.array([[scale[0], random.normal(0, 0.015)], [tilt, scale[1]]])
+        images[row, 0] = _as_seen(sample, warp, shift, (width, height), random)
         tokens[row, : len(sample.tokens) + 1] = [*sample.tokens, TOKEN_IDS[END]]
-        places[row, : len(sample.tokens)] = sample.places @ warp[:, :2].T + shift
-        spans[row] = np.array(sample.span) * scale[0] + shift[0]
-    return Batch(*map(torch.from_numpy, (images, tokens, places, spans)))
+        places[row, : len(sample.tokens)] = sample.places @ warp.T + shift
+        spans[row] = sample.spans * scale[0] + shift[0]
+    said = torch.from_numpy(np.insert(tokens[:, :-1], 0, TOKEN_IDS[START], axis=1))
+    return Batch(*map(torch.as_tensor, (images, tokens, said, stacks_after(said), places, spans)))
 
 
-def _damage(
-    ink: NDArray[np.uint8], warp: NDArray[np.float64], size: tuple[int, int], random: np.random.Generator
-) -> NDArray[np.float32]:
-    image = cv2.GaussianBlur(ink.astype(np.float32) / 255, (5, 5), random.triangular(0.3, 0.6, 1.1))
-    start = random.integers(len(_NOISE) - image.size)
-    image += _NOISE[start : start + image.size].reshape(image.shape) * random.uniform(0, 0.05)
-    if random.random() < 0.12:  # a black-and-white scanner
-        image = (image > random.uniform(0.22, 0.42)).astype(np.float32)
-    floor = random.uniform(0.04, 0.14)
-    image = (cv2.warpAffine(image, warp, size) - floor) * random.uniform(1.0, 1.6)
-    return image.clip(0, 1)
+def _as_seen(
+    sample: Sample, warp: NDArray, shift: NDArray, size: tuple[int, int], random: np.random.Generator
+) -> NDArray[np.uint8]:
+    """Scanned, with its contrast restored as the parser would, and brought to the model's scale."""
+    image = scan(sample.ink, random.triangular(*_SCAN_PIXELS_PER_EM), random)
+    image = (image / max(image.max(), 0.4) - random.uniform(0.04, 0.14)) * (255 * random.uniform(1.05, 1.6))
+    warp = warp * np.divide(sample.size, image.shape[::-1])
+    centred = shift + warp.sum(axis=1) / 2 - 0.5
+    return cv2.warpAffine(image.clip(0, 255).astype(np.uint8), np.column_stack([warp, centred]), size)

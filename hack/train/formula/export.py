@@ -8,6 +8,7 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
+from docparse.formulas.models import CELL
 from hack.train.formula.model import (
     ATTENDED,
     DECODER_LAYERS,
@@ -53,7 +54,7 @@ class _Encoder(_Part):
 class _Decoder(_Part):
     """A row of the cache holds a step's keys and values, where it pointed, and what it found. Row 0 is the start."""
 
-    def forward(self, token: Tensor, cache: Tensor, stack: Tensor, *memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, token: Tensor, cache: Tensor, stack: Tensor, *memory: Tensor) -> tuple[Tensor, ...]:
         decoder, (*image, places, bias) = self.model.decoder, memory
         kept, trail, arrivals = cache.split([_PAST, 2, WIDTH], dim=2)
         past = [part[:, 1:].unflatten(2, (HEADS, HEAD_WIDTH)).transpose(1, 2) for part in kept.split(ATTENDED, dim=2)]
@@ -73,14 +74,14 @@ class _Decoder(_Part):
             decoder.say(state, arrival, stack).log_softmax(dim=2) + (pointer * agrees).sum(dim=2, keepdim=True).log()
         )
         row = torch.cat([*(part[:, :, -1:].transpose(1, 2).flatten(2) for part in present), place, arrival], dim=2)
-        return scores[:, 0], torch.cat([cache, row], dim=1), stack
+        return scores[:, 0], (place[:, 0] + 0.5) * CELL, torch.cat([cache, row], dim=1), stack
 
 
 def _write(part: nn.Module, inputs: dict[str, Tensor], outputs: list[str], path: Path) -> None:
     free = {name: {0: "batch", 2: "cells"} for name in _IMAGE_PARTS}
     free |= {name: {0: "batch", 1: "cells"} for name in _MEMORY[len(_IMAGE_PARTS) :]}
     free |= {name: {0: "batch", 1: f"{name}_length"} for name in ("cache", "next_cache", "math")}
-    free |= {name: {0: "batch"} for name in ("token", "scores", "stack", "next_stack")}
+    free |= {name: {0: "batch"} for name in ("token", "scores", "place", "stack", "next_stack")}
     free["image"] = {0: "batch", 2: "height", 3: "width"}
     torch.onnx.export(
         part,
@@ -118,6 +119,8 @@ def export(model: Model, folder: Path) -> None:
     _write(_Spotter(model).eval(), image, ["math"], folder / "formula_spotter.onnx")
     _write(_Encoder(model).eval(), image, [*_MEMORY, "cache", "stack"], folder / "formula_encoder.onnx")
     inputs = step | dict(zip(_MEMORY, memory, strict=True))
-    _write(_Decoder(model).eval(), inputs, ["scores", "next_cache", "next_stack"], folder / "formula_decoder.onnx")
+    _write(
+        _Decoder(model).eval(), inputs, ["scores", "place", "next_cache", "next_stack"], folder / "formula_decoder.onnx"
+    )
     tokenizer = {"version": "1.0", "model": {"type": "WordLevel", "vocab": TOKEN_IDS, "unk_token": "<pad>"}}
     (folder / "formula_decoder.tokenizer.json").write_text(json.dumps(tokenizer) + "\n")

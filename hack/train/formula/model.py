@@ -2,42 +2,43 @@
 
 At each step the decoder picks the cell of the image that holds the next glyph, names the token from that cell, and
 looks around from there in the following step. Typesetting tells us the right cell, so the model never has to find
-the alignment for itself, which is what makes an hour of one CPU core enough to train it.
+the alignment for itself, and learns in minutes.
 """
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hack.train.formula.nesting import KINDS, penalties
+from docparse.formulas.models import CELL
+from hack.train.formula.nesting import KINDS, PENALTIES
 from hack.train.formula.vocabulary import TOKENS
 
-EM_WIDTH, EM_HEIGHT = 26, 21
-"""Pixels to the em. Glyphs crowd sideways, so that is where resolution is spent."""
-CELL = 8
-WIDTH, HEADS, HEAD_WIDTH, HIDDEN, FEATURES = 192, 4, 32, 384, 128
+WIDTH, HEADS, HEAD_WIDTH, HIDDEN, FEATURES, SPOTTING = 256, 6, 32, 640, 128, 96
 ATTENDED = HEADS * HEAD_WIDTH
-ENCODER_LAYERS, DECODER_LAYERS = 2, 2
+ENCODER_LAYERS, DECODER_LAYERS = 3, 2
 _INKED, _CELL_STEP = 0.35, 8
 _FARTHEST_X, _FARTHEST_Y = 24, 12
+_REACHES = (1, 2, 4, 8, 16, 2)
 _VERY_UNLIKELY = -1e4
 _PLANE_RATES = torch.block_diag(1.5 * 0.56 ** torch.arange(10.0)[None], 1.2 * 0.5 ** torch.arange(6.0)[None])
 _ORDER_RATES = 0.65 ** torch.arange(16.0)[None]
 
 
-def _rotate(vectors: Tensor, angles: Tensor) -> Tensor:
-    """Rotary position embedding of (batch, heads, n, HEAD_WIDTH) by (batch, n, HEAD_WIDTH / 2)."""
-    cos, sin = angles.cos()[:, None].to(vectors.dtype), angles.sin()[:, None].to(vectors.dtype)
-    first, second = vectors.chunk(2, dim=-1)
-    return torch.cat([first * cos - second * sin, first * sin + second * cos], dim=-1)
+class Turns(nn.Module):
+    """Rotary position embedding: the cosines and signed sines for (batch, n, axes) positions."""
+
+    def __init__(self, rates: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("rates", torch.cat([-rates, rates], dim=1), persistent=False)
+
+    def forward(self, positions: Tensor) -> tuple[Tensor, Tensor]:
+        angles = (positions[:, None, ..., None] * self.rates).sum(dim=3)
+        return angles.cos(), angles.sin()
 
 
-def plane_angles(places: Tensor) -> Tensor:
-    return places[..., :1] * _PLANE_RATES[0] + places[..., 1:] * _PLANE_RATES[1]
-
-
-def order_angles(steps: Tensor) -> Tensor:
-    return steps[..., None] * _ORDER_RATES
+def _rotate(vectors: Tensor, turns: tuple[Tensor, Tensor]) -> Tensor:
+    cos, sin = (part.to(vectors.dtype) for part in turns)
+    return vectors * cos + torch.cat(vectors.split(HEAD_WIDTH // 2, dim=-1)[::-1], dim=-1) * sin
 
 
 def _split(vectors: Tensor) -> Tensor:
@@ -75,13 +76,13 @@ class Spotter(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.narrow = nn.Linear(FEATURES, 64)
-        self.layers = nn.ModuleList(nn.Linear(3 * 64, 64) for _ in range(5))
-        self.verdict = nn.Linear(64, 1)
+        self.narrow = nn.Linear(FEATURES, SPOTTING)
+        self.layers = nn.ModuleList(nn.Linear(3 * SPOTTING, SPOTTING) for _ in _REACHES)
+        self.verdict = nn.Linear(SPOTTING, 1)
 
     def forward(self, features: Tensor, images: Tensor) -> Tensor:
         state = self.narrow((features * inked_cells(images)).amax(dim=2).transpose(1, 2))
-        for layer, reach in zip(self.layers, (1, 2, 4, 8, 2), strict=True):
+        for layer, reach in zip(self.layers, _REACHES, strict=True):
             padded = functional.pad(state, (0, 0, reach, reach))
             state = state + layer(torch.cat([padded[:, : -2 * reach], state, padded[:, 2 * reach :]], dim=2)).relu()
         return self.verdict(state)[..., 0]
@@ -102,12 +103,14 @@ class Attention(nn.Module):
         )
         nn.init.zeros_(self.out.weight)
 
-    def remember(self, source: Tensor, angles: Tensor) -> tuple[Tensor, Tensor]:
-        keys, values = self.key_value(source).chunk(2, dim=-1)
-        return _rotate(_split(keys), angles), _split(values)
+    def remember(self, source: Tensor, turns: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
+        keys, values = self.key_value(source).split(ATTENDED, dim=-1)
+        return _rotate(_split(keys), turns), _split(values)
 
-    def forward(self, normed: Tensor, angles: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
-        queries = _rotate(_split(self.query(normed)), angles)
+    def forward(
+        self, normed: Tensor, turns: tuple[Tensor, Tensor], keys: Tensor, values: Tensor, bias: Tensor | None
+    ) -> Tensor:
+        queries = _rotate(_split(self.query(normed)), turns)
         scores = queries * HEAD_WIDTH**-0.5 @ keys.transpose(2, 3)  # the fused kernel is slower to train on a CPU
         return self.out(
             _join((scores if bias is None else scores.add_(bias.to(scores.dtype))).softmax(dim=-1) @ values)
@@ -123,6 +126,7 @@ def _feed_forward() -> nn.Sequential:
 class Encoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
+        self.plane = Turns(_PLANE_RATES)
         self.widen = nn.Linear(FEATURES, WIDTH)
         self.nowhere = nn.Parameter(torch.randn(1, 1, WIDTH) * 0.5)
         self.attentions = nn.ModuleList(Attention() for _ in range(ENCODER_LAYERS))
@@ -140,10 +144,10 @@ class Encoder(nn.Module):
         bias = functional.pad((1 - kept) * _VERY_UNLIKELY, (1, 0))
         state = self.widen(pick(features.flatten(2).transpose(1, 2), cells))
         state = torch.cat([self.nowhere.to(state.dtype).expand(state.shape[0], -1, -1), state], dim=1)
-        angles = plane_angles(places)
+        turns = self.plane(places)
         for attention, feed in zip(self.attentions, self.feeds, strict=True):
             normed = attention.norm(state)
-            state = state + attention(normed, angles, *attention.remember(normed, angles), bias[:, None, None])
+            state = state + attention(normed, turns, *attention.remember(normed, turns), bias[:, None, None])
             state = state + feed(state)
         return self.norm(state), places, bias
 
@@ -151,6 +155,8 @@ class Encoder(nn.Module):
 class Decoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
+        self.plane, self.order = Turns(_PLANE_RATES), Turns(_ORDER_RATES)
+        self.register_buffer("penalties", PENALTIES, persistent=False)
         self.embedding = nn.Embedding(len(TOKENS), WIDTH)
         self.across, self.down = nn.Embedding(2 * _FARTHEST_X + 1, WIDTH), nn.Embedding(2 * _FARTHEST_Y + 1, WIDTH)
         for table in (self.embedding, self.across, self.down):
@@ -174,9 +180,9 @@ class Decoder(nn.Module):
 
     def remember(self, memory: Tensor, places: Tensor) -> list[Tensor]:
         """What steps need of the image: keys and values per layer, the pointer's keys, and how each cell looks."""
-        angles = plane_angles(places)
-        parts = [part for glance in self.glances for part in glance.remember(memory, angles)]
-        return [*parts, _join(_rotate(_split(self.pointer_key(memory)), angles)), self.look(memory)]
+        turns = self.plane(places)
+        parts = [part for glance in self.glances for part in glance.remember(memory, turns)]
+        return [*parts, _join(_rotate(_split(self.pointer_key(memory)), turns)), self.look(memory)]
 
     def arrival(self, looks: Tensor, places: Tensor, origin: Tensor, cells: Tensor) -> Tensor:
         """What is in the cells, and the moves that led there."""
@@ -189,8 +195,8 @@ class Decoder(nn.Module):
         self, state: Tensor, steps: Tensor, origin: Tensor, image: list[Tensor], bias: Tensor, past: list[Tensor] | None
     ) -> tuple[Tensor, list[Tensor]]:
         """All steps at once in training; with `past`, the keys and values of earlier steps, one more."""
-        order, plane = order_angles(steps), plane_angles(origin)
-        causal = torch.full((state.shape[1],) * 2, _VERY_UNLIKELY).triu(1) if past is None else None
+        order, plane = self.order(steps[..., None]), self.plane(origin)
+        causal = state.new_full((state.shape[1],) * 2, _VERY_UNLIKELY).triu(1) if past is None else None
         present: list[Tensor] = []
         for layer, (history, glance, feed) in enumerate(zip(self.histories, self.glances, self.feeds, strict=True)):
             normed = history.norm(state)
@@ -204,14 +210,14 @@ class Decoder(nn.Module):
         return self.norm(state), present
 
     def point(self, state: Tensor, origin: Tensor, keys: Tensor, visited: Tensor, bias: Tensor) -> Tensor:
-        queries = _join(_rotate(_split(self.pointer_query(state)), plane_angles(origin)))
+        queries = _join(_rotate(_split(self.pointer_query(state)), self.plane(origin)))
         scores = (queries @ keys.transpose(1, 2)).float() * ATTENDED**-0.5 + 4 * self.revisit(state) * visited
         scores = torch.cat([2 * self.finished(state).float(), scores[..., 1:]], dim=2)
         return (scores + bias[:, None]).log_softmax(dim=2)
 
     def say(self, state: Tensor, arrival: Tensor, stack: Tensor) -> Tensor:
         state = state + arrival + self.nesting(stack)
-        return self.name(state + self.naming(state)).float() + penalties(stack)
+        return self.name(state + self.naming(state)).float() + self.penalties[stack % KINDS]
 
 
 def nearness(places: Tensor, origin: Tensor) -> Tensor:

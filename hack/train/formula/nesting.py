@@ -31,7 +31,7 @@ class Group(IntEnum):
 _OPENS = {
     "^{": Group.ABOVE,
     "_{": Group.BELOW,
-    **dict.fromkeys((r"\frac{", r"\binom{", r"\overset{"), Group.FIRST_ARGUMENT),
+    **dict.fromkeys((r"\frac{", r"\binom{", r"\overset{", r"\underset{"), Group.FIRST_ARGUMENT),
     "}{": Group.SECOND_ARGUMENT,
     r"\sqrt[": Group.DEGREE,
     **dict.fromkeys((r"\sqrt{", "]{"), Group.ROOT),
@@ -51,7 +51,8 @@ _ONLY_IN = _CLOSES | {END: {Group.NONE}, "&": {Group.MATRIX}, r"\\": {Group.MATR
 _PUSHES = torch.tensor([_OPENS.get(token, Group.ACCENT if token.endswith("{") else Group.NONE) for token in TOKENS])
 _POPS = torch.tensor([KINDS if token in _CLOSES else 1 for token in TOKENS])
 _SHIFTS = torch.where(_PUSHES > 0, KINDS, 1)
-_PENALTIES = torch.tensor([[0.0 if top in _ONLY_IN.get(t, {top}) else -1e4 for t in TOKENS] for top in range(KINDS)])
+PENALTIES = torch.tensor([[0.0 if top in _ONLY_IN.get(t, {top}) else -1e4 for t in TOKENS] for top in range(KINDS)])
+"""By the innermost group: what to add to the score of each token."""
 
 
 def advance(stack: Tensor, token: Tensor) -> Tensor:
@@ -63,8 +64,3 @@ def stacks_after(tokens: Tensor) -> Tensor:
     for column in tokens.T:
         stacks.append(advance(stacks[-1], column))
     return torch.stack(stacks[1:], dim=1)
-
-
-def penalties(stack: Tensor) -> Tensor:
-    """To add to the scores of the next token."""
-    return _PENALTIES[stack % KINDS]

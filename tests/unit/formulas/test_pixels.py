@@ -6,6 +6,7 @@ import shutil
 
 import numpy as np
 import pytest
+import typst
 from PIL import Image, ImageDraw, ImageOps
 from reportlab.lib.utils import ImageReader
 
@@ -13,7 +14,7 @@ import docparse
 from docparse.api.inference import EngineSettings
 from docparse.document import BlockType
 from docparse.formulas.models import DECODER, ENCODER
-from docparse.formulas.pixels.tokens import is_mathematical, spell
+from docparse.formulas.pixels.tokens import align_rows, is_mathematical, spell
 from docparse.inference import create_engine
 from docparse.inference.catalogue import PACKAGE
 from tests.support import pdfs
@@ -55,6 +56,48 @@ def test_close_rows_of_a_scanned_table_are_not_read_as_fractions(ocr_models):
     markdown = docparse.parse(pdfs.scanned(typeset(source), 200), models=ocr_models).markdown
     assert r"\frac" not in markdown
     assert all(cell.replace(" ", "") in markdown.replace(" ", "") for row in rows for cell in row[1:])
+
+
+def test_a_number_in_italic_text_keeps_its_digits(ocr_models):
+    source = f"{BEFORE} We know that $a_n = x^2 + 1$ holds, by _arXiv preprint arXiv:2305.10403_, 2023. {AFTER}"
+    page = typeset(f'#set text(font: "New Computer Modern")\n{source}')
+    assert "2305.10403" in docparse.parse(pdfs.scanned(page, 200), models=ocr_models).markdown
+
+
+def test_small_designations_on_a_poor_scan_stay_text(ocr_models):
+    names = ["Ti-0.3Mo-0.8Ni", "Ti-6Al-2Sn-4Zr-6Mo", "Ti-4.75Mo-4.75V-1Cr", "Ti-6Al-4V-0.05Pd", "Ti-6Al-7Nb", "TC4ELI"]
+    cells = ", ".join(f"[TB{n}], [{name}], [{n}.5]" for n, name in enumerate(names))
+    table = f"#text(6pt, tracking: -0.02em, table(columns: 3, {cells}))"
+    source = f"{BEFORE} We know that $a_n = x^2 + 1$ holds. {AFTER}\n\n{table}"
+    assert inline(docparse.parse(pdfs.scanned(typeset(source), 100), models=ocr_models)) == ["a_{n}=x^{2}+1"]
+
+
+def test_a_ruled_table_whose_labels_are_sums_stays_a_table(ocr_models):
+    labels = ["$R_E$", "$R_E + R_R$", "$R_E + E C$", "$R_E + R_R + E_E$"]
+    cells = ", ".join(f"[{label}], [4{n}.94], [6{n}.11]" for n, label in enumerate(labels))
+    table = f"#table(columns: 3, stroke: (x: none, y: 0.5pt), inset: 6pt, [Run], [$F_1$], [$F_2$], {cells})"
+    source = f"{BEFORE} We know that $a_n = x^2 + 1$ holds. {AFTER}\n\n#align(center, {table[1:]})\n\n{AFTER}"
+    document = docparse.parse(pdfs.scanned(typeset(source), 200), models=ocr_models)
+    assert not displays(document)
+    assert "| 43.94 | 63.11 |" in document.markdown
+
+
+def test_the_dots_of_scripts_and_matrices_are_not_taken_for_dust(ocr_models):
+    page = in_prose(
+        "x = (m_i / M_i) / 2", "A = mat(a, b, dots.c, c; dots.v, dots.v, dots.down, dots.v; d, e, dots.c, f)"
+    )
+    fraction, matrix = displays(docparse.parse(pdfs.scanned(page, 200), models=ocr_models))
+    assert fraction == r"x=\frac{\frac{m_{i}}{M_{i}}}{2}"
+    assert r"\vdots & \vdots & \ddots & \vdots" in matrix
+
+
+def test_chinese_words_in_a_scanned_formula_come_from_ocr(ocr_models):
+    prose = "果园在编制年度报告时，应当按照规定计算各项指标，并在附注中说明计算的方法和主要的假设。" * 2
+    face = '"Noto Serif CJK SC"'
+    fonts = f'#set text(font: {face})\n#show math.equation: set text(font: ("New Computer Modern Math", {face}))'
+    source = f'{fonts}\n{prose}\n$ "单位产量" = "总产量" / "种植面积" times 100% $\n{prose}'
+    document = docparse.parse(pdfs.scanned(typst.compile(source.encode()), 200), models=ocr_models)
+    assert displays(document) == [r"\text{单位产量}=\frac{\text{总产量}}{\text{种植面积}}\times100\%"]
 
 
 def _pasted(image):
@@ -118,6 +161,8 @@ def test_a_replacement_decoder_needs_its_tokenizer(tmp_path, tokenizer):
         ("a } b", None),
         ("a & b", None),
         ("a <pad>", None),
+        ("v _{ 平 均 }", r"v_{\text{平均}}"),
+        ("v _{ <ideograph> }", None),
         ("x " + "+ 1 " * 20, None),
     ],
 )
@@ -134,7 +179,16 @@ def test_tokens_become_latex_only_if_they_make_sense(tokens, latex):
         r"\mathrm{ m } ^{ 2 }",
         r"1 4 \langle \mathrm{ I } \rangle",
         "a",
+        "a r X i v",
+        "( i m p o r t e d / l o c a l ) , 2 0 0 7",
+        r"\mathbf{ V }",
+        r"品 _{ \circ }",
     ],
 )
 def test_figures_units_and_words_are_not_mathematics(tokens):
     assert not is_mathematical(tokens.split())
+
+
+def test_rows_that_were_read_as_aligned_join_their_neighbours_without_nesting():
+    rows = ["a=b", r"\begin{aligned} &=c \\ &=d \end{aligned}"]
+    assert align_rows(rows) == r"\begin{aligned} a &=b \\ &=c \\ &=d \end{aligned}"

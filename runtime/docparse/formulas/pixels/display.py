@@ -1,7 +1,8 @@
 """Display formulas on a scan. OCR sees them in scraps or not at all, so they are found in the ink between the lines."""
 
 import re
-from itertools import compress
+from collections import Counter
+from itertools import compress, groupby
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ from msgspec import Struct
 
 from docparse.document import FURNITURE, BlockType, Box
 from docparse.formulas.columns import Columns
-from docparse.formulas.pixels.ink import Ink
+from docparse.formulas.pixels.ink import Crop, Ink
 from docparse.formulas.pixels.reader import Reading, read_crops
 from docparse.formulas.pixels.tokens import align_rows, is_mathematical, is_statement
 from docparse.formulas.regions import UNREAD, Display
@@ -26,7 +27,8 @@ from docparse.scripts import is_ideographic
 _JOIN_ACROSS, _JOIN_DOWN, _JOIN_IN_ROW, _STACK_GAP = 1.3, 0.55, 4.5, 1.15
 _INDENT, _TALLEST, _TALLEST_FIGURE = 1.9, 12, 7
 _BAR_REACH, _GRAIN, _SPECK = 0.2, 0.125, 0.3
-_PARAGRAPH_WORDS, _SURE_OCR = 5, 0.95
+_PARAGRAPH_WORDS, _SURE_OCR, _FEWEST_TABLE_RULES = 5, 0.95, 3
+_STROKES_ONLY = "一二三十"
 _READ_AS_TAG = regex(rf"\\quad({TAG.pattern})$")
 _ENDING_TAG = regex(rf"(?:^|(?<=[\s,.])){TAG.pattern}$")
 _RELATED = regex("[=<>≤≥≈≡→∈+∑∫]")
@@ -53,10 +55,12 @@ def read_scanned_displays(
         return [], []
     page = _Page(content, regions, lines)
     candidates = page.candidates()
-    readings = read_crops([page.ink.crop(each.blots, page.em) for each in candidates], engine) if candidates else []
+    readings = read_crops([page.crop(each) for each in candidates], engine) if candidates else []
     checked = [(each, page.checked(each, reading)) for each, reading in zip(candidates, readings, strict=True)]
-    read = [pair for pair in checked if page.is_formula(*pair)]
-    return [page.display(stack) for stack in _stacks(read, page.em)], page.lines_with_scraps()
+    stacks = _stacks([pair for pair in checked if page.is_formula(*pair)], page.em)
+    # One row that cannot be read does not take the others with it.
+    parts = [list(rows) for stack in stacks for _, rows in groupby(stack, key=lambda row: row[1].is_trusted)]
+    return [page.display(part) for part in parts], page.lines_with_scraps()
 
 
 class _Page:
@@ -89,13 +93,19 @@ class _Page:
         if not self.content.glyphs.has(Flag.OCR)[region.glyphs].all():  # The text layer has it.
             return True
         text = " ".join(line.text for line in lines)
-        if region.type in FURNITURE or region.type is BlockType.CODE:
-            return region.type is BlockType.CODE or not _RELATED.search(text)
+        if region.type is BlockType.CODE:
+            return len(lines) > 1 or bool(lines and lines[0].words)
+        if region.type in FURNITURE:
+            return not _RELATED.search(text)
         if region.type is BlockType.FIGURE:
             return region.box[3] - region.box[1] > _TALLEST_FIGURE * self.em
-        return bool(region.grid) and (
-            len(re.findall("[a-z]{4}|[\u4e00-\u9fff]", text)) > 2 or not _RELATED.search(text)
-        )
+        is_worded = len(re.findall("[a-z]{4}|[\u4e00-\u9fff]", text)) > 2
+        return bool(region.grid) and (is_worded or not _RELATED.search(text) or self._is_ruled(region.box))
+
+    def _is_ruled(self, box: Box) -> bool:
+        left, top, right, _ = self.content.rules.T
+        across = (left < box[0] + self.em) & (right > box[2] - self.em)
+        return int(np.sum(across & (top > box[1] - self.em) & (top < box[3] + self.em))) >= _FEWEST_TABLE_RULES
 
     def _margins(self, box: Box) -> tuple[float, float]:
         left, right = self.columns.around(box[0], box[2], (box[1] + box[3]) / 2) or (0, self.content.width)
@@ -153,6 +163,8 @@ class _Page:
                 ink.boxes, (line.box[0] - em, line.baseline - em, line.box[2] + em, line.baseline + 0.45 * em)
             )
         result = [each for each in self._in_rows(_clusters(ink, loose, em)) if self._stands_apart(each.box)]
+        for each in result:  # The dots of a matrix are too small and far apart to have joined it.
+            each.blots = np.flatnonzero(loose & centres_inside(ink.boxes, each.box))
         for tag in self.tags:
             y = (tag.box[1] + tag.box[3]) / 2
             beside = [
@@ -204,16 +216,22 @@ class _Page:
     def _rows(self, box: Box) -> Indexes:
         return np.flatnonzero(self.free & centres_inside(self.content.glyphs.box, box, 0.3 * self.em))
 
+    def crop(self, candidate: _Candidate) -> Crop:
+        return self.ink.crop(candidate.blots, self.em, self.content.glyphs[self._rows(candidate.box)])
+
     def checked(self, candidate: _Candidate, reading: Reading) -> Reading:
-        """The model has never seen Chinese, and would spell it in symbols."""
+        """Nothing, if the model has made symbols of ideographs that OCR is sure of."""
         seen = self.content.glyphs[self._rows(candidate.box)]
-        ideographs = np.count_nonzero(is_ideographic(seen.code) & (seen.confidence > _SURE_OCR))
-        # OCR in turn takes a fraction's bar or a large operator for an ideograph.
-        return Reading() if ideographs > (1 if is_statement(reading.tokens) else 0) else reading
+        sure = Counter(filter(str.isalpha, seen[is_ideographic(seen.code) & (seen.confidence > _SURE_OCR)].text))
+        missed = sure - Counter([*reading.tokens, *_STROKES_ONLY * len(seen)])
+        # OCR in turn takes a large operator for an ideograph.
+        allowed = is_statement(reading.tokens) and sure.total() == 1
+        return Reading() if missed.total() > allowed else reading
 
     def is_formula(self, candidate: _Candidate, reading: Reading) -> bool:
         if reading.is_trusted:
-            return is_mathematical(reading.tokens)
+            is_expected = candidate.tag is not None or self._is_proposed(candidate.box)
+            return reading.overrules_ocr or (is_expected and is_mathematical(reading.tokens))
         seen = self.content.glyphs[self._rows(candidate.box)].text
         return candidate.tag is not None or self._is_proposed(candidate.box) or bool(_RELATED.search(seen))
 

@@ -8,15 +8,16 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 MOST_TOKENS = 256
+_KEPT = ("tokens", "odds", "places")
 
 
 def prepare_decoder(decoder: onnx.ModelProto, tokenizer: Path | None) -> onnx.ModelProto:
-    """The result takes the encoder's outputs, and gives each row's `tokens` and their `log_probabilities`."""
+    """The result takes the encoder's outputs, and gives each row's `tokens`, `log_probabilities` and `token_places`."""
     vocabulary = _read_vocabulary(tokenizer)
     step = decoder.graph
     inputs, outputs = ({value.name: value for value in values} for values in (step.input, step.output))
-    if "token" not in inputs or "scores" not in outputs:
-        raise ValueError("a formula decoder takes `token` and gives `scores`")
+    if "token" not in inputs or not {"scores", "place"} <= set(outputs):
+        raise ValueError("a formula decoder takes `token` and gives `scores` and `place`")
     cached = [name for name in inputs if f"next_{name}" in outputs]
     constants = {"start": [[vocabulary.index("<s>")]], "end": vocabulary.index("</s>"), "most": MOST_TOKENS, "one": [1]}
     initializers = [numpy_helper.from_array(np.array(v, np.int64), f"loop.{name}") for name, v in constants.items()]
@@ -32,21 +33,20 @@ def prepare_decoder(decoder: onnx.ModelProto, tokenizer: Path | None) -> onnx.Mo
             node(
                 "Loop",
                 ["loop.most", "loop.true", "loop.first", "loop.none_ended", *cached],
-                ["loop.last", "loop.all_ended", *(f"loop.last_{name}" for name in cached), "loop.tokens", "loop.odds"],
+                [*(f"loop.last_{name}" for name in ("token", "ended", *cached)), *(f"loop.{name}" for name in _KEPT)],
                 body=_loop_body(step, cached),
             ),
-            *(
-                node("Transpose", [f"loop.{name}"], [f"loop.{name}_by_row"], perm=[1, 0, 2])
-                for name in ("tokens", "odds")
-            ),
+            *(node("Transpose", [f"loop.{name}"], [f"loop.{name}_by_row"], perm=[1, 0, 2]) for name in _KEPT),
             node("Flatten", ["loop.tokens_by_row"], ["tokens"]),
             node("Flatten", ["loop.odds_by_row"], ["log_probabilities"]),
+            node("Identity", ["loop.places_by_row"], ["token_places"]),
         ],
         "greedy",
         given,
         [
             helper.make_tensor_value_info("tokens", TensorProto.INT64, ["batch", "length"]),
             helper.make_tensor_value_info("log_probabilities", TensorProto.FLOAT, ["batch", "length"]),
+            helper.make_tensor_value_info("token_places", TensorProto.FLOAT, ["batch", "length", 2]),
         ],
         initializers,
     )
@@ -105,6 +105,7 @@ def _loop_body(step: onnx.GraphProto, cached: list[str]) -> onnx.GraphProto:
             *((f"next_{name}", types[name]) for name in cached),
             ("loop.said", integer),
             ("loop.best_score", TensorProto.FLOAT),
+            ("place", TensorProto.FLOAT),
         ),
         step.initializer,
     )

@@ -5,16 +5,20 @@ from typing import Self
 import cv2
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from docparse.document import Box
 from docparse.formulas.models import CELL, EM_HEIGHT, EM_WIDTH
-from docparse.geometry import Floats, Indexes, Mask, bounds
+from docparse.geometry import Floats, Indexes, Mask, bounds, centres_inside
+from docparse.glyphs import Glyphs
 from docparse.page import Canvas
+from docparse.scripts import is_ideographic
 
 _PIXELS_PER_EM, _MOST_PIXELS = 28, 8_000_000
 _NOISE, _GAIN, _LEAST_CONTRAST = 0.08, 1.2, 60
 _INKED, _SPECK = 60, 4
+_DOT_REACH = 0.2
 _MARGIN = 4
 _LARGEST_INPUT = 400_000
 
@@ -29,6 +33,10 @@ class Crop(Struct, frozen=True):
     em: float
     """In pixels."""
     blots: int
+    ideographs: str = ""
+    """Those that are known to stand in it. The model sees where one is, but cannot name it."""
+    ideograph_places: Floats | None = None
+    """(ideographs, 2): their centres, in ems."""
 
     def for_model(self, zoom: float = 1.0) -> Image | None:
         """(1, 1, height, width), at the model's scale; None if that is too large to be a formula."""
@@ -70,19 +78,32 @@ class Ink(Struct, frozen=True):
         solid = stats[1:, cv2.CC_STAT_AREA] >= _SPECK
         return cls(darkness, np.asarray(labels, np.int32), corners.astype(np.float32), solid, area[:2], scale)
 
-    def crop(self, blots: Indexes, em: float) -> Crop:
-        """Only these blots: neighbouring lines and specks are left out."""
-        left, top, right, bottom = np.rint(np.subtract(bounds(self.boxes[blots]), self.origin * 2) * self.scale).astype(
-            int
-        )
+    def crop(self, blots: Indexes, em: float, known: Glyphs | None = None) -> Crop:
+        """Only these blots: neighbouring lines and specks are left out. `known` is what has been read there."""
+        shown = np.append(blots, self._dots_over(blots, em))
+        box = bounds(self.boxes[shown])
+        left, top, right, bottom = np.rint(np.subtract(box, self.origin * 2) * self.scale).astype(int)
         window = np.s_[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
-        own = np.isin(self.labels[window], blots + 1, kind="table")
+        own = np.isin(self.labels[window], shown + 1, kind="table")
         with_edges = np.asarray(cv2.dilate(own.view(np.uint8), np.ones((3, 3), np.uint8)), np.uint8)
-        return Crop(
-            self.darkness[window] * with_edges,
-            em * self.scale,
-            len(blots),
-        )
+        crop = Crop(self.darkness[window] * with_edges, em * self.scale, len(blots))
+        if known is None or not len(known := known[is_ideographic(known.code)]):
+            return crop
+        centres = (known.box[:, :2] + known.box[:, 2:]) / 2 - box[:2]
+        return replace(crop, ideographs=known.text, ideograph_places=(centres / em).astype(np.float32))
+
+    def _dots_over(self, blots: Indexes, em: float) -> Indexes:
+        """The dot of an i in a script is no larger than a speck."""
+        own = self.boxes[blots]
+        specks = np.flatnonzero(~self.solid & centres_inside(self.boxes, bounds(own), _DOT_REACH * em))
+        right, bottom = self.boxes[specks, 2:3], self.boxes[specks, 3:4]
+        over = (right > own[:, 0]) & (right < own[:, 2] + 0.1 * em) & (bottom < own[:, 1])
+        return specks[(over & (bottom > own[:, 1] - _DOT_REACH * em)).any(axis=1)]
+
+
+def in_ems(places: Floats, zoom: float) -> Floats:
+    """From the pixels of the model's input to distances from the crop's corner."""
+    return np.divide(places - _MARGIN, (EM_WIDTH * zoom, EM_HEIGHT * zoom), dtype=np.float32)
 
 
 def column_at(ems: Floats) -> NDArray[np.intp]:

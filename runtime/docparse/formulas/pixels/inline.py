@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from docparse.document import Box
 from docparse.formulas.pixels.ink import Crop, Ink, column_at
 from docparse.formulas.pixels.reader import Reading, read_crops, spot
-from docparse.formulas.pixels.tokens import is_mathematical, is_statement
+from docparse.formulas.pixels.tokens import is_statement
 from docparse.formulas.scanned import ScannedLine, scanned_lines, usual_size
 from docparse.geometry import Floats, Indexes, Mask, as_boxes, bounds, centres_inside
 from docparse.glyphs import Flag, Glyphs
@@ -24,9 +25,11 @@ _HIGHEST_BLOT, _LOWEST_BLOT = 1.35, 0.8
 _SAME_LINE, _NEXT_LINE, _THICKEST_RULE = 0.9, 0.78, 0.3
 _NEIGHBOUR_DEPTH, _NEIGHBOUR_HEIGHT = 0.27, 0.78
 _CONTEXT, _LINE_END, _WORD_GAP, _WIDEST_GAP = 0.15, 0.6, 0.2, 1.5
+_WIDEST_STOP = 0.25
 _FEWEST_WITHOUT_RELATION, _SURE_OCR = 4, 0.9
 _NEVER_IN_FORMULAS = regex("[①-⓿\u3040-\u9fff]")
-_OPERAND = regex(r"[\w∀-⋿]")
+_STOPS = ",.;，。；"
+_OPERAND, _NUMBER = regex(r"[\w∀-⋿]"), regex("[0-9]{4,}")
 _IN_FORMULA, _SURELY_FORMULA, _DESPITE_OCR = 0.5, 0.75, 0.85
 
 
@@ -46,8 +49,8 @@ class _Stretch(Struct, frozen=True):
 def read_scanned_inline(content: PageContent, groups: list[Indexes], engine: Engine) -> list[InlineFormula]:
     lines = scanned_lines(content.glyphs, groups)
     found = _spot_formulas(content, lines, engine) if lines else []
-    readings = read_crops([each.crop for each in found], engine)
-    read = [(each, r) for each, r in zip(found, readings, strict=True) if r.is_trusted and is_mathematical(r.tokens)]
+    readings = [_without_stop(reading) for reading in read_crops([each.crop for each in found], engine)]
+    read = [(each, r) for each, r in zip(found, readings, strict=True) if r.overrules_ocr]
     # One stray letter in a page of prose is more likely a mark or a smudge.
     if len(read) < _FEWEST_WITHOUT_RELATION and not any(is_statement(reading.tokens) for _, reading in read):
         return []
@@ -55,8 +58,8 @@ def read_scanned_inline(content: PageContent, groups: list[Indexes], engine: Eng
     free = np.ones(len(content.glyphs), bool)
     for each, reading in read:
         group = groups[each.line.group]
-        rows = _glyphs_under(content.glyphs, each, reading, group[free[group]])
-        if len(rows) and _can_stand_for(reading, content.glyphs[rows]) and not _reads_ideographs(each, reading, rows):
+        rows = _glyphs_under(content.glyphs, each, group[free[group]])
+        if len(rows) and _can_stand_for(reading, content.glyphs[rows]):
             formulas.append(InlineFormula(rows, reading.latex, each.line.baseline))
             free[rows] = False
     return formulas
@@ -96,20 +99,26 @@ def _can_stand_for(reading: Reading, glyphs: Glyphs) -> bool:
         or _NEVER_IN_FORMULAS.search(sure)
     ):
         return False
-    if not _OPERAND.search(glyphs.text) or (sure == glyphs.text and sure.isdigit() and reading.confidence < _SURE_OCR):
+    # Of an equation between small fractions, OCR may see only the sign.
+    if not (_OPERAND.search(glyphs.text) or (reading.is_sure and is_statement(reading.tokens))):
+        return False
+    if sure == glyphs.text and sure.isdigit() and not reading.is_sure:
+        return False
+    if Counter("".join(_NUMBER.findall(sure))) - Counter(reading.latex) or _starts_within_brackets(reading):
         return False
     letters = Counter(character for character in sure.lower() if character.isascii() and character.isalnum())
     return (letters - Counter(reading.latex.lower())).total() <= 1 + letters.total() // 4
 
 
-def _reads_ideographs(formula: _Stretch, reading: Reading, rows: Indexes) -> bool:
-    """The model has never seen Chinese, and takes a stray stroke of it for several symbols."""
-    symbols = sum(not token.endswith("{") and token != "}" for token in reading.tokens)
-    return (
-        bool(_NEVER_IN_FORMULAS.search(formula.line.text))
-        and symbols > len(rows) + 1
-        and reading.confidence < _SURE_OCR
-    )
+def _starts_within_brackets(reading: Reading) -> bool:
+    return sum(map(reading.tokens.count, ")]")) > sum(map(reading.tokens.count, "(["))
+
+
+def _without_stop(reading: Reading) -> Reading:
+    """A comma or full stop after a formula is the sentence's, and OCR has read it."""
+    if reading.tokens[-1:] in ([","], ["."], [";"]) and reading.tokens[-2:-1] != ["."]:
+        return replace(reading, latex=reading.latex[:-1], tokens=reading.tokens[:-1])
+    return reading
 
 
 def _suspects(content: PageContent, line: ScannedLine, baselines: Floats, em: float) -> Iterator[_Stretch]:
@@ -172,13 +181,16 @@ def _formulas(stretch: _Stretch, columns: Floats, words: Floats) -> Iterator[_St
     # A word that OCR read between spaces may stand inside a formula, but seldom at its edge.
     middles = (left + right)[:, None] / 2
     in_word = ((middles > words[:, 0] - 0.1 * em) & (middles < words[:, 2] + 0.1 * em)).any(axis=1)
+    is_stop = (right - left < _WIDEST_STOP * em) & (ink.boxes[order, 1] > stretch.line.baseline - _WIDEST_STOP * em)
     for formula in range(1, int(opens.sum()) + 1):
         own = np.flatnonzero((number == formula) & (~in_word | (word_odds > _DESPITE_OCR)))
+        if len(own) > 1 and is_stop[own[0]] and gaps[own[1]] > _WORD_GAP:  # It ends the sentence before.
+            own = own[1:]
         if len(own) and odds[own].mean() > _SURELY_FORMULA:
             yield _Stretch(stretch.line, ink, order[own[0] : own[-1] + 1], em)
 
 
-def _glyphs_under(glyphs: Glyphs, formula: _Stretch, reading: Reading, free: Indexes) -> Indexes:
+def _glyphs_under(glyphs: Glyphs, formula: _Stretch, free: Indexes) -> Indexes:
     """What OCR made of the formula, out of the `free` glyphs of its paragraph."""
     line, box = formula.line, bounds(formula.ink.boxes[formula.blots])
     middle = (glyphs.box[line.rows, 0] + glyphs.box[line.rows, 2]) / 2
@@ -187,7 +199,7 @@ def _glyphs_under(glyphs: Glyphs, formula: _Stretch, reading: Reading, free: Ind
         letters = slice(*np.searchsorted(line.offsets, word.span()))
         under[letters] &= under[letters].mean() > 0.5
     rows = line.rows[under]
-    if len(rows) and (stop := chr(glyphs.code[rows[-1]])) in ",.;" and stop not in reading.tokens[-1:]:
+    if len(rows) and chr(glyphs.code[rows[-1]]) in _STOPS:
         rows = rows[:-1]
     others = np.setdiff1d(free, line.rows)
     return np.union1d(np.intersect1d(rows, free), others[centres_inside(glyphs.box[others], box)])

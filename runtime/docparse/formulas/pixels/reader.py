@@ -8,16 +8,17 @@ import numpy as np
 from msgspec import Struct
 
 from docparse.formulas.models import DECODER, ENCODER, SPOTTER
-from docparse.formulas.pixels.ink import Crop
-from docparse.formulas.pixels.tokens import spell
+from docparse.formulas.pixels.ink import Crop, in_ems
+from docparse.formulas.pixels.tokens import is_mathematical, is_unlike_text, spell
 from docparse.geometry import Floats
-from docparse.inference.engine import Engine
+from docparse.inference.engine import Engine, Tensors
 
 _HOPELESS, _SECOND_LOOK = 0.03, 0.7
 _ZOOMS = (0.87, 1.13)
 _LEAST_PER_TOKEN, _LEAST_WHOLE = 0.86, 0.15
-_PRIOR_TOKENS = 3
-_BLOTS_PER_STROKE = 1.6
+_PRIOR_TOKENS, _SURE = 3, 0.9
+_BLOTS_PER_STROKE, _STROKES_PER_IDEOGRAPH = 1.6, 5
+_IDEOGRAPH, _IDEOGRAPH_REACH = "<ideograph>", 0.8
 
 
 class Reading(Struct, frozen=True):
@@ -31,6 +32,15 @@ class Reading(Struct, frozen=True):
         """Mostly judged by the token, since a long formula is never certain as a whole."""
         per_token = self.confidence ** (1 / (len(self.tokens) + _PRIOR_TOKENS))
         return bool(per_token >= _LEAST_PER_TOKEN and self.confidence >= _LEAST_WHOLE)
+
+    @property
+    def is_sure(self) -> bool:
+        return self.confidence >= _SURE
+
+    @property
+    def overrules_ocr(self) -> bool:
+        """Whether it should take the place of text. Small print that the model doubts is mostly no formula."""
+        return self.is_trusted and is_mathematical(self.tokens) and (self.is_sure or is_unlike_text(self.tokens))
 
 
 def read_crops(crops: Sequence[Crop], engine: Engine) -> list[Reading]:
@@ -60,20 +70,35 @@ def _read(crops: Sequence[Crop], zoom: float, engine: Engine) -> list[Reading]:
     memories = engine.run(ENCODER.name, [{"image": image} for image in images if image is not None])
     outputs = iter(engine.run(DECODER.name, memories))
     vocabulary = json.loads(engine.metadata(DECODER.name)["vocabulary"])
-    readings = []
-    for crop, image in zip(crops, images, strict=True):
-        output = None if image is None else next(outputs)
-        tokens = [vocabulary[token] for token in output["tokens"][0].tolist()] if output else []
-        length = tokens.index("</s>") if "</s>" in tokens else 0
-        if output and _accounts_for(tokens[:length], crop) and (latex := spell(tokens[:length])):
-            confidence = math.exp(float(np.sum(output["log_probabilities"][0, : length + 1])))
-            readings.append(Reading(latex, tokens[:length], min(confidence, 1.0)))
-        else:
-            readings.append(Reading())
-    return readings
+    return [
+        Reading() if image is None else _reading(next(outputs), vocabulary, crop, zoom)
+        for crop, image in zip(crops, images, strict=True)
+    ]
+
+
+def _reading(output: Tensors, vocabulary: list[str], crop: Crop, zoom: float) -> Reading:
+    tokens = [vocabulary[token] for token in output["tokens"][0].tolist()]
+    length = tokens.index("</s>") if "</s>" in tokens else 0
+    named = _with_ideographs_named(tokens[:length], in_ems(output["token_places"][0], zoom), crop)
+    if not _accounts_for(tokens[:length], crop) or not (latex := spell(named)):
+        return Reading()
+    confidence = math.exp(float(np.sum(output["log_probabilities"][0, : length + 1])))
+    return Reading(latex, named, min(confidence, 1.0))
+
+
+def _with_ideographs_named(tokens: list[str], places: Floats, crop: Crop) -> list[str]:
+    """Each takes the nearest that is known. One with none near it stays as it is, which is no LaTeX."""
+    if crop.ideograph_places is None:
+        return tokens
+    distances = np.linalg.norm(places[:, None] - crop.ideograph_places, axis=2)
+    named = list(tokens)
+    for step in (step for step, token in enumerate(tokens) if token == _IDEOGRAPH):
+        if distances[step, nearest := int(distances[step].argmin())] < _IDEOGRAPH_REACH:
+            named[step], distances[:, nearest] = crop.ideographs[nearest], np.inf
+    return named
 
 
 def _accounts_for(tokens: Sequence[str], crop: Crop) -> bool:
     """A model that stops early can be quite sure of the little that it said."""
     strokes = sum(min(len(token), 3) if token not in ("^{", "_{", "}") else 0 for token in tokens)
-    return crop.blots <= _BLOTS_PER_STROKE * strokes + 4
+    return crop.blots <= _BLOTS_PER_STROKE * strokes + _STROKES_PER_IDEOGRAPH * tokens.count(_IDEOGRAPH) + 4

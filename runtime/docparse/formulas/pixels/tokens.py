@@ -3,23 +3,32 @@
 import re
 from collections.abc import Sequence
 
-from docparse.formulas.symbols import KINDS, LATEX, Kind, word_set
+from docparse.formulas.symbols import GREEK, KINDS, LATEX, Kind, word_set
 from docparse.formulas.writing import environment, join
 from docparse.patterns import regex
+from docparse.scripts import IDEOGRAPHIC
 
 _RELATIONS = frozenset(LATEX[character] for character, kind in KINDS.items() if kind is Kind.RELATION)
-_TWO_ARGUMENTS = {r"\frac{": "}{", r"\binom{": "}{", r"\overset{": "}{", r"\sqrt[": "]{"}
+_TWO_ARGUMENTS = {r"\frac{": "}{", r"\binom{": "}{", r"\overset{": "}{", r"\underset{": "}{", r"\sqrt[": "]{"}
 _ENDS = frozenset(("}", "}{", "]{", "&", r"\\", ""))
 _PAIRS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
 _MATRICES = {"()": "pmatrix", "[]": "bmatrix", r"\{\}": "Bmatrix", "||": "vmatrix", r"\|\|": "Vmatrix"}
 _TALL = regex(r"\\(?:frac|sum|prod|int|begin|left.*\\right)\b")
 _REPEATS = regex(r"(?:^| )((?:\S+ ){1,12}?)\1{15}")
-_AS_IN_TEXT = regex(r"\\math(?:rm|sf)\{ [^}]*\}|[_^]\{ [\d ,*]*\}|\^\{ \\(?:circ|dagger) \}")
+_AS_IN_TEXT = regex(
+    r"\\math(?:rm|sf|tt|bf)\{ [^}]*\}|[_^]\{ [\d ,*]*\}|\^\{ \\(?:circ|dagger) \}|(?<!\S)[a-zA-Z](?: [a-z](?!\S)){4,}"
+)
 _SIGNS_IN_TEXT = _RELATIONS | word_set(
     r"\pm \times \cdot \bullet \circ \star \ldots \cdots \quad \dagger \langle \rangle \flat \sharp \triangle \square"
     r" \underline{"
 )
+_NEVER_IN_TEXT = word_set(
+    r"= \leq \geq \neq \approx \equiv \in \to \frac{ \binom{ \sqrt{ \sum \prod \int \begin{matrix}"
+) | {command for letter, command in GREEK.items() if letter.islower()}
 _WORDS = regex(r"\\mathrm\{[a-zA-Z~]{2,}\}")
+_IDEOGRAPHS = regex(f"[{IDEOGRAPHIC}]+")
+_ALIGNED = regex(r"\\begin\{aligned\} ((?:(?!\{aligned\}).)*) \\end\{aligned\}")
+_ITALIC_WORD = regex(r"[aAI]|(?=.*[a-z]{2})(?=.*[aeiou])[a-zA-Z]{4,}")
 _DEEPEST = 12
 
 
@@ -36,12 +45,14 @@ def spell(tokens: Sequence[str]) -> str | None:
         items = _row(stack, 0)
     except _MalformedError:
         return None
-    return join(items) if stack == [""] and items else None
+    return _IDEOGRAPHS.sub(r"\\text{\g<0>}", join(items)) if stack == [""] and items else None
 
 
 def align_rows(rows: Sequence[str]) -> str:
     """The lines of one display, aligned at the first relation that stands outside all braces."""
-    return environment("aligned", [_with_anchor(row) for row in rows])
+    return environment(
+        "aligned", [found[1] if (found := _ALIGNED.fullmatch(row)) else _with_anchor(row) for row in rows]
+    )
 
 
 def _with_anchor(row: str) -> str:
@@ -135,12 +146,18 @@ def is_statement(tokens: Sequence[str]) -> bool:
     return any(token in _RELATIONS for token in tokens[1:-1])
 
 
+def is_unlike_text(tokens: Sequence[str]) -> bool:
+    """Whether there is a sign here that misread names, codes and figures do not give."""
+    return not _NEVER_IN_TEXT.isdisjoint(tokens)
+
+
 def is_mathematical(tokens: Sequence[str]) -> bool:
     """Whether there is more to these than words, figures, units and footnote marks."""
+    if _IDEOGRAPHS.search("".join(tokens)):
+        return is_statement(tokens) or r"\frac{" in tokens
     bare = _AS_IN_TEXT.sub("", " ".join(tokens)).split()
     variables = [t for t in bare if (t.endswith("{") or t.lstrip("\\").isalpha()) and t not in _SIGNS_IN_TEXT]
-    if list(tokens) in (["a"], ["A"], ["I"]) or (
-        variables == [r"\mu"] and len(tokens) > 1 and not is_statement(tokens)
-    ):
+    is_unit = variables == [r"\mu"] and len(tokens) > 1 and not is_statement(tokens)
+    if is_unit or _ITALIC_WORD.fullmatch("".join(tokens)):
         return False
     return bool(variables) or (is_statement(tokens) and len(tokens) > 4)
