@@ -8,8 +8,10 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+from hack.train.cache import ensure, read
 from hack.train.layout import corpus, examples, fit, real, samples, sources
 from hack.train.layout.generate import Press
+from hack.train.layout.stock import Stock
 from hack.train.layout.validate import validate
 
 _DOCUMENTS_PER_SHARD = 200
@@ -21,18 +23,18 @@ def _generated_examples(work: Path, shard: int) -> Path:
         press = Press(work / "packages", corpus.load(work / "packages", work / "corpus.json"))
         return press.samples(range(shard * _DOCUMENTS_PER_SHARD, (shard + 1) * _DOCUMENTS_PER_SHARD))
 
-    pages = samples.ensure(work / "pages" / f"generated-{shard:03}.pickle", typeset)
-    return samples.ensure(work / "examples" / pages.name, lambda: examples.examples(samples.read(pages), shard))
+    pages = ensure(work / "pages" / f"generated-{shard:03}.pickle", typeset)
+    return ensure(work / "examples" / pages.name, lambda: examples.examples(read(pages), shard))
 
 
 def _real_examples(work: Path, files: list[Path]) -> Path:
     def disguise() -> list[examples.Example]:
-        by_kind = samples.read(pages)
+        by_kind = read(pages)
         # Office documents are the scarcest, so each is seen in two disguises.
         return examples.examples(by_kind[real.TEX] + 2 * by_kind[real.OFFICE], seed=0)
 
-    pages = samples.ensure(work / "pages" / "real.pickle", partial(real.samples, files))
-    return samples.ensure(work / "examples" / pages.name, disguise)
+    pages = ensure(work / "pages" / "real.pickle", partial(real.samples, files))
+    return ensure(work / "examples" / pages.name, disguise)
 
 
 def main() -> None:
@@ -50,19 +52,20 @@ def main() -> None:
     corpus.load(sources.fetch_material(work), work / "corpus.json")
     training, validation = real.split(sources.fetch_documents(work))
     with ProcessPoolExecutor() as pool:
-        held_out = pool.submit(samples.ensure, work / "validation.pickle", partial(real.samples, validation))
+        held_out = pool.submit(ensure, work / "validation.pickle", partial(real.samples, validation))
         parts = [pool.submit(_real_examples, work, training)]
         parts += [pool.submit(_generated_examples, work, shard) for shard in range(arguments.shards)]
-    real_examples, *shards = (samples.read(part.result()) for part in parts)
-    data = [*real_examples, *chain(*shards)]
-    log.info("%d examples", len(data))
+    real_examples, *shards = (read(part.result()) for part in parts)
+    data = Stock([*real_examples, *chain(*shards)])
+    log.info("%d examples", len(data.lengths))
 
     # Seeds disagree on real pages, and their mean beats each. One network learns that mean, mostly from real pages.
     teachers = [fit.fit(data, arguments.epochs, n, work / f"teacher-{n}.pt") for n in range(arguments.teachers)]
-    lessons = [*real_examples, *chain(*shards[::2])]
+    del data
+    lessons = Stock([*real_examples, *chain(*shards[::2])])
     network = fit.fit(lessons, arguments.student_epochs, len(teachers), work / "student.pt", teachers)
     fit.export(network, work / "layout.onnx")
-    print(json.dumps(validate(samples.read(held_out.result()), work / "layout.onnx"), indent=1))
+    print(json.dumps(validate(read(held_out.result()), work / "layout.onnx"), indent=1))
 
 
 if __name__ == "__main__":

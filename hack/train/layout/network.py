@@ -50,7 +50,7 @@ class Network(nn.Module):
     def forward(self, features: Tensor, neighbours: Tensor) -> tuple[Tensor, Tensor]:
         """Logits of each node's label, and of each neighbour being in the node's block."""
         pages, nodes = features.shape[:2]
-        rows = neighbours.long() + nodes * torch.arange(pages)[:, None, None]
+        rows = neighbours.long() + nodes * torch.arange(pages, device=features.device)[:, None, None]
         real = features[:, :, :1].transpose(1, 2)
         share = real / real.sum(dim=2, keepdim=True).clamp(min=1)
         raw_edges = features[:, :, -_SLOTS * EDGE_FEATURES :].reshape(pages, nodes, _SLOTS, EDGE_FEATURES)

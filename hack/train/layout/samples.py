@@ -1,9 +1,4 @@
-"""Labelled pages, and the files that they are cached in."""
-
-import pickle
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+"""Labelled pages."""
 
 import numpy as np
 from msgspec import Struct
@@ -55,16 +50,3 @@ def segment_of_glyphs(segments: Segments) -> Indexes:
     segment = np.empty(len(segments.glyphs), np.intp)
     segment[segments.glyphs] = np.repeat(np.arange(len(segments)), segments.counts)
     return segment
-
-
-def ensure(path: Path, make: Callable[[], Any]) -> Path:
-    """Write what `make` returns, unless an earlier run has."""
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.with_suffix(".part").write_bytes(pickle.dumps(make()))
-        path.with_suffix(".part").rename(path)
-    return path
-
-
-def read(path: Path) -> Any:
-    return pickle.loads(path.read_bytes())

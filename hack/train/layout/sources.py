@@ -1,9 +1,10 @@
 """The Debian 12 packages that supply prose, code, fonts and real documents."""
 
 import gzip
-import shutil
 import subprocess
 from pathlib import Path
+
+from hack.train.debian import unpack
 
 PROSE = ("anarchism", "debian-handbook", "debian-reference-en", "debian-reference-zh-cn", "python3.11-doc")
 FONTS = (
@@ -23,7 +24,8 @@ def fetch_material(work: Path) -> Path:
     """Unpack the prose and the fonts, each package into a folder of its name under the folder returned."""
     for name in sorted({*PROSE, *FONTS}):
         if not (folder := work / "packages" / name).exists():
-            _unpack(name, work).rename(folder)
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            unpack(name, work).rename(folder)
     return work / "packages"
 
 
@@ -31,26 +33,16 @@ def fetch_documents(work: Path) -> Path:
     """The same for the packages of documents, of which only PDFs are kept. LibreOffice makes them of office files."""
     for name in DOCUMENTS:
         if not (folder := work / "documents" / name).exists():
-            unpacked = _unpack(name, work)
+            unpacked = unpack(name, work)
             for packed in _files(unpacked, ".pdf.gz", *(f"{suffix}.gz" for suffix in _OFFICE)):
                 packed.with_suffix("").unlink(missing_ok=True)
                 packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
             _convert(unpacked, work)
             for other in set(_files(unpacked, "")) - set(_files(unpacked, ".pdf")):
                 other.unlink()
+            folder.parent.mkdir(exist_ok=True)
             unpacked.rename(folder)
     return work / "documents"
-
-
-def _unpack(name: str, work: Path) -> Path:
-    """Nothing is installed."""
-    scratch = work / "unpacking"
-    shutil.rmtree(scratch, ignore_errors=True)
-    for folder in (scratch, work / "packages", work / "documents"):
-        folder.mkdir(parents=True, exist_ok=True)
-    subprocess.run(["apt-get", "download", "-qq", "-o", "APT::Sandbox::User=root", name], cwd=scratch, check=True)
-    subprocess.run(["dpkg-deb", "-x", *scratch.glob("*.deb"), scratch / name], check=True)
-    return scratch / name
 
 
 def _files(folder: Path, *endings: str) -> list[Path]:

@@ -13,7 +13,8 @@ from docparse.document import FURNITURE, BlockType
 from docparse.layout.labels import Label
 from docparse.page import Region
 from docparse.text.segments import find_segments
-from hack.train.layout import corrupt, samples
+from hack.train.cache import read
+from hack.train.layout import corrupt
 from hack.train.layout.samples import UNKNOWN_BLOCK, Sample, bits
 
 SHIPPED = Path(layout.__file__).with_name("layout.onnx")
@@ -90,4 +91,4 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path)
     parser.add_argument("model", type=Path, nargs="?", default=SHIPPED)
     arguments = parser.parse_args()
-    print(json.dumps(validate(samples.read(arguments.work / "validation.pickle"), arguments.model), indent=1))
+    print(json.dumps(validate(read(arguments.work / "validation.pickle"), arguments.model), indent=1))

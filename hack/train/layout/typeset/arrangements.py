@@ -157,7 +157,8 @@ def catalogue(w: Writer) -> str:
     """Many short entries, each under its own small heading."""
     dice, parts = w.dice, []
     coded, body = dice.chance(0.5), dice.pick(prose.paragraph, prose.paragraph, prose.address)
+    rule = w.block(call("line", length="100%", stroke="0.6pt"), 0.6, 0.3) * dice.chance(0.3)
     for _ in range(dice.randint(3, 7)):
         code = f"{w.words.host()[:4].upper()} {w.words.digits(3)}: " * coded
-        parts += [heading(w, 3, code + w.words.phrase(1, 9)), body(w), prose.fields(w) * coded]
+        parts += [heading(w, 3, code + w.words.phrase(dice.pick(1, 5), 9)), body(w), prose.fields(w) * coded, rule]
     return join(*parts)

@@ -138,7 +138,7 @@ GENRES = (
     Genre("magazine", 6, _MAGAZINE, (headline, hero), (2, 3, 3), (8, 10.5)),
     Genre("newspaper", 3, {story: 2, stories: 1, sidebar: 0.3}, sizes=(7.5, 10), sheets=_BROADSHEETS, part_area=2500),
     Genre("brochure", 4, _BROCHURE, (), (2, 3, 3), (9, 15), _LEAFLETS, part_area=200),
-    Genre("catalogue", 2, {catalogue: 4, section: 2, table: 0.5}, _TITLES, (1, 2, 2, 3), (8, 10.5), part_area=700),
+    Genre("catalogue", 3, {catalogue: 4, section: 2, table: 0.5}, _TITLES, (1, 2, 2, 3), (8, 10.5), part_area=700),
     Genre("contents", 3, {lists.contents: 1}, (), (1, 1, 1, 1, 2), part_area=1600),
     Genre("references", 3, {lists.references: 5, section: 2}, (), (1, 2), (7, 11), plain=True, part_area=1300),
     Genre("index", 0.7, {lists.index: 1}, (), (2, 2, 3), (8, 10), plain=True, part_area=1600),
