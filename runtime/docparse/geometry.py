@@ -60,6 +60,10 @@ def turn_boxes(boxes: Floats, turn: int) -> Floats:
     return turned
 
 
+def transform_points(points: Affine, matrix: Affine) -> Affine:
+    return np.asarray(points @ matrix[:2, :2].T + matrix[:2, 2])
+
+
 def transform_boxes(boxes: Floats, matrix: Affine) -> Floats:
     """The upright bounds of each box after an affine map: one map for all, or one each."""
     x0, y0, x1, y1 = np.ascontiguousarray(boxes.T, float)

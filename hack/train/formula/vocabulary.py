@@ -2,12 +2,14 @@
 
 from string import ascii_letters, digits
 
+from docparse.formulas.models import IDEOGRAPH
+
 
 def commands(names: str) -> list[str]:
     return ["\\" + name for name in names.split()]
 
 
-PAD, START, END, IDEOGRAPH = "<pad>", "<s>", "</s>", "<ideograph>"
+PAD, START, END = "<pad>", "<s>", "</s>"
 GREEK = commands(
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho varrho "
     "sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"

@@ -6,6 +6,8 @@ EM_WIDTH, EM_HEIGHT = 28, 24
 """Pixels to the em. Glyphs crowd sideways, so that is where resolution is spent."""
 CELL = 8
 """The spotter gives one verdict for each column this wide."""
+IDEOGRAPH = "<ideograph>"
+"""The token for any ideograph."""
 _IMAGE = {"image": (1, 32, 256)}
 _CELLS = 33
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from docparse.document import Box
-from docparse.geometry import Affine, Floats, as_boxes
+from docparse.geometry import Affine, Floats, as_boxes, transform_points
 from docparse.page import Canvas, Pixels
 
 KNOTS = np.linspace(-1, 1, 17)
@@ -17,10 +17,6 @@ _MESH = 16
 _INVERSION_STEPS = 6
 CORNERS = [0, 1, 2, 1, 2, 3, 0, 3]
 """A box's sides as the x and y of its four corners."""
-
-
-def transform_points(points: Affine, matrix: Affine) -> Affine:
-    return np.asarray(points @ matrix[:2, :2].T + matrix[:2, 2])
 
 
 def terms_across(x: Affine, y: Affine) -> Affine:

@@ -9,9 +9,8 @@ import numpy as np
 from msgspec import Struct, field
 
 from docparse.api.stages import Stage
-from docparse.geometry import Affine, Floats, Indexes, as_boxes
+from docparse.geometry import Affine, Floats, Indexes, as_boxes, transform_points
 from docparse.inference.engine import Engine
-from docparse.ocr.bending import transform_points
 from docparse.ocr.models import DETECTOR, TILE_SIDES
 from docparse.ocr.sheet import Grey, resize
 from docparse.timing import timed

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from docparse.geometry import Affine, Floats, Indexes
-from docparse.ocr.bending import KNOTS, Bend, terms_across, terms_down, transform_points
+from docparse.geometry import Affine, Floats, Indexes, transform_points
+from docparse.ocr.bending import KNOTS, Bend, terms_across, terms_down
 from docparse.ocr.detection import Core, core_boxes, spine
 from docparse.ocr.sheet import Grey, Sheet, as_grey, inverse, shrunk, similarity
 

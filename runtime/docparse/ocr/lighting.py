@@ -7,8 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from docparse.geometry import Affine, Floats, Indexes, Mask
-from docparse.ocr.bending import CORNERS, transform_points
+from docparse.geometry import Affine, Floats, Indexes, Mask, transform_points
+from docparse.ocr.bending import CORNERS
 from docparse.ocr.detection import Core, core_boxes
 from docparse.ocr.sheet import Grey, Sheet, as_grey, shrunk
 

@@ -9,8 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from docparse.document import Box
-from docparse.geometry import Affine, Floats, Indexes, Mask
-from docparse.ocr.bending import transform_points
+from docparse.geometry import Affine, Floats, Indexes, Mask, transform_points
 from docparse.ocr.detection import Core
 from docparse.ocr.sheet import Grey, resample, similarity
 

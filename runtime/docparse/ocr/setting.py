@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from docparse.geometry import Floats, Indexes, as_boxes, transform_boxes
+from docparse.geometry import Floats, Indexes, as_boxes, transform_boxes, transform_points
 from docparse.glyphs import ASCENT, DESCENT, Flag, Glyphs
 from docparse.ocr import letters
-from docparse.ocr.bending import transform_points
 from docparse.ocr.letters import among, codes_of, is_han
 from docparse.ocr.lines import Line
 from docparse.ocr.placement import Placed

@@ -8,7 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from docparse.document import Box
-from docparse.geometry import Affine, Floats, Indexes, Mask, as_boxes, transform_boxes, turn_boxes
+from docparse.geometry import Affine, Floats, Indexes, Mask, as_boxes, transform_boxes, transform_points, turn_boxes
 from docparse.glyphs import ASCENT, DESCENT, Flag, Font, Glyphs
 from docparse.grouping import quantile, run_lengths
 from docparse.pdf import calls
@@ -19,7 +19,7 @@ from docparse.pdf.stand_ins import fit_to_advances, is_stand_in, stated_widths
 
 _LINE_END_HYPHEN = 2
 _SOFT_HYPHEN = 0xAD
-_STAND_IN = 0xFFFE
+_PLACEHOLDER = 0xFFFE
 _SPACES = [9, 10, 13, 32, 0xA0, 0x1680, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
 _WIDTHLESS = [0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF]
 _IS_SPACE, _IS_WIDTHLESS = np.zeros((2, 0x10000), bool)
@@ -112,11 +112,11 @@ def read_text_layer(text_page: Handle, objects: PageObjects, to_display: Affine,
 
 
 def _read_codes(text_page: Handle, count: int) -> Indexes:
-    """One call gives most pages' text. But it leaves some characters out, and has a stand-in for others."""
+    """One call gives most pages' text. But it leaves some characters out, and has a placeholder for others."""
     text = np.zeros(count + 1, np.uint16)
     is_whole = calls.bound("FPDFText_GetText")(text_page, 0, count, text.ctypes) == len(text)
     code = text[:count].astype(np.intp)
-    doubted = np.flatnonzero(code == _STAND_IN) if is_whole else np.arange(count)
+    doubted = np.flatnonzero(code == _PLACEHOLDER) if is_whole else np.arange(count)
     code[doubted] = calls.integers("FPDFText_GetUnicode", repeat(text_page), doubted.tolist())
     return code
 
@@ -176,7 +176,7 @@ def _read_geometry(text_page: Handle, index: Indexes, to_display: Affine) -> tup
     origin = calls.outputs("FPDFText_GetCharOrigin", np.float64, [1, 1], *arguments)
     ink = calls.outputs("FPDFText_GetCharBox", np.float64, [1, 1, 1, 1], *arguments)[:, [0, 2, 1, 3]]
     cell = calls.outputs("FPDFText_GetLooseCharBox", np.float32, [4], *arguments)
-    origin = (origin @ to_display[:2, :2].T + to_display[:2, 2]).astype(np.float32)
+    origin = transform_points(origin, to_display).astype(np.float32)
     return origin, transform_boxes(ink, to_display), transform_boxes(cell, to_display)
 
 

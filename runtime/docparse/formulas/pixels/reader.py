@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from docparse.formulas.models import DECODER, ENCODER, SPOTTER
+from docparse.formulas.models import DECODER, ENCODER, IDEOGRAPH, SPOTTER
 from docparse.formulas.pixels.ink import Crop, in_ems
 from docparse.formulas.pixels.tokens import is_mathematical, is_unlike_text, spell
 from docparse.geometry import Floats
@@ -18,7 +18,7 @@ _ZOOMS = (0.87, 1.13)
 _LEAST_PER_TOKEN, _LEAST_WHOLE = 0.86, 0.15
 _PRIOR_TOKENS, _SURE = 3, 0.9
 _BLOTS_PER_STROKE, _STROKES_PER_IDEOGRAPH = 1.6, 5
-_IDEOGRAPH, _IDEOGRAPH_REACH = "<ideograph>", 0.8
+_IDEOGRAPH_REACH = 0.8
 
 
 class Reading(Struct, frozen=True):
@@ -92,7 +92,7 @@ def _with_ideographs_named(tokens: list[str], places: Floats, crop: Crop) -> lis
         return tokens
     distances = np.linalg.norm(places[:, None] - crop.ideograph_places, axis=2)
     named = list(tokens)
-    for step in (step for step, token in enumerate(tokens) if token == _IDEOGRAPH):
+    for step in (step for step, token in enumerate(tokens) if token == IDEOGRAPH):
         if distances[step, nearest := int(distances[step].argmin())] < _IDEOGRAPH_REACH:
             named[step], distances[:, nearest] = crop.ideographs[nearest], np.inf
     return named
@@ -101,4 +101,4 @@ def _with_ideographs_named(tokens: list[str], places: Floats, crop: Crop) -> lis
 def _accounts_for(tokens: Sequence[str], crop: Crop) -> bool:
     """A model that stops early can be quite sure of the little that it said."""
     strokes = sum(min(len(token), 3) if token not in ("^{", "_{", "}") else 0 for token in tokens)
-    return crop.blots <= _BLOTS_PER_STROKE * strokes + _STROKES_PER_IDEOGRAPH * tokens.count(_IDEOGRAPH) + 4
+    return crop.blots <= _BLOTS_PER_STROKE * strokes + _STROKES_PER_IDEOGRAPH * tokens.count(IDEOGRAPH) + 4
