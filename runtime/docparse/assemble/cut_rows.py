@@ -1,22 +1,22 @@
 """Cells that a page break cuts in two."""
 
-import re
 from enum import Enum, auto
 
 from msgspec.structs import replace
 
 from docparse.model.document import Cell, Table
 from docparse.model.scripts import IDEOGRAPHIC
+from docparse.patterns import regex
 from docparse.text.joining import append_line, word_test
 from docparse.text.numbering import read_numbers
 from docparse.text.spans import plain_text, spans_of, styled_only
 
-_FIGURE = re.compile(r"[^\w]{0,3}\d[\d\W]*")
-_AMOUNT = re.compile(r"[-(]?\d{1,3}(,\d{3})*(\.\d\d)?%?\)?")
-_IDEOGRAPH = re.compile(f"[{IDEOGRAPHIC}]")
-_OPEN_END = re.compile(r"(?:[a-z]-|[,，、(（]|\b(?:and|or|of|the|for|to|in|on|with|by|from|at|than|as|an?))$")
-_CLOSED_END = re.compile(r"[.。;；:：!?]$")
-_OPENS_ENTRY = re.compile(r"其中|[加减][:：]|[合小总]计")
+_FIGURE = regex(r"[^\w]{0,3}\d[\d\W]*")
+_AMOUNT = regex(r"[-(]?\d{1,3}(,\d{3})*(\.\d\d)?%?\)?")
+_IDEOGRAPH = regex(f"[{IDEOGRAPHIC}]")
+_OPEN_END = regex(r"(?:[a-z]-|[,，、(（]|\b(?:and|or|of|the|for|to|in|on|with|by|from|at|than|as|an?))$")
+_CLOSED_END = regex(r"[.。;；:：!?]$")
+_OPENS_ENTRY = regex(r"其中|[加减][:：]|[合小总]计")
 _PROSE_LENGTH = 60
 _TALLEST_SPAN = 2000
 """In cells: how far back those that reach the last row are sought."""

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from docparse.model.document import FURNITURE, BlockType
 from docparse.model.records import Draft, PageRecord
+from docparse.patterns import regex
 
 _MARGIN = 0.13
 _BAND_POINTS = 6.0
@@ -27,30 +28,30 @@ _MOST_PAGE_NUMBERS, _MOST_SHARED_TITLES = 2, 4
 _SMALLEST_MASTHEAD, _SMALLEST_SLIDE_TITLE, _LARGEST_PAGE_NUMBER = 10.5, 18.0, 13.0
 """In points."""
 _MAY_BE_FURNITURE = frozenset({BlockType.PARAGRAPH, BlockType.HEADING, BlockType.FOOTNOTE, BlockType.LIST_ITEM})
-_NUMBER = re.compile(r"\d+|^[ivxlc]+(?= |$)|(?<= )[ivxlc]+$")
+_NUMBER = regex(r"\d+|^[ivxlc]+(?= |$)|(?<= )[ivxlc]+$")
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
-_PAGE_NUMBER = re.compile(r"\W*(page|pag\.?|p\.|第)?#(页|(of|/|页\W?共)#页?)?\W*")
-_NAMED_PAGE = re.compile(r"(?i)\bpag(?:e|\.)\s?\d+(?:\s?(?:of|/)\s?\d+)?$")
-_COUNTS_OTHER_THINGS = re.compile(
+_PAGE_NUMBER = regex(r"\W*(page|pag\.?|p\.|第)?#(页|(of|/|页\W?共)#页?)?\W*")
+_NAMED_PAGE = regex(r"(?i)\bpag(?:e|\.)\s?\d+(?:\s?(?:of|/)\s?\d+)?$")
+_COUNTS_OTHER_THINGS = regex(
     r"(\b(question|problem|exercise|task|step|item|lesson|unit|chapter|section|article|part|appendix|exhibit|table|figure"
     r"|invoice|order|receipt|note|ticket|claim|case|account|no\.?|number|week|day)|#|号|例|题|表|图)\W{0,2}$|\d[.,]$"
 )
-_COUNTED_IN_CHINESE = re.compile(r" ?[题章节条课讲号期]|[.,]\d")
+_COUNTED_IN_CHINESE = regex(r" ?[题章节条课讲号期]|[.,]\d")
 _AMOUNT = r"[$€£¥￥] ?\d|\d ?(eur|usd|gbp|rmb|元|%)|(?<![\d./])\d{1,3}(,\d{3})+\b|\b(total|balance|due)\b.{0,20}\d"
 _REFERENCE = (
     r"\b(invoice|order|receipt|delivery note|ticket|claim|account|policy|customer|patient"
     r"|question|problem|exercise|solution)"
     r"( no| number| id)?\W{0,3}[a-z-]{0,4}\d|(发票|订单|合同|单据)编?号|合计|总计|答案"
 )
-_VALUE = re.compile(f"{_AMOUNT}|{_REFERENCE}")
-_PAGINATION = re.compile(r"^\d+ | \d+$|\bpage \d|www\.|http|doi|©|copyright|\bet al")
-_IMPRINT = re.compile(_PAGINATION.pattern + r"|^table of contents$|\b(19|20)\d\d\b|\||\d{4}-\d{3}[\dx]")
-_PARTICULAR = re.compile(
+_VALUE = regex(f"{_AMOUNT}|{_REFERENCE}")
+_PAGINATION = regex(r"^\d+ | \d+$|\bpage \d|www\.|http|doi|©|copyright|\bet al")
+_IMPRINT = regex(_PAGINATION.pattern + r"|^table of contents$|\b(19|20)\d\d\b|\||\d{4}-\d{3}[\dx]")
+_PARTICULAR = regex(
     r"\b(date|dated|serial|ref|reference)( no| number)?[.:]+ ?\S*\d|^e-?mail ?:"
     r"|^(part|section) ([ivx]+|[a-z])\b(?!\.\d)|\d日? ?(发布|实施|批准)|(日期|编号)[:：]|^ics ?\d"
 )
 """What a letter, a bill, an exam or a standard says only in its margin."""
-_WORD = re.compile(r"\d+|[^\W\d]+")
+_WORD = regex(r"\d+|[^\W\d]+")
 
 Signature = tuple[str, tuple[int, ...], int]
 """A line's wording, its numbers, and which of them counts pages (or -1). That one is given less the page's own."""

@@ -1,20 +1,19 @@
 """The depth of list items."""
 
-import re
-
 from msgspec import Struct
 
 from docparse.model.document import BlockType
 from docparse.model.records import Draft
+from docparse.patterns import regex
 
 _INDENT, _DEEPEST_INDENT = 0.8, 8.0
 _DEEPEST = 8
 _MARKER_SHAPES = (
-    (re.compile(r"\d+"), "1"),
-    (re.compile(r"[ivx]{2,}|[a-z]"), "a"),
-    (re.compile(r"[A-Z]+"), "A"),
-    (re.compile("[一二三四五六七八九十]+"), "一"),
-    (re.compile("[①-⒛]"), "①"),
+    (regex(r"\d+"), "1"),
+    (regex(r"[ivx]{2,}|[a-z]"), "a"),
+    (regex(r"[A-Z]+"), "A"),
+    (regex("[一二三四五六七八九十]+"), "一"),
+    (regex("[①-⒛]"), "①"),
 )
 
 

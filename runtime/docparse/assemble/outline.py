@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from docparse.model.document import Block, BlockType, Span
 from docparse.model.records import Draft, OutlineEntry
+from docparse.patterns import regex
 from docparse.text.numbering import without_number
 
 _MAY_BE_HEADING = (BlockType.HEADING, BlockType.PARAGRAPH, BlockType.LIST_ITEM, BlockType.HEADER)
 _MOST_LINES = 3
-_NOT_A_SECTION = re.compile(r"(?i)(fig(ure)?|table|slide|page|图|表)\W*\d")
+_NOT_A_SECTION = regex(r"(?i)(fig(ure)?|table|slide|page|图|表)\W*\d")
 
 
 class Outline:

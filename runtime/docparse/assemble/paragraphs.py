@@ -1,10 +1,9 @@
 """Paragraphs that run on into the next column or page."""
 
-import re
-
 from docparse.model.document import BlockType
 from docparse.model.records import Draft
 from docparse.model.scripts import IDEOGRAPHIC
+from docparse.patterns import regex
 from docparse.text.cues import opens_float
 from docparse.text.joining import append_line, word_test
 from docparse.text.lists import split_marker
@@ -12,12 +11,12 @@ from docparse.text.numbering import read_numbers
 from docparse.text.spans import plain_text, spans_of, styled_only
 
 PROSE = frozenset({BlockType.PARAGRAPH, BlockType.LIST_ITEM})
-_ENDS_SENTENCE = re.compile(r"[.!?:。！？：；…][\"'”’)\]）】」』]*[⁰¹²³⁴-⁹]*$")
-_IDEOGRAPH = re.compile(f"[{IDEOGRAPHIC}]")
+_ENDS_SENTENCE = regex(r"[.!?:。！？：；…][\"'”’)\]）】」』]*[⁰¹²³⁴-⁹]*$")
+_IDEOGRAPH = regex(f"[{IDEOGRAPHIC}]")
 _SAME_SIZE, _SAME_SIZE_IN_PIXELS = 0.06, 0.15
 _SHORTEST_FULL_LINE, _INDENT = 10.0, 0.7
 _PROSE_WIDTH, _HANGING = 20.0, 0.7
-_MID_SENTENCE = re.compile(r"[a-z,][a-z]|[\u4e00-\u9fff，、][\u4e00-\u9fff]")
+_MID_SENTENCE = regex(r"[a-z,][a-z]|[\u4e00-\u9fff，、][\u4e00-\u9fff]")
 _NEAREST = 8
 
 

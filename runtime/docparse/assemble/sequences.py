@@ -1,19 +1,18 @@
 """A document's titles and numbered blocks, and the sequences that their numbers form."""
 
-import re
-
 from msgspec import Struct, field
 
 from docparse.model.document import BlockType
 from docparse.model.records import Draft
 from docparse.model.scripts import IDEOGRAPHIC
+from docparse.patterns import regex
 from docparse.text.numbering import Number, Scheme, read_numbers
 
-_SENTENCE = re.compile(
+_SENTENCE = regex(
     r"[。；=$□☐☑☒√]|：.|: \S.*\d|[.,;:?!，：？！、…_＿]\W?$|[（(] *[）)]|^.{25,}，|，.{25,}|(?:^|[\s(（])[BD][.．、)）]"
 )
-_CONTINUED = re.compile(r"(?i)[-–—\s(（]*(?:续|cont(?:inued|'d|’d|d?\.))[)）]?$")
-_LETTER, _IDEOGRAPH = re.compile(r"[^\W\d_]"), re.compile(f"[{IDEOGRAPHIC}]")
+_CONTINUED = regex(r"(?i)[-–—\s(（]*(?:续|cont(?:inued|'d|’d|d?\.))[)）]?$")
+_LETTER, _IDEOGRAPH = regex(r"[^\W\d_]"), regex(f"[{IDEOGRAPHIC}]")
 _LONGEST_TITLE = 120
 _SAME_SIZE, _SAME_SIZE_IN_PIXELS = 1.04, 1.12
 _MOST_OPEN, _MOST_SKIPPED = 24, 2

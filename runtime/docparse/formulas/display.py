@@ -1,6 +1,5 @@
 """Display formulas in the text layer. The layout's regions are a hint: lines are found anew across them."""
 
-import re
 from collections.abc import Sequence
 from statistics import mode
 
@@ -21,13 +20,14 @@ from docparse.model.document import BlockType
 from docparse.model.geometry import Indexes, as_boxes
 from docparse.model.math_symbols import FUNCTIONS, Kind
 from docparse.model.page import PageContent, Region
+from docparse.patterns import regex
 
 _STACK_GAP, _INDENT, _NEXT_COLUMN = 1.0, 1.9, 6.0
 _SCRAP_REACH = 24.0
 """In points: how far above or below the rest of a formula the layout may have left its number or a denominator."""
 _PROSE_WORDS, _PROSE_GLYPHS = 3, 45
 _RIGHT_BY_LINE, _RIGHT_IF_ODD = 0.95, 0.6
-_ODD = re.compile(r"\\text\{[^}]*[À-ɏ]|(?<![}'])\{\}[_^]|\\backslash[_^]|\\mathring|\\qquad[=+]")
+_ODD = regex(r"\\text\{[^}]*[À-ɏ]|(?<![}'])\{\}[_^]|\\backslash[_^]|\\mathring|\\qquad[=+]")
 """What a misnamed glyph or a misplaced script tends to leave."""
 
 

@@ -12,6 +12,7 @@ from docparse.model.geometry import Floats, Indexes, as_boxes, bounds, run_bound
 from docparse.model.glyphs import Flag, Glyphs
 from docparse.model.math_symbols import FUNCTIONS
 from docparse.model.scripts import is_ideographic
+from docparse.patterns import regex
 from docparse.text.lines import find_lines
 from docparse.text.runs import spaced_text
 
@@ -19,17 +20,17 @@ _SIGNS = np.isin(
     np.arange(0x2400),
     [ord("="), *range(0x391, 0x3BC), *range(0x3BD, 0x3F6), *range(0x2200, 0x2212), *range(0x221A, 0x22FF)],
 )
-_WORD = re.compile(r"(?<![^\s(“\"])[A-Za-z][a-z]{2,}(?![^\s.,;:!?)”\"-])")
-_IDEOGRAPHS = re.compile(r"[\u3040-\u9fff]{2}")
-_TEXT = re.compile(
+_WORD = regex(r"(?<![^\s(“\"])[A-Za-z][a-z]{2,}(?![^\s.,;:!?)”\"-])")
+_IDEOGRAPHS = regex(r"[\u3040-\u9fff]{2}")
+_TEXT = regex(
     r"[(\[“\"‘']*(?:[^\W\d_α-ωΑ-Ω]{2,}|[aAI]|[A-Z]\.|[-−$€£¥]?\d[\d.,:/]*(?:%|[a-z]{1,2})?|[&•·–—-])"
     r"(?:[-–—’'/.][^\W_]*)*[)\]”\"’.,;:!?]*"
 )
 """A word, number or mark as running text has them."""
-_NUMBERS = re.compile(r"(?=.*\d.*\d)[-−–+±<>≤≥~$€£¥%*†\d.,() ]{3,}")
-_MARKER = re.compile(r"(?:Ex\. ?(?:\d{1,2}\.)?|\d{1,3}\.(?!\S)|[(（][A-D][)）]) ?")
-_ONLY_IN_CODE = re.compile(r"[;{}_\"#]|[=:!<>+]=|[a-z]{2}\.[a-z]|[a-z]{4}\(|[a-z]{4} ?=")
-_IDENTIFIER = re.compile(r"[A-Za-z]{3}_[A-Za-z]{3}")
+_NUMBERS = regex(r"(?=.*\d.*\d)[-−–+±<>≤≥~$€£¥%*†\d.,() ]{3,}")
+_MARKER = regex(r"(?:Ex\. ?(?:\d{1,2}\.)?|\d{1,3}\.(?!\S)|[(（][A-D][)）]) ?")
+_ONLY_IN_CODE = regex(r"[;{}_\"#]|[=:!<>+]=|[a-z]{2}\.[a-z]|[a-z]{4}\(|[a-z]{4} ?=")
+_IDENTIFIER = regex(r"[A-Za-z]{3}_[A-Za-z]{3}")
 _SURE = 0.8
 _MATHEMATICAL_PAGE, _MATHEMATICAL_SHARE = 3, 0.02
 

@@ -1,14 +1,14 @@
 """Equation numbers."""
 
-import re
 from collections.abc import Sequence
 
 from docparse.formulas.nodes import Node, with_scripts
 from docparse.formulas.writing import gap
 from docparse.model.math_symbols import escape_text
+from docparse.patterns import regex
 
-TAG = re.compile(r"[(（]((?:[A-Z]{1,3}[.\-]?)?\d{1,3}(?:[.\-–−]\d{1,3}){0,3}\.?[a-z]?['′*]?|[*†]{1,3})[)）]")
-_CIRCLED = re.compile("[①-⑳][,，.。;；]?")
+TAG = regex(r"[(（]((?:[A-Z]{1,3}[.\-]?)?\d{1,3}(?:[.\-–−]\d{1,3}){0,3}\.?[a-z]?['′*]?|[*†]{1,3})[)）]")
+_CIRCLED = regex("[①-⑳][,，.。;；]?")
 _LONGEST = 12
 _GAP_BEFORE, _GAP_AFTER = 0.45, 1.35
 

@@ -1,15 +1,15 @@
 """Doubts about a table's grid."""
 
 import math
-import re
 from collections import defaultdict
 
 from docparse.model.document import Cell, Table
+from docparse.patterns import regex
 from docparse.quality.signals import Amounts, Signal
 
 _HOPELESS = 0.02
 _AMOUNT = r"[-−(]?[$€£¥]?\d[\d,.]*%?\)?"
-_SEVERAL_AMOUNTS = re.compile(rf"(?:^|(?<=\d ))(?:[$€£¥] )?{_AMOUNT} (?:[$€£¥] )?(?!\(){_AMOUNT}(?!\S)")
+_SEVERAL_AMOUNTS = regex(rf"(?:^|(?<=\d ))(?:[$€£¥] )?{_AMOUNT} (?:[$€£¥] )?(?!\(){_AMOUNT}(?!\S)")
 
 
 def doubts_of_table(table: Table, confidence: float, gaps: int) -> Amounts:

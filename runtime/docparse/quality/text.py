@@ -1,7 +1,5 @@
 """Doubts about characters, words and formulas."""
 
-import re
-
 import numpy as np
 
 from docparse.model.document import Block, BlockType, Span
@@ -9,17 +7,18 @@ from docparse.model.geometry import Mask, centres_inside
 from docparse.model.glyphs import Flag
 from docparse.model.page import PageContent, Region
 from docparse.model.scripts import IDEOGRAPHIC
+from docparse.patterns import regex
 from docparse.quality.signals import LINE, Amounts, Signal
 from docparse.text.lexicon import is_english
 
-_MIXED_UP = re.compile(r"[a-z][01]{1,2}[A-Za-z]|\d[OlI]\d|[a-z]{2}[A-Z]{2}[a-z]|\d[.,] \d{2,3}\b")
+_MIXED_UP = regex(r"[a-z][01]{1,2}[A-Za-z]|\d[OlI]\d|[a-z]{2}[A-Z]{2}[a-z]|\d[.,] \d{2,3}\b")
 _OTHER_SCRIPT = "\u0152\u0153\u00c0-\u00d6\u02b0-\u02c6\u0530-\u1dff"
-_STRAY_SCRIPT = re.compile(f"[{_OTHER_SCRIPT}](?:(?=[{IDEOGRAPHIC}])|(?<=[{IDEOGRAPHIC}].))")
+_STRAY_SCRIPT = regex(f"[{_OTHER_SCRIPT}](?:(?=[{IDEOGRAPHIC}])|(?<=[{IDEOGRAPHIC}].))")
 """A wrong Unicode map gives letters of some other script among the right ones."""
-_WORD = re.compile(r"\b[a-z]{4,}\b")
-_MATH = re.compile("[∑∏∫∂∇∈∉⊂⊆\u0302-\u0307\u20d7\u239b-\u23b3]|√[0-9a-z(]")
-_PHRASE = re.compile(rf"[{IDEOGRAPHIC}]{{2}}|[A-Za-z]{{2}} [A-Za-z]{{2}}|[=`]")
-_BARRED = re.compile(r"\\[dt]?frac")
+_WORD = regex(r"\b[a-z]{4,}\b")
+_MATH = regex("[∑∏∫∂∇∈∉⊂⊆\u0302-\u0307\u20d7\u239b-\u23b3]|√[0-9a-z(]")
+_PHRASE = regex(rf"[{IDEOGRAPHIC}]{{2}}|[A-Za-z]{{2}} [A-Za-z]{{2}}|[=`]")
+_BARRED = regex(r"\\[dt]?frac")
 _BAR_WIDTHS, _FROM_BAR = (0.3, 8.0), 0.5
 """In ems."""
 _IN_A_WORD = 0.4
@@ -27,7 +26,7 @@ _IN_A_WORD = 0.4
 _MOST_BARS = 100
 _PRIVATE_USE, _ICON = 0xE000, 0.2
 """A private character is most often a bullet or an icon."""
-_TWO_DIMENSIONAL = re.compile(r"\\(?:frac|sqrt|begin|sum|int|prod|lim|over|under)|[_^]")
+_TWO_DIMENSIONAL = regex(r"\\(?:frac|sqrt|begin|sum|int|prod|lim|over|under)|[_^]")
 
 
 def doubts_of_text(content: PageContent, region: Region, block: Block, garbled: Mask) -> Amounts:

@@ -1,7 +1,6 @@
 """What to read from pixels, and what to say when that cannot be done."""
 
 import hashlib
-import re
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,6 +16,7 @@ from docparse.model.document import Box, PageWarning, Problem, WarningCode
 from docparse.model.geometry import Mask, centres_inside
 from docparse.model.glyphs import Flag
 from docparse.model.page import PageContent
+from docparse.patterns import regex
 from docparse.recover.areas import Area, around, find_areas, whole_page
 from docparse.recover.fonts.known import mend_known_faults
 from docparse.recover.fonts.ligatures import complete_ligatures
@@ -39,7 +39,7 @@ _BEYOND_REPAIR = 0.1
 _MOST_READINGS_KEPT, _MOST_PICTURES_KEPT = 5000, 32
 _FEWEST_READ, _SURE = 3, 0.85
 _TALLEST_FORMULA = 80.0
-_WORD, _MATH = re.compile(r"[A-Za-z]{4,}|[\u4e00-\u9fff]+"), re.compile("[=≈≤≥∑∫√]")
+_WORD, _MATH = regex(r"[A-Za-z]{4,}|[\u4e00-\u9fff]+"), regex("[=≈≤≥∑∫√]")
 _TURNED_OFF = Problem(Reason.OCR_DISABLED, "OCR is turned off")
 
 

@@ -9,12 +9,13 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from docparse.model.document import Span
+from docparse.patterns import regex
 from docparse.text.joining import append_span
 from docparse.text.spans import wrap
 
 # An opening bracket is harmless while no closing one can end a link.
-_MARKUP = re.compile(r"\\|`|\*|\$|\||~|_(?:(?<!\w_)|(?!\w)|(?<=__)|(?=_))|<(?! )|&(?=#?\w+;|#?\w*$)|\](?=[(\[:])")
-_BLOCK_START = re.compile(r"^(?:(\d{1,9})(?=[.)](?: |$))|(?=#{1,6}(?: |$)|>|[-+](?: |$)|[-=][-= ]*$))")
+_MARKUP = regex(r"\\|`|\*|\$|\||~|_(?:(?<!\w_)|(?!\w)|(?<=__)|(?=_))|<(?! )|&(?=#?\w+;|#?\w*$)|\](?=[(\[:])")
+_BLOCK_START = regex(r"^(?:(\d{1,9})(?=[.)](?: |$))|(?=#{1,6}(?: |$)|>|[-+](?: |$)|[-=][-= ]*$))")
 _IN_LATEX = {"$": r"\$", "`": "‘", "\\": ""}
 _URL_SAFE = "/:?#@!&+,;=%~"
 

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from docparse.model.document import ASIDES, FURNITURE, Block, BlockType, Span
+from docparse.patterns import regex
 from docparse.render.inline import escape, guard_line_start, inline_markdown, safe_latex, without_emphasis
 from docparse.render.tables import table_markdown
 from docparse.text.lists import is_bullet
 from docparse.text.spans import spans_of
 
-_ORDERED_MARKER = re.compile(r"[0-9]{1,9}[.)]")
+_ORDERED_MARKER = regex(r"[0-9]{1,9}[.)]")
 
 
 def markdown_file(blocks: Iterable[Block], furniture: bool) -> Iterator[str]:

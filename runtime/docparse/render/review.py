@@ -1,7 +1,6 @@
 """A self-contained HTML page that shows page images, with numbered boxes, beside what was read from them."""
 
 import base64
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from html import escape, unescape
 from importlib.resources import files
@@ -12,12 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from docparse.model.document import Block, BlockType, Box, Page, Table
+from docparse.patterns import regex
 from docparse.render.inline import inline_html
 from docparse.render.tables import table_html
 from docparse.text.spans import spans_of
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-_INLINE_MATH = re.compile(r"\$((?:\\.|[^$\\])+)\$")
+_INLINE_MATH = regex(r"\$((?:\\.|[^$\\])+)\$")
 
 
 class ReviewedPage(Struct, frozen=True):

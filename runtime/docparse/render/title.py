@@ -1,24 +1,24 @@
 """What a document is called."""
 
-import re
 from collections.abc import Iterable
 from itertools import dropwhile, islice, takewhile
 
 from docparse.model.document import ASIDES, FURNITURE, Block, BlockType, DocumentHead
 from docparse.model.scripts import IDEOGRAPHIC
+from docparse.patterns import regex
 
 # Programs fill in the title with the file's name, or leave that of their template.
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     r"(?i)^(microsoft \w+ - |[a-z]:\\|/)|\.(docx?|xlsx?|pptx?|pdf|rtf|txt|indd|qx[dp]|fm|dvi|tex|e?ps|ai|cdr|pmd|p65)$"
     r"|\.(key|book)$|^<[0-9a-f]{20}"
     r"|^\W*(untitled.*|unknown|none|title|document|slide|layout|book|print|powerpoint.*|presentation|sheet"
     r"|(enscript|gnuplot|sas) output|工作表|[无未]?[标命][题名]|幻灯片|演示文稿|)[\W\d_]*$"
 )
-_SECTION = re.compile(
+_SECTION = regex(
     r"(?i)\d{1,2}[. ]|(table of )?contents|chapter|part |introduction|abstract|preface|foreword|summary|agenda|cover"
     r"|目\s*录|前\s*言|摘\s*要|第.{1,3}[章节]|一、"
 )
-_WORDS = re.compile(f"[{IDEOGRAPHIC}]{{2}}|[^\\W_{IDEOGRAPHIC}]{{3,}}")
+_WORDS = regex(f"[{IDEOGRAPHIC}]{{2}}|[^\\W_{IDEOGRAPHIC}]{{3,}}")
 _BLOCKS_SEARCHED = 12
 _MOST_LINES = 2
 _MOST_CHARACTERS = 300

@@ -1,6 +1,5 @@
 """Features of a segment's characters. None needs more of a language than a few keywords."""
 
-import re
 import unicodedata
 from enum import IntEnum
 from functools import cache
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from docparse.model.geometry import Floats
 from docparse.model.scripts import is_ideographic
+from docparse.patterns import regex
 from docparse.text.cues import CAPTION, HAN_NUMBER, NOTE, PAGE_NUMBER
 
 _OPENINGS = (
@@ -34,7 +34,7 @@ _OPENINGS = (
     r"[-−+–<>($€£¥ ]*\d[\d.,%)±*/ –-]*$",
     r"[A-Z][\w'-]+,? (?:[A-Z]\.|[A-Z]{1,2},)",
 )
-_OPENING = re.compile("|".join(f"({pattern})" for pattern in _OPENINGS))
+_OPENING = regex("|".join(f"({pattern})" for pattern in _OPENINGS))
 _MENTIONS = (
     r"http|www\.|doi|\.com\b|\.org\b|@\w",
     r"©|copyright|rights reserved|issn|licen[cs]e|downloaded|published|confidential|版权|免责|声明",
@@ -46,7 +46,7 @@ _MENTIONS = (
     r"\|",
 )
 """Where every branch of a pattern opens with a plain character, the search skips most of the text."""
-_MENTION = tuple(re.compile(pattern) for pattern in _MENTIONS)
+_MENTION = tuple(regex(pattern) for pattern in _MENTIONS)
 _LONGEST_READ = 240
 
 

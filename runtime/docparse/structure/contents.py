@@ -1,15 +1,15 @@
 """The entries of a table of contents: a title, often a leader, and a page number."""
 
-import re
 from itertools import pairwise
 
+from docparse.patterns import regex
 from docparse.structure.graph import PageGraph, Slot
 
 _LEADER = r"[.·．‧∙](?: ?[.·．‧∙]){2,}+|[…⋯┄┈](?: ?[…⋯┄┈])++|[_-]{4,}+"
 _PAGE = r"(?:[(（]|第 ?)?(?:[A-Z]-|\d\d?-)?(\d{1,4}|[ivxlcIVXLC]{1,6})(?:[)）]| ?页)?"
-_ANY_LEADER, _PAGE_ALONE = re.compile(_LEADER), re.compile(rf"[ .·…]*+{_PAGE} ?")
-_LED_TO_PAGE, _ENDS_IN_LEADER = re.compile(rf"(?:{_LEADER})[ .·…]*{_PAGE} ?$"), re.compile(rf"(?:{_LEADER}) ?$")
-_LAST_WORD = re.compile(rf"(?<=[ .·．‧∙…⋯┄┈_-]){_PAGE}$")
+_ANY_LEADER, _PAGE_ALONE = regex(_LEADER), regex(rf"[ .·…]*+{_PAGE} ?")
+_LED_TO_PAGE, _ENDS_IN_LEADER = regex(rf"(?:{_LEADER})[ .·…]*{_PAGE} ?$"), regex(rf"(?:{_LEADER}) ?$")
+_LAST_WORD = regex(rf"(?<=[ .·．‧∙…⋯┄┈_-]){_PAGE}$")
 _FEWEST_ENTRIES, _RISING, _LONGEST_ROW = 3, 0.8, 5
 _TAIL, _LONGEST_NUMBER = 16, 12
 """In characters."""

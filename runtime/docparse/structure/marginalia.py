@@ -10,6 +10,7 @@ from docparse.model.geometry import Indexes, Mask, bounds, centres_inside, turn_
 from docparse.model.glyphs import Flag, Glyphs
 from docparse.model.page import PageContent
 from docparse.model.scripts import is_ideographic
+from docparse.patterns import regex
 from docparse.text.segments import Segments
 
 _FEWEST_CODE_LINES, _FEWEST_LINES, _FEWEST_FIFTHS = 3, 8, 3
@@ -17,10 +18,10 @@ _SAME_COLUMN, _REACH, _PROSE_WIDTH, _RAGGED = 1.2, 9.0, 14.0, 8.0
 """In ems."""
 _PLEADING_LINES, _PLEADING_HEIGHT = range(24, 33), 0.7
 _WRAPPED_SHARE, _CODE_SHARE = 0.3, 0.3
-_SYNTAX = re.compile(r"[{}=;#<>]|[A-Za-z_][(\[.][\w\"')]")
-_RUNS_ON = re.compile(r"[a-z,\u4e00-\u9fff，、-]\n[a-z\u4e00-\u9fff]")
-_KANA = re.compile(r"[\u3041-\u30ff\u3105-\u312fˊˇˋ˙ ]+")
-_PINYIN = re.compile(r"(?=.*[āáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ])[a-zɑɡüāáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ ]+")
+_SYNTAX = regex(r"[{}=;#<>]|[A-Za-z_][(\[.][\w\"')]")
+_RUNS_ON = regex(r"[a-z,\u4e00-\u9fff，、-]\n[a-z\u4e00-\u9fff]")
+_KANA = regex(r"[\u3041-\u30ff\u3105-\u312fˊˇˋ˙ ]+")
+_PINYIN = regex(r"(?=.*[āáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ])[a-zɑɡüāáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ ]+")
 _RUBY_SIZE, _RUBY_GAP, _FEWEST_RUBY = 0.7, 0.35, 2
 _MOST_COMPARED = 2000
 

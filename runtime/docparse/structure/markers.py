@@ -1,6 +1,5 @@
 """Numbers, bullets and labels, kept with the text that they stand beside."""
 
-import re
 from collections import defaultdict
 from itertools import product
 
@@ -9,13 +8,14 @@ import numpy as np
 from docparse.model.geometry import Floats, Indexes, Mask
 from docparse.model.grouping import holds
 from docparse.model.page import PageContent
+from docparse.patterns import regex
 from docparse.structure.graph import PageGraph, Slot
 from docparse.structure.labels import Label, any_of
 from docparse.text.lists import is_marker
 from docparse.text.numbering import Scheme, read_numbers
 
-_NUMBER = re.compile(r"\[?\d{1,4}(\.\d{1,3})*\]?")
-_LABEL = re.compile(r"[^\W\d][^.。,，]{0,40}[:：]")
+_NUMBER = regex(r"\[?\d{1,4}(\.\d{1,3})*\]?")
+_LABEL = regex(r"[^\W\d][^.。,，]{0,40}[:：]")
 _TEXT = any_of(Label.PARAGRAPH, Label.HEADING, Label.LIST_ITEM, Label.FOOTNOTE, Label.NOTE)
 _MARKER_REACH, _VALUE_REACH, _BULLET_REACH, _LARGEST_BULLET = 8.0, 20.0, 3.0, 0.65
 """In ems."""

@@ -1,24 +1,23 @@
 """What a block's words say about its type. This is the page's last word on types."""
 
-import re
-
 from docparse.model.document import Block, BlockType
 from docparse.model.records import Draft
+from docparse.patterns import regex
 from docparse.structure.contents import without_leader
 from docparse.text.cues import is_caption, is_note
 from docparse.text.lists import opens_only_items, split_marker
 from docparse.text.spans import plain_text, spans_of, styled_only
 
-_FRAGMENT = re.compile(
+_FRAGMENT = regex(
     r"[a-z][^.]*\.|.*[=+,;，；]|[\d ()×·+−-]+=[\d ()×·+−=-]+"
     r"|.{12,}。|.*[□☐☑☒].*[□☐☑☒].*|[(（]?A[)）.．].*\s?[(（]?B[)）.．].*|\W*[A-Za-z]?\W*"
     r"|[(（]?(?:(?:金额)?单位[:：].*|人民币[千万百亿]*元)|\W*(?i:continued)\W*"
 )
-_WITH_FOLIO = re.compile(r"\d{2,4} +[^\W\d].*|[^\W\d]\S* .*\S +\d{2,4}")
-_MENTION = re.compile(
+_WITH_FOLIO = regex(r"\d{2,4} +[^\W\d].*|[^\W\d]\S* .*\S +\d{2,4}")
+_MENTION = regex(
     r"[图表] ?[\d.-]+ ?(?:是|为|中|展示|显示|给出|列出).*。|(?:Table|Figure) [\d.]+ (?:shows|gives|lists|presents) "
 )
-_FIGURES = re.compile(r"[\d,]+")
+_FIGURES = regex(r"[\d,]+")
 _LARGEST_COLUMN_NUMBER = 1.5
 _TOP_MARGIN, _COLUMN_HEAD = 0.1, 0.13
 _LARGEST_RUNNING_HEAD, _LINK_SIZE = 1.15, 1.02

@@ -1,17 +1,16 @@
 """What a piece of text says about being in a table."""
 
-import re
-
 from docparse.model.scripts import IDEOGRAPHIC
+from docparse.patterns import regex
 from docparse.tables.tokens import is_number
 from docparse.text.cues import is_caption, is_note
 
-_UNIT = re.compile(r"[(（]?(?:金额)?单位 ?[:：为]")
-_IDEOGRAPH = re.compile(f"[{IDEOGRAPHIC}]")
-_CHOICE = re.compile(r"(?:^| )[(（]?([A-K])(?:[.)）．、] ?| )(?![A-Z]\b)(?=\S)")
-_EMAIL = re.compile(r"\w[@＠][\w-]+\.\w")
-_PAGE_REFERENCE = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
-_LIST_MARKER = re.compile(r"[-–—•·▪■●○◦‣*➢►✓□\uf000-\uf0ff]|[(\[（]?(?:\d{1,3}|[a-z]|[ivx]{1,4})[.)\]）、]")
+_UNIT = regex(r"[(（]?(?:金额)?单位 ?[:：为]")
+_IDEOGRAPH = regex(f"[{IDEOGRAPHIC}]")
+_CHOICE = regex(r"(?:^| )[(（]?([A-K])(?:[.)）．、] ?| )(?![A-Z]\b)(?=\S)")
+_EMAIL = regex(r"\w[@＠][\w-]+\.\w")
+_PAGE_REFERENCE = regex(r"\d{1,4}|[ivxlc]{1,6}")
+_LIST_MARKER = regex(r"[-–—•·▪■●○◦‣*➢►✓□\uf000-\uf0ff]|[(\[（]?(?:\d{1,3}|[a-z]|[ivx]{1,4})[.)\]）、]")
 
 
 def holds_figures(text: str) -> bool:

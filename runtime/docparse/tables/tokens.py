@@ -1,18 +1,18 @@
 """What the table model sees of a word's text."""
 
-import re
 from functools import lru_cache
 from zlib import crc32
 
 from docparse.model.scripts import IDEOGRAPHIC
+from docparse.patterns import regex
 
 VOCABULARY = 4096
 _CHARACTERS = 256
 """The first tokens are for single characters, and 0 is for no text."""
 _LONGEST = 12
-_YEAR, _DIGITS = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![\d]|[.,]\d)"), re.compile(r"\d+(?:,\d{3})*")
-_IDEOGRAPH = re.compile(f"[{IDEOGRAPHIC}]")
-_NUMBER = re.compile(r"[^\w]{0,3}\d[\d\W]*(?:[eE][-+−]?\d+|[a-zA-Z])?\W*")
+_YEAR, _DIGITS = regex(r"(?<![\d.,])(?:19|20)\d\d(?![\d]|[.,]\d)"), regex(r"\d+(?:,\d{3})*")
+_IDEOGRAPH = regex(f"[{IDEOGRAPHIC}]")
+_NUMBER = regex(r"[^\w]{0,3}\d[\d\W]*(?:[eE][-+−]?\d+|[a-zA-Z])?\W*")
 
 
 @lru_cache(maxsize=1 << 14)

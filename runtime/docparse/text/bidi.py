@@ -4,12 +4,13 @@ import re
 import unicodedata
 
 from docparse.model.scripts import RIGHT_TO_LEFT
+from docparse.patterns import regex
 
-_RUNS_RIGHT = re.compile(r"L(?:[LN .-]*[LN])?|N(?:\.?N)*")
-_RUNS_LEFT = re.compile(r"R(?:[RN .-]*R)?")
+_RUNS_RIGHT = regex(r"L(?:[LN .-]*[LN])?|N(?:\.?N)*")
+_RUNS_LEFT = regex(r"R(?:[RN .-]*R)?")
 _CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "N", "AN": "N", "ET": "N", "CS": ".", "ES": ".", "WS": " "}
 _MIRRORED = str.maketrans("()[]«»", ")(][»«")
-_FACING_ONE_WAY = re.compile(rf"(?<!\S)([()])(?=\w)([^()]*[{RIGHT_TO_LEFT}])\1(?!\w)")
+_FACING_ONE_WAY = regex(rf"(?<!\S)([()])(?=\w)([^()]*[{RIGHT_TO_LEFT}])\1(?!\w)")
 
 
 def logical_order(visual: str, right_to_left: bool) -> list[int]:

@@ -1,18 +1,17 @@
 """Lines that were ended on purpose, as in an address or a list of fields."""
 
-import re
-
 from msgspec.structs import replace
 
 from docparse.model.document import Span
 from docparse.model.scripts import IDEOGRAPHIC
+from docparse.patterns import regex
 from docparse.text.joining import append_span
 from docparse.text.reading import Line, Passage
 
-_FIELD = re.compile(r"[^\W\da-z][^.,;。，；、]{1,30}[:：]")
-_NAME = re.compile(r"(?:\d+ )?[A-Z][a-z].*[^-]$")
-_WORD_END = re.compile(f"[ {IDEOGRAPHIC}]")
-_CHINESE_LABEL = re.compile(f"[^，。；、]*[{IDEOGRAPHIC}][^，。；、]*")
+_FIELD = regex(r"[^\W\da-z][^.,;。，；、]{1,30}[:：]")
+_NAME = regex(r"(?:\d+ )?[A-Z][a-z].*[^-]$")
+_WORD_END = regex(f"[ {IDEOGRAPHIC}]")
+_CHINESE_LABEL = regex(f"[^，。；、]*[{IDEOGRAPHIC}][^，。；、]*")
 _SPARE, _NARROW, _LABEL_PITCH, _PROSE_WIDTH = 2.0, 7.0, 1.7, 14.0
 """In ems."""
 

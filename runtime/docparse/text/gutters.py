@@ -1,19 +1,19 @@
 """Lines that OCR read on across a gutter, because a speck or a line number stands in it."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from docparse.model.geometry import Floats, Indexes, Mask
 from docparse.model.glyphs import Flag, Glyphs
+from docparse.patterns import regex
 from docparse.text.runs import Runs
 
 _LONG_RUN, _FEWEST_AT_EDGE, _NEAREST = 15, 8, 5
 _SAME_EDGE, _NARROWEST, _WIDEST, _SLACK, _REACH = 0.3, 0.9, 3.5, 0.2, 3.0
 """In ems."""
 _SAME_SIZE = 0.15
-_STRAY = re.compile(r"\d{0,2}|\W")
+_STRAY = regex(r"\d{0,2}|\W")
 
 
 def gutter_cuts(glyphs: Glyphs, runs: Runs) -> list[int]:

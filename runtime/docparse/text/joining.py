@@ -8,26 +8,27 @@ from msgspec.structs import replace
 
 from docparse.model.document import Span
 from docparse.model.scripts import IDEOGRAPHIC
+from docparse.patterns import regex
 from docparse.text.lexicon import is_english
 
 WordTest = Callable[[str], bool]
 """Whether a lower-case word, which may hold a hyphen, stands whole somewhere near."""
 
 _HYPHENS = "-\u2010"
-_UNSPACED = re.compile(f"[{IDEOGRAPHIC}\u0e00-\u0e7f]")
-_LAST_WORD = re.compile(rf"([{_HYPHENS}]?)([^\W\d_]+)[{_HYPHENS}]$")
-_FIRST_WORD = re.compile(rf"([^\W\d_]+)([{_HYPHENS}]\w)?")
-_OPEN_ADDRESS = re.compile(r"(https?:|www\.)\S*[/_=?&#.:-]$|https?:$")
-_CUT_AMOUNT = re.compile(r"\d,(\d{3}\.\d?|\d{0,2})$")
-_AMOUNT = re.compile(r"[-(]?\d{1,3}(,\d{3})+(\.\d\d)?\)?")
-_SUFFIX = re.compile(
+_UNSPACED = regex(f"[{IDEOGRAPHIC}\u0e00-\u0e7f]")
+_LAST_WORD = regex(rf"([{_HYPHENS}]?)([^\W\d_]+)[{_HYPHENS}]$")
+_FIRST_WORD = regex(rf"([^\W\d_]+)([{_HYPHENS}]\w)?")
+_OPEN_ADDRESS = regex(r"(https?:|www\.)\S*[/_=?&#.:-]$|https?:$")
+_CUT_AMOUNT = regex(r"\d,(\d{3}\.\d?|\d{0,2})$")
+_AMOUNT = regex(r"[-(]?\d{1,3}(,\d{3})+(\.\d\d)?\)?")
+_SUFFIX = regex(
     "ers?|est|ly|ings?|ed|ments?|ity|ness|ized?|ization|tions?|ary|some|ables?|ability|ions?|ages?|ate[ds]?"
 )
-_PREFIX = re.compile(
+_PREFIX = regex(
     "(anti|auto|bio|con|com|dis|hyper|inter|macro|meta|micro|mis|mono|over|para|per|poly|pre|pro|sub|super|trans|under)"
 )
 _PARTICLES = frozenset({"up", "in", "on", "of", "to", "by", "so", "no"})
-_LETTERS, _ENGLISH_SHARE = re.compile(r"[^\W\d_]{3,}"), 0.7
+_LETTERS, _ENGLISH_SHARE = regex(r"[^\W\d_]{3,}"), 0.7
 _FEWEST_CAPITAL_WORDS = 5
 """With so many, a line is prose set in capitals, and its last word no acronym."""
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})
@@ -36,8 +37,8 @@ _JOINING_SIGN = (
     r"|approx|equiv|sim(?:eq)?|cong|wedge|vee|setminus|(?:[Ll]ong|[Ll]eft)?[Rr]ightarrow)(?![a-zA-Z]))"
 )
 _OPEN_FORMULA, _CONTINUED_FORMULA = (
-    re.compile(rf"(?<!\\){_JOINING_SIGN}$"),
-    re.compile(rf"(?![-+]|\\pm){_JOINING_SIGN}"),
+    regex(rf"(?<!\\){_JOINING_SIGN}$"),
+    regex(rf"(?![-+]|\\pm){_JOINING_SIGN}"),
 )
 """A formula that is broken across lines is broken at an operator or a relation."""
 _style = attrgetter("bold", "italic", "code", "superscript", "subscript", "math", "link", "struck")

@@ -1,15 +1,14 @@
 """List markers."""
 
-import re
-
 from msgspec.structs import replace
 
 from docparse.model.document import Span
+from docparse.patterns import regex
 
 BULLETS = "•●○◦▪▫■◆◇❖➢➤►▶▸‣⁃∙·✧→➔⇨★☆⚫⬤・♦♣⯀◼◾⮚"
 # Beside one of these, a bullet is a ticked box and must stay in the text.
-_TICK_BOXES = re.compile("[□☐☑☒❑❒❏○]")
-_MARKER = re.compile(
+_TICK_BOXES = regex("[□☐☑☒❑❒❏○]")
+_MARKER = regex(
     rf"(?:(?P<bullet>[{BULLETS}\ue000-\uf8ff\ufffd]|[-–—*o](?= |$)|———?|[-–](?=[\u3040-\u9fff]))"
     r"|\d{1,3}[.)](?= |$|[^\x00-\x7f])|\(\d{1,3}\)|\(?(?:[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})\)"
     r"|(?:[a-z]|[ivx]{1,5})\.(?= |$)"

@@ -3,17 +3,19 @@
 import re
 from functools import lru_cache
 
+from docparse.patterns import regex
+
 TEX_EXTENSION = r"CMEX|MathExtension|[tp]xex[sb]?$|M-Ex-|Fourier-Math-Extension|MTEX|LucidaNewMath-Ext"
 TEX_SYMBOLS = r"CMB?SY|MathSymbols|[tp]xb?sys?$|M-Sy-|MathDesign.*-Symbol-|Math-Symbols|MTSY|EUS[MB]"
 TEX_LETTERS = r"CMMI|MathItalic|[tp]xb?mi|New[TP]XB?MI|Kp-.*M-|EUR[MB]|MTMI|Math-Letters|PazoMath|Libertine?MathB?MI"
 """Each of the three matches the fonts that share one of TeX's fixed encodings."""
-OFFICE_MATH = re.compile(r"Cambria ?Math")
+OFFICE_MATH = regex(r"Cambria ?Math")
 _OTHER_TEX = (
     r"^(MS[AB]M|EU[FE][MBX]|RSFS|LASY|LMMath|R?[TP]X(B?SY|EX)|R?MT2?(MI|SY|EX)|STMARY|WASY|ESINT|XY|LINE\d|LCIRCLE|BBM"
     r"|DSROM|bbold)|TeX-math[abx]|TeXCMMaths?(Ital|Ext)|MathDesign|STIXMath|Fourier-Math"
 )
-_TEX = re.compile(f"{TEX_EXTENSION}|{TEX_SYMBOLS}|{TEX_LETTERS}|{_OTHER_TEX}", re.IGNORECASE)
-_ANY_OTHER = re.compile(r"math|symbol|mt-?extra|^ntx(sy|ex)", re.IGNORECASE)
+_TEX = regex(f"{TEX_EXTENSION}|{TEX_SYMBOLS}|{TEX_LETTERS}|{_OTHER_TEX}", re.IGNORECASE)
+_ANY_OTHER = regex(r"math|symbol|mt-?extra|^ntx(sy|ex)", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)

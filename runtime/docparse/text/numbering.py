@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from docparse.patterns import regex
 from docparse.text.cues import HAN_NUMBER
 
 
@@ -41,7 +42,7 @@ _COUNT = rf" ?({HAN_NUMBER}|\d+) ?"
 _WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _NAMED = rf" (\d+(?![.\d]\d)|[IVX]+\b|[A-Z]\b|(?i:{'|'.join(_WORDS)})\b)"
 _PATTERNS = [
-    (scheme, re.compile(pattern))
+    (scheme, regex(pattern))
     for scheme, pattern in {
         Scheme.PART: rf"第{_COUNT}(?:编|篇|卷|部分|部|单元)|(?i:part|book|title){_NAMED}",
         Scheme.CHAPTER: rf"第{_COUNT}章|(?i:chapter|chapitre|kapitel|cap[ií]tulo){_NAMED}",
@@ -63,7 +64,7 @@ _PATTERNS = [
         Scheme.LETTER: r"[（(]?([a-zA-Z])[)）]|([a-z])\. ",
     }.items()
 ]
-_ANY = re.compile("|".join(pattern.pattern for _, pattern in _PATTERNS))
+_ANY = regex("|".join(pattern.pattern for _, pattern in _PATTERNS))
 _HAN_UNITS = {"十": 10, "百": 100}
 _ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10}
 

@@ -10,6 +10,7 @@ from docparse.model.geometry import Floats, Indexes, centres_inside
 from docparse.model.glyphs import DESCENT, Flag, Glyphs
 from docparse.model.grouping import run_lengths
 from docparse.model.scripts import is_lower_case
+from docparse.patterns import regex
 from docparse.text.lines import Lines
 from docparse.text.runs import starts_of
 
@@ -17,7 +18,7 @@ _SUPERSCRIPT, _SUBSCRIPT, _LINK_SHIFT = 1, 2, 16
 _SCRIPT_SIZE, _RAISED, _LOWERED = 0.88, 0.2, 0.09
 _FLOATING, _TOUCHING, _LONGEST_MARK = 0.25, 0.15, 3
 _SHALLOW_SIZE, _SHALLOW, _LONGEST_SUBSCRIPT = 0.72, 0.02, 12
-_SAFE_LINK = re.compile(r"(https?://|mailto:)[^\x00-\x1f\x7f]+", re.IGNORECASE)
+_SAFE_LINK = regex(r"(https?://|mailto:)[^\x00-\x1f\x7f]+", re.IGNORECASE)
 
 
 def safe_links(links: Sequence[tuple[Box, str]]) -> list[tuple[Box, str]]:

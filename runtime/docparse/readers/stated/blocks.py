@@ -8,6 +8,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from docparse.model.document import Block, BlockType, Box, Origin, Span
+from docparse.patterns import regex
 from docparse.readers.base import Picture
 from docparse.text.spans import plain_text, styled_only
 
@@ -15,12 +16,10 @@ NO_BOX: Box = (0.0, 0.0, 0.0, 0.0)
 DEEPEST_HEADING = 6
 NOTES = (BlockType.FOOTNOTE, BlockType.COMMENT)
 
-_UNSEEN = re.compile(
-    "\x1b\\[[0-9;]*m|[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
-)
-_GAPS = re.compile(r"[^\S\u3000 ][^\S\u3000]*| [^\S\u3000]+")
-_SCHEME = re.compile(r"(?i)[^/?#]*:")
-_SAFE_SCHEME = re.compile(r"(?i)(https?|ftp|mailto|tel):")
+_UNSEEN = regex("\x1b\\[[0-9;]*m|[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff\U000e0000-\U000e007f]")
+_GAPS = regex(r"[^\S\u3000 ][^\S\u3000]*| [^\S\u3000]+")
+_SCHEME = regex(r"(?i)[^/?#]*:")
+_SAFE_SCHEME = regex(r"(?i)(https?|ftp|mailto|tel):")
 _style = attrgetter(*(name for name in Span.__struct_fields__ if name != "text"))
 
 

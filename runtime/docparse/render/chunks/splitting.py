@@ -8,6 +8,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from docparse.model.document import Block, Cell, Span, Table
+from docparse.patterns import regex
 from docparse.render.tables import header_depth, rows_of
 from docparse.text.joining import append_span
 from docparse.text.spans import plain_text, spans_of, styled_only
@@ -15,7 +16,7 @@ from docparse.text.spans import plain_text, spans_of, styled_only
 SizeOf = Callable[[Block], int]
 
 # From the best place to cut to the worst: after a line, a sentence, a word, a run of letters, a letter.
-_CUTS = [re.compile(cut) for cut in (r"(?<=\n)", r"(?<=[.!?] )|(?<=[。！？])", r"(?<=[ ，、；])", "(.{32})", "")]
+_CUTS = [regex(cut) for cut in (r"(?<=\n)", r"(?<=[.!?] )|(?<=[。！？])", r"(?<=[ ，、；])", "(.{32})", "")]
 _FIRST_GUESS = 8
 
 

@@ -1,11 +1,10 @@
 """Checks on what may be left out of the text as furniture."""
 
-import re
-
 import numpy as np
 
 from docparse.model.geometry import Floats
 from docparse.model.page import PageContent
+from docparse.patterns import regex
 from docparse.structure.checks.amended import Amended
 from docparse.structure.graph import Slot
 from docparse.structure.labels import Label
@@ -17,7 +16,7 @@ _FULLEST_SLIDE = 600
 _FURNITURE_ODDS = (0.07, 0.09, 0.13), (5.0, 0.6, 0.25)
 """Shares of the page's height from its head or foot, and what each multiplies the odds of furniture by."""
 _SIDE_MARGIN, _IMPRINT_MARGIN = 0.1, 0.15
-_IMPRINT = re.compile(
+_IMPRINT = regex(
     r"\d{3,4}-[\d-]+X?/(?:\d+/)?\$|(?:Copyright )?© ?(?:19|20)\d\d|(?P<doi>(?i:doi: ?|\S+doi\.org/)10\.\S+$)"
 )
 

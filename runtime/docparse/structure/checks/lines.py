@@ -1,12 +1,11 @@
 """Checks where the file is exact: its tags, its numbering, and the syntax of contents pages and code."""
 
-import re
-
 import numpy as np
 
 from docparse.model.geometry import Indexes, Mask, as_boxes
 from docparse.model.grouping import holds
 from docparse.model.page import PageContent
+from docparse.patterns import regex
 from docparse.structure.art import largest
 from docparse.structure.checks.amended import SURE, Amended
 from docparse.structure.contents import entry_rows, has_leader
@@ -18,9 +17,7 @@ from docparse.text.numbering import read_numbers
 from docparse.text.segments import Segments
 
 _LONGEST_TAGGED, _MOST_TAGS = 160, 100
-_STATEMENT = re.compile(
-    r"^[{}];?$|[)\w] ?\{$|\w\(.*\);$|^[\w*&<>:.\[\] ]+[+-]?=[^=].*;$|^(?:return|break|continue)\b.*;$"
-)
+_STATEMENT = regex(r"^[{}];?$|[)\w] ?\{$|\w\(.*\);$|^[\w*&<>:.\[\] ]+[+-]?=[^=].*;$|^(?:return|break|continue)\b.*;$")
 _FEWEST_STATEMENTS, _MOST_BETWEEN = 3, 4
 _RUNNING = [Label.PARAGRAPH, Label.LIST_ITEM]
 _AFTER = [Slot.RIGHT, Slot.DOWN]

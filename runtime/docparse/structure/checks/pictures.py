@@ -1,12 +1,11 @@
 """Checks that keep pictures from being lost, and text from being taken into figures."""
 
-import re
-
 import numpy as np
 
 from docparse.model.geometry import areas
 from docparse.model.grouping import holds
 from docparse.model.page import PageContent
+from docparse.patterns import regex
 from docparse.structure.art import BACKDROP_AREA, PAGE_SPAN, PICTURE
 from docparse.structure.checks.amended import Amended, forbid
 from docparse.structure.graph import Slot
@@ -20,7 +19,7 @@ _LARGEST_LOGO, _LARGEST_ICON, _LOGO_MARGIN = 0.03, 0.005, 0.15
 _PANEL_COVER, _CAPTION_COVER = 0.12, 0.01
 """The share of a picture that text covers if it is a backdrop, and if only a caption overlaps it."""
 _WIDEST_ICON, _CREDIT_REACH = 4.0, 1.2
-_SENTENCE = re.compile(r".{5}[。；，].{3}|.{8}[。；]|(?:\b[a-z]+,? ){6}|^[•▪\uf000-\uf8ff] ?\w.{3}")
+_SENTENCE = regex(r".{5}[。；，].{3}|.{8}[。；]|(?:\b[a-z]+,? ){6}|^[•▪\uf000-\uf8ff] ?\w.{3}")
 _DISPLAY_SIZE, _DISPLAY_SHARE, _SHORTEST_TITLE = 1.8, 0.04, 4
 _ANY_CHANCE = 0.01
 
