@@ -11,7 +11,7 @@ from docparse.recover.ocr.image import similarity
 from docparse.recover.ocr.lines import LineImage
 from docparse.recover.ocr.look_alikes import as_figures_in_columns, settle_look_alikes
 from docparse.recover.ocr.placement import place
-from docparse.recover.ocr.proofreading import corrected, doubtful_spans, is_unsettled
+from docparse.recover.ocr.proofreading import corrected, doubtful_spans
 from docparse.recover.ocr.recognition import Reading
 from docparse.recover.ocr.scripts import find_scripts
 
@@ -75,21 +75,24 @@ def test_a_word_with_more_blobs_than_letters_is_read_again():
     text = "the survey team walked all rows of the eastern orchard"
     draft = reading(text)
     lost = draft.text.index("all") + 2
+    draft.confidence[lost - 1] = 0.95
     ((left, right),) = doubtful_spans(printed(text), draft[np.delete(np.arange(len(draft.text)), lost)])
     assert left < PITCH * text.index("all") and PITCH * text.index(" rows") < right < PITCH * len(text)
 
 
 def test_the_last_letter_of_a_doubted_word_can_be_corrected():
     text = "as the longest distance from the middle of the eastern orchard"
-    line, draft = printed(text), reading(text.replace("from", "fron"))
+    line, draft = printed(text), reading(text.replace("from", "f?ron"))
     (span,) = doubtful_spans(line, draft)
     assert spelled(corrected(draft, reading(text).within(*span), span, line.width)) == text
 
 
-@pytest.mark.parametrize(("seen", "unsettled"), [("will be 12", False), ("wil be 12", True), ("will be 1?2", True)])
-def test_what_two_readings_leave_in_doubt_is_unsettled(seen, unsettled):
-    line = printed("will be 12")
-    assert is_unsettled(line, reading(seen), (0, line.width)) == unsettled
+@pytest.mark.parametrize(("confidence", "is_read_again"), [(1.0, False), (0.95, True)])
+def test_a_word_that_english_lacks_is_read_again_unless_the_draft_is_certain(confidence, is_read_again):
+    text = "the survey team ran kubectl in the eastern orchard"
+    draft = reading(text)
+    draft.confidence[draft.text.index("kubectl")] = confidence
+    assert bool(doubtful_spans(printed(text), draft)) == is_read_again
 
 
 def test_a_second_reading_does_not_turn_a_word_into_none():

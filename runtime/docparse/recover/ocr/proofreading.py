@@ -17,7 +17,7 @@ from docparse.text.lexicon import is_english
 
 Span = tuple[int, int]
 
-_SURE, _SURE_OF_DIGIT = 0.9, 0.97
+_SURE, _SURE_OF_DIGIT, _SURE_OF_UNKNOWN_WORD, _CERTAIN = 0.9, 0.97, 0.97, 0.99
 _SURE_OF_MARK, _SURE_IN_WORD, _MOST_BROKEN = 0.75, 0.8, 0.1
 _ENOUGH = np.full(0x10000, _SURE, np.float32)
 _ENOUGH[codes_of(DIGITS)], _ENOUGH[codes_of(",.;:'\"‘’“”，。、；：（）()")] = _SURE_OF_DIGIT, _SURE_OF_MARK
@@ -54,7 +54,7 @@ def doubtful_spans(line: LineImage, draft: Reading) -> list[Span]:
         if is_english(word):
             unsure[own] = draft.confidence[own] < _SURE_IN_WORD
             is_whole[own] = len(word) >= _LONG_WORD
-        elif word.islower() or _is_nearly_english(word):
+        elif _is_nearly_english(word) or (word.islower() and draft.confidence[own].min() < _SURE_OF_UNKNOWN_WORD):
             unsure[own] = True
     if line.width < _SHORT_LINE * height:
         whole = unsure.any() or (draft.text.isascii() and len(line.blobs) > len(code) and not is_whole.any())
@@ -65,7 +65,7 @@ def doubtful_spans(line: LineImage, draft: Reading) -> list[Span]:
     )
     short = missing_letters(line, draft, starts) > 0
     # In worn print, the blobs are pieces of letters.
-    short &= ~np.logical_or.reduceat(is_whole, starts)
+    short &= ~np.logical_or.reduceat(is_whole, starts) & (np.minimum.reduceat(draft.confidence, starts) < _CERTAIN)
     short &= np.count_nonzero(short) <= 1 + _MOST_BROKEN * len(short)
     # The whole word is in doubt. Next to a cut, a second reading of its first or last letter would not count.
     unsure |= np.repeat(short, run_lengths(starts, len(code)))
@@ -90,16 +90,6 @@ def _is_nearly_english(word: str) -> bool:
     """But for a doubled letter that was read once, or an rn that was read as m."""
     doubled = (word[: at + 1] + word[at:] for at in range(len(word)))
     return any(map(is_english, doubled)) or is_english(word.replace("m", "rn"))
-
-
-def is_unsettled(line: LineImage, reading: Reading, span: Span) -> bool:
-    """Whether these columns still hold a doubtful character, a word that is none, or an unread superscript."""
-    own = reading.within(*span)
-    if (own.confidence < [_SURE_IN_WORD if each.isalnum() else _GUESS for each in own.text]).any():
-        return True
-    return bool(_in_words(own, known=False).any()) or any(
-        span[0] < x < span[1] for x in _unread_superscripts(line, reading)
-    )
 
 
 def _in_words(reading: Reading, known: bool) -> Mask:

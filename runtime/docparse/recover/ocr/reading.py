@@ -9,7 +9,7 @@ from docparse.recover.letters import codes_of, is_han
 from docparse.recover.ocr.image import spans
 from docparse.recover.ocr.lines import INK, LineImage
 from docparse.recover.ocr.look_alikes import settle_look_alikes
-from docparse.recover.ocr.proofreading import corrected, doubtful_spans, is_unsettled
+from docparse.recover.ocr.proofreading import corrected, doubtful_spans
 from docparse.recover.ocr.recognition import Reading, Recognizer
 
 _STEMS, _STRETCHES = 2.75, (0.9, 1.6)
@@ -120,13 +120,10 @@ def _stretch(line: LineImage) -> float:
 
 
 def _second_stretch(line: LineImage, draft: Reading) -> float:
-    return max(_MIXED_STRETCH if _MIXED.search(draft.text) else _SECOND_STRETCH, _stretch_for_letters(line, draft))
-
-
-def _stretch_for_letters(line: LineImage, draft: Reading) -> float:
     """A superscript or a stray stroke makes a line high, and its letters narrow. The larger model then drops many."""
     letters = len(draft.text) + int(draft.spaced.sum())
-    return min(_LETTER_PITCH * letters * line.height / line.width, _MOST_SECOND_STRETCH)
+    for_letters = min(_LETTER_PITCH * letters * line.height / line.width, _MOST_SECOND_STRETCH)
+    return max(_MIXED_STRETCH if _MIXED.search(draft.text) else _SECOND_STRETCH, for_letters)
 
 
 def _proofread(lines: Sequence[LineImage], recognizer: Recognizer) -> tuple[list[Reading], float]:
@@ -137,16 +134,6 @@ def _proofread(lines: Sequence[LineImage], recognizer: Recognizer) -> tuple[list
     least = [_second_stretch(lines[number], readings[number]) for number, _ in doubts]
     for (number, span), second in zip(doubts, _read(parts, recognizer, least=least), strict=True):
         readings[number] = corrected(readings[number], second.shifted(span[0]), span, lines[number].width)
-    # A few words alone read worse than they do in their line.
-    hard = [
-        (n, span) for n, span in doubts if span != (0, lines[n].width) and is_unsettled(lines[n], readings[n], span)
-    ]
-    least = [_stretch_for_letters(lines[number], readings[number]) for number, _ in hard]
-    wholes = _read([lines[number] for number, _ in hard], recognizer, least=least)
-    for (number, span), whole in zip(hard, wholes, strict=True):
-        width = lines[number].width
-        third = whole.within(span[0] or -np.inf, span[1] if span[1] < width else np.inf)
-        readings[number] = corrected(readings[number], third, span, width)
     return readings, sum(part.width / part.height for part in parts)
 
 
