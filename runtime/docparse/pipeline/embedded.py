@@ -9,7 +9,7 @@ from PIL import Image
 
 from docparse.api.options import ParseOptions
 from docparse.errors import DocumentError
-from docparse.model.document import ASIDES, Block, BlockType, Problem
+from docparse.model.document import ASIDES, Block, BlockType, PageWarning, Problem, WarningCode
 from docparse.model.geometry import as_boxes
 from docparse.model.glyphs import Glyphs
 from docparse.model.page import PageContent
@@ -23,7 +23,7 @@ from docparse.readers.stated.blocks import clean
 from docparse.recover.lettering import glance, measure_print
 
 _PASTED_SHARE, _SMALLEST_FIGURE = 0.2, 24.0
-_SCREEN_DPI, _MARGINS = 96, 0.8
+_SCREEN_DPI, _COARSEST_SCAN_DPI, _MARGINS = 96, 110, 0.8
 _KEPT_AS_THEY_ARE = {"image/png": "png", "image/jpeg": "jpg"}
 
 
@@ -35,6 +35,7 @@ class EmbeddedPictures:
     ) -> None:
         self.images: dict[str, bytes] = {}
         self.problems: list[Problem] = []
+        self.warnings: list[PageWarning] = []
         self._size, self._options, self._read_pixels = page_size, options, read_pixels
 
     def blocks(self, figure: Block, picture: Picture, is_alone: bool) -> list[Block]:
@@ -66,10 +67,13 @@ class EmbeddedPictures:
             canvas = ImageCanvas(image, 72 * image.width / width)
             box = (0.0, 0.0, width, width * image.height / image.width)
             lettering = measure_print(glance(canvas, box)[0])
-            if is_large and (lettering.is_text or (is_alone and lettering.is_scan)):
+            is_screenshot = lettering.has_boxes and canvas.dpi < _COARSEST_SCAN_DPI
+            if is_large and (lettering.is_text or (is_alone and lettering.is_scan and not is_screenshot)):
                 read = self._read(canvas, figure, is_required=is_alone)
             elif is_wanted:
                 figure.text = clean(" ".join(_all_text(self._read(canvas, figure, is_required=True))))
+            elif lettering.is_wordy:
+                self.warnings.append(PageWarning(WarningCode.UNEXPLAINED_INK, figure.origins[0].box))
         if self._options.images:
             figure.image = (
                 self._keep(data, suffix) if suffix or not image else self._keep(jpeg(np.asarray(image)), "jpg")

@@ -50,6 +50,7 @@ def stated_record(
                     confidences.append(block.ocr_confidence)
                     characters += len(_text(block).replace(" ", ""))
         images, page.problems = pictures.images, page.problems + pictures.problems
+        warnings += pictures.warnings
     for hidden in page.hidden if options.hidden_text else ():
         texts = filter(None, map(clean, hidden.texts))
         packed += [msgpack.encode(Block(BlockType.HIDDEN, [hidden.origin], text, 1.0)) for text in texts]

@@ -45,7 +45,7 @@ class Print(Struct, frozen=True):
         """Prose or a table, and not a chart, a diagram, a logo or a program's window."""
         if self.in_prose > 0.6 and self.length > _PARAGRAPH and self.share > 0.7:  # With a signature or a crest.
             return self.density > _LEAST_DENSITY
-        if self.rule_tops > _MOST_RULE_TOPS:
+        if self.has_boxes:
             return False
         is_table = self.in_table > 0.85 and self.rows > 1 and self.length > _LONG_LINE / 2
         if self.density < _LEAST_DENSITY:  # Wide cells leave as much room as a chart does.
@@ -61,6 +61,11 @@ class Print(Struct, frozen=True):
         """Where most of a page rests on the answer, it takes less evidence."""
         is_lines = self.share > 0.9 or (self.share > 0.45 and self.in_prose > 0.35)
         return self.is_wordy or (is_lines and self.length > _LONG_LINE and self.density > 0.6 * _LEAST_DENSITY)
+
+    @property
+    def has_boxes(self) -> bool:
+        """As a chart, a diagram, a program's window or a form has."""
+        return self.rule_tops > _MOST_RULE_TOPS
 
     @property
     def is_wordy(self) -> bool:

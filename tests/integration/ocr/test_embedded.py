@@ -4,6 +4,7 @@ import io
 
 import pytest
 from docx.shared import Inches
+from PIL import Image, ImageDraw
 
 from docparse import DocumentError, parse
 from tests.support import office, pdfs, scans
@@ -41,3 +42,25 @@ def test_a_small_picture_is_read_only_on_request(ocr_models):
 def test_a_document_of_scans_alone_is_not_passed_off_as_empty(scan):
     with pytest.raises(DocumentError, match="OCR is turned off"):
         parse(with_picture(scan, 7.5), ocr="never")
+
+
+def boxes_of_words(zoom):
+    """A window full of panels, or a form."""
+    image = Image.new("RGB", (720 * zoom, 520 * zoom), "white")
+    draw = ImageDraw.Draw(image)
+    for number in range(12):
+        x, y = (20 + number % 4 * 160 + number // 4 * 20) * zoom, (15 + number // 4 * 150 + number % 4 * 20) * zoom
+        draw.rectangle((x, y, x + 130 * zoom, y + 80 * zoom), outline="black", width=zoom)
+        words = "Harbour dues\nBerth number\nCargo weight\nAgent address"
+        draw.multiline_text((x + 12 * zoom, y + 8 * zoom), words, "black", font_size=13 * zoom)
+    return image
+
+
+def test_a_window_alone_on_its_page_stays_a_figure_and_the_page_says_so():
+    document = parse(with_picture(boxes_of_words(1), 7.5), ocr="never")
+    assert [block.type for block in document.blocks] == ["figure"]
+    assert [warning.code for warning in document.pages[0].warnings] == ["unexplained_ink"]
+
+
+def test_a_scanned_form_alone_on_its_page_is_read(ocr_models):
+    assert "Cargo weight" in parse(with_picture(boxes_of_words(2), 7.5), models=ocr_models).markdown
