@@ -5,10 +5,13 @@ import io
 import pikepdf
 import pytest
 import typst
+from msgspec.structs import replace
 
 from docparse import recover
+from docparse.api.options import ParseOptions
 from docparse.model.glyphs import Flag
 from tests.support.pdfs import HEIGHT, pdf
+from tests.support.reading import edited, first_page
 from tests.support.scans import (
     EMBEDDED,
     EMBEDDED_TWIN,
@@ -131,3 +134,45 @@ def test_letters_of_like_shape_are_put_back(engine, lie):
     lines = (*LINES, "They were not under glass, and there was one more row than then.")
     data = remapped(page(body(lines, EMBEDDED)), lambda letter: lie.get(letter, letter))
     assert lines_of(completed(data, engine)) == list(lines)
+
+
+def test_a_font_that_numbers_its_glyphs_as_they_come_is_read_though_the_shapes_fit(engine):
+    lines = ["ANSWER 36 D 37 H 38 E", "ANSWER 39 B 40 K 41 N"]
+    lie = str.maketrans("DHEBKN", "195EPR")
+    data = renamed(remapped(page(body(lines, EMBEDDED)), lambda c: c.translate(lie)), "FzBookMaker3DlFont3")
+    assert lines_of(completed(data, engine)) == lines
+
+
+def test_a_scan_that_acrobat_turned_into_text_is_read_again(engine):
+    data = remapped(page(body(font=EMBEDDED)), lambda c: "n" if c == "u" else c)
+    assert lines_of(completed(data, engine)) != list(LINES)
+    assert lines_of(completed(renamed(data, "*Minion Pro-10445"), engine)) == list(LINES)
+    assert completed(renamed(data, "*Minion Pro-10445"), engine, ocr="never").problems == ()
+
+
+def test_glyph_numbers_in_unicode_order_give_the_ideographs_that_ocr_cannot_read(engine):
+    line = "公司在本报告期内的营业收入由宋苏镔和王龘确认"
+    content = first_page(typst.compile(f'#set text(font: "Noto Sans CJK SC")\n{line}'.encode()))
+    raw = replace(content.glyphs, code=content.glyphs.code - 0x49D0).flagged(slice(None), Flag.UNMAPPED)
+    assert lines_of(recover.complete(replace(content, glyphs=raw), ParseOptions(), engine, recover.Readings())) == [
+        line
+    ]
+
+
+def test_a_dash_that_stands_alone_is_known_by_its_shape(engine):
+    data = remapped(page(body(font=EMBEDDED), body(["—"], EMBEDDED, top=300)), LIES["private use"])
+    assert lines_of(completed(data, engine)) == [*LINES, "—"]
+
+
+def test_a_rule_that_is_built_of_nameless_glyphs_is_no_text(engine):
+    data = remapped(page(body(font=EMBEDDED), body(["¬" * 30], EMBEDDED, top=300)), LIES["private use"])
+    assert "".join(lines_of(completed(data, engine))).rstrip("-—") == "".join(LINES)
+
+
+def renamed(data, name):
+    def rename(file):
+        for font in file.pages[0].Resources.Font.values():
+            if "/ToUnicode" in font:
+                font.BaseFont = pikepdf.Name(f"/{name}")
+
+    return edited(data, rename)

@@ -10,12 +10,15 @@ from msgspec.structs import replace
 import docparse
 from docparse.model.geometry import as_boxes
 from docparse.model.glyphs import Flag, Font, Glyphs
+from docparse.readers.pdf.codes import plain_codes
 from docparse.recover.fonts.founder import restore_latin
 from docparse.recover.fonts.known import mend_known_faults
 from docparse.recover.fonts.ligatures import complete_ligatures
+from docparse.text.reading import read_groups
+from docparse.text.spans import plain_text
 from tests.support.pdfs import pdf
-from tests.support.reading import edited
-from tests.support.scans import EMBEDDED, NoModels, completed, lines_of, remapped
+from tests.support.reading import edited, first_page
+from tests.support.scans import EMBEDDED, NoModels, body, completed, lines_of, page, remapped
 
 
 def founder(text, font):
@@ -109,3 +112,25 @@ def test_an_f_that_is_merely_wide_stays(text):
 
 def test_each_word_chooses_among_ligatures_of_one_width():
     assert complete_ligatures(wide_f("fscal fowers feld Zqfx")).text == "fiscalflowersfieldZqfix"
+
+
+@pytest.mark.parametrize(
+    ("codes", "meant"),
+    [("⼈人", "人"), ("⾏行\ufa08", "行"), ("-\xad‐", "-"), ("⺫", "目"), ("〸", "十")],
+)
+def test_a_glyph_with_several_code_points_is_one_character(codes, meant):
+    data = remapped(page(body(["axb"], EMBEDDED)), lambda letter: codes if letter == "x" else letter)
+    assert first_page(data).glyphs.text == f"a{meant}b"
+
+
+def test_a_raw_code_is_not_taken_for_a_radical():
+    code, font = np.array([0x2F9C, 0x2F9C], np.uint32), np.zeros(2, np.int32)
+    assert plain_codes(code, font, (Font("MS-Mincho"),), np.array([True, False])).tolist() == [0x2F9C, ord("足")]
+
+
+def test_full_width_letters_of_a_distilled_font_get_their_spaces_back():
+    places = [(6.0 * at, letter) for at, letter in enumerate("ｉｎ ｖ１．５ ｏｆ") if letter != " "]
+    boxes = as_boxes([(x - 2, 92, x + 9, 102) for x, _ in places])
+    ink = as_boxes([(x + 0.5, 93, x + (2 if letter == "．" else 5.5), 98.8) for x, letter in places])
+    glyphs = replace(Glyphs.of("".join(c for _, c in places), boxes, ink=ink), fonts=(Font("DY2+ZEKKUX-2", True),))
+    assert plain_text(read_groups(restore_latin(glyphs), [np.arange(len(places))])[0].flowed()) == "in v1.5 of"

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from docparse.model.geometry import Mask
 from docparse.model.glyphs import Font
 from docparse.model.tex_codes import COPIED_LETTERS, COPIED_SYMBOLS, SYMBOL_FONT
 
@@ -32,18 +33,23 @@ _TEX_COPIES = {
 }
 # Adobe's old-style digits and small capitals; one publisher's fonts have them 0x600 lower.
 _OLD_STYLE = frozenset([*range(0xF730, 0xF73A), *range(0xF761, 0xF77B)])
-_RADICALS = range(0x2F00, 0x2FD6)
+_COPIES = frozenset([*range(0x2F00, 0x2FD6), *range(0x3038, 0x303B), *range(0xF900, 0xFB00)])
+"""Radicals, numerals and compatibility forms that are drawn as an ordinary ideograph is."""
+_IDEOGRAPH, _LIKE_IDEOGRAPH = re.compile("[\u3400-\u9fff]"), re.compile("[\u2e80-\u2fd5\u3038-\u303a\uf900-\ufaff]")
+_HYPHENS = str.maketrans("‐‑", "--")
 # Radical forms that Unicode gives no decomposition, but that fonts share with whole characters.
 _SUPPLEMENT = dict(
     zip(
-        map(ord, "⺠⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳⺟"),
-        "民西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟母",
+        map(ord, "⺠⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳⺟⺫⺬⺒⺓⺎⺐⻁⻗⺩⺝⺼⻫⻭⻯⻲"),
+        "民西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟母目示巳幺兀尢虎雨王月月斉歯竜亀",
         strict=True,
     )
 )
 
 
-def plain_codes(code: NDArray[np.uint32], font: NDArray[np.int32], fonts: tuple[Font, ...]) -> NDArray[np.uint32]:
+def plain_codes(
+    code: NDArray[np.uint32], font: NDArray[np.int32], fonts: tuple[Font, ...], unmapped: Mask
+) -> NDArray[np.uint32]:
     """Symbol fonts' private code points and look-alike radicals, as the characters that readers search for."""
     dingbats = np.array([bool(_DINGBAT_FONT.search(each.name)) for each in fonts])[font]
     code = np.where(dingbats & (code < 0x100), code + _SYMBOL_AREA, code)
@@ -54,12 +60,22 @@ def plain_codes(code: NDArray[np.uint32], font: NDArray[np.int32], fonts: tuple[
         if table := _copied_codes(each.name):
             code[font == number] = [table.get(raw, raw) for raw in code[font == number].tolist()]
     # Many Chinese PDFs map this common character to one that no modern text has.
-    code[code == ord("臵")] = ord("置")
-    odd = np.flatnonzero(((code >= _SYMBOL_AREA) & (code < 0xF900)) | ((code >= 0x2E80) & (code < _RADICALS.stop)))
+    code[(code == ord("臵")) & ~unmapped] = ord("置")
+    # A raw code among the radicals is only the number of a glyph.
+    radical = (code >= 0x2E80) & (code <= 0x303A) & ((code < 0x3000) | (code >= 0x3038)) & ~unmapped
+    odd = np.flatnonzero(((code >= _SYMBOL_AREA) & (code < 0xFB00)) | radical)
     code[odd] = [
         ord(plain_character(c, fonts[f].name)) for c, f in zip(code[odd].tolist(), font[odd].tolist(), strict=True)
     ]
     return code
+
+
+def one_spelling(text: str) -> str:
+    """The character that all of these stand for, if they are different code points for one."""
+    if _IDEOGRAPH.fullmatch(ideograph := _LIKE_IDEOGRAPH.sub("", text)):
+        return ideograph
+    plain = unicodedata.normalize("NFKC", text).translate(_HYPHENS)
+    return text[0] if len(set(text)) > 1 and len(set(plain)) == 1 else ""
 
 
 def _claims_latin(code: NDArray[np.uint32]) -> bool:
@@ -72,7 +88,7 @@ def _copied_codes(font_name: str) -> dict[int, int] | None:
 
 
 def plain_character(code: int, font_name: str) -> str:
-    if code in _RADICALS:
+    if code in _COPIES:
         return unicodedata.normalize("NFKC", chr(code))
     if code < _SYMBOL_AREA:
         return _SUPPLEMENT.get(code, chr(code))

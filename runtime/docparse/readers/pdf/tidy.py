@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from msgspec.structs import replace
 
-from docparse.model.geometry import Indexes, turn_boxes
+from docparse.model.geometry import Indexes, Mask, turn_boxes
 from docparse.model.glyphs import Flag, Glyphs
 from docparse.model.grouping import ranks, run_lengths
-from docparse.model.scripts import is_ideographic
+from docparse.model.scripts import is_ideographic, is_lower_case
 from docparse.readers.pdf.bitmap_fonts import spell_beyond_ascii, without_dingbats
 from docparse.readers.pdf.characters import TextLayer
-from docparse.readers.pdf.codes import plain_codes
+from docparse.readers.pdf.codes import one_spelling, plain_codes
 
 _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
 _TEX_EXTENSION = re.compile(r"(?i)ex\d*$|extension|-Ex-")
@@ -26,10 +26,10 @@ Meanings = Callable[[], Mapping[tuple[str, int], str]]
 def tidy(layer: TextLayer, meanings: Meanings) -> TextLayer:
     if not len(layer.glyphs):
         return layer
-    layer = _join_surrogates(layer)
+    layer = _without_respellings(_join_surrogates(layer))
     layer = _name_unmapped(TextLayer(without_dingbats(layer.glyphs), layer.owner), meanings)
     glyphs = _spread_ligatures(_part_lam_alefs(layer.glyphs), layer.owner)
-    code = plain_codes(glyphs.code, glyphs.font, glyphs.fonts)
+    code = plain_codes(glyphs.code, glyphs.font, glyphs.fonts, glyphs.has(Flag.UNMAPPED))
     flags = np.where(code == glyphs.code, glyphs.flags, glyphs.flags & ~np.uint16(Flag.UNMAPPED))
     glyphs = _fit_wide_cells(replace(glyphs, code=code, flags=flags))
     return TextLayer(_mark_vertical(glyphs, layer.owner), layer.owner)
@@ -46,6 +46,33 @@ def _join_surrogates(layer: TextLayer) -> TextLayer:
     flags[halves & (joined == 0xFFFD)] |= Flag.UNMAPPED
     kept = np.delete(np.arange(len(code)), high + 1)
     return TextLayer(replace(layer.glyphs, code=joined, flags=flags)[kept], layer.owner[kept])
+
+
+def _without_respellings(layer: TextLayer) -> TextLayer:
+    """One character for a glyph that is no ligature, but comes as several.
+
+    macOS gives every code point that the font has for it: 人 comes with its radical, and a hyphen thrice. And PDFium
+    takes some raw codes for ligatures, such as ⅑, and spells them out.
+    """
+    glyphs = layer.glyphs
+    shared = _shares_glyph(glyphs, layer.owner)
+    if not (shared & ~is_lower_case(glyphs.code[1:])).any():
+        return layer
+    code, kept, text = glyphs.code.copy(), np.ones(len(glyphs), bool), glyphs.text
+    is_raw = 2 * np.bincount(glyphs.font, glyphs.has(Flag.UNMAPPED)) > np.bincount(glyphs.font)
+    for start, last in np.flatnonzero(np.diff(shared, prepend=False, append=False)).reshape(-1, 2).tolist():
+        spelled, font = text[start : last + 1], glyphs.font[start]
+        is_false = is_raw[font] and not glyphs.fonts[font].is_type_3 and not (spelled.isascii() and spelled.isalpha())
+        if character := "\ufffd" if is_false else one_spelling(spelled):
+            code[start], kept[start + 1 : last + 1] = ord(character), False
+    return TextLayer(replace(glyphs, code=code).flagged(code == 0xFFFD, Flag.UNMAPPED), layer.owner)[kept]
+
+
+def _shares_glyph(glyphs: Glyphs, owner: Indexes) -> Mask:
+    """Whether each character but the first stands for the same glyph as the one before."""
+    ink = glyphs.ink
+    same: Mask = (ink[1:, 0] == ink[:-1, 0]) & (ink[1:, 1] == ink[:-1, 1]) & (owner[1:] == owner[:-1])
+    return same
 
 
 def _name_unmapped(layer: TextLayer, meanings: Meanings) -> TextLayer:
@@ -89,8 +116,7 @@ def _part_lam_alefs(glyphs: Glyphs) -> Glyphs:
 
 def _spread_ligatures(glyphs: Glyphs, owner: Indexes) -> Glyphs:
     """The characters of one glyph all get its box; give each a share, so that sorting by position keeps their order."""
-    ink = glyphs.ink
-    same = (ink[1:, 0] == ink[:-1, 0]) & (ink[1:, 1] == ink[:-1, 1]) & (owner[1:] == owner[:-1])
+    same = _shares_glyph(glyphs, owner)
     if not same.any():
         return glyphs
     starts = np.flatnonzero(np.concatenate([[True], ~same]))

@@ -1,6 +1,7 @@
 """Founder's typesetter, which sets many Chinese standards and journals, stores Latin letters as ideographs.
 
-`GB/T 1` comes out as `犌犅／犜１`, with each letter in the middle of a square that overlaps its neighbours.
+`GB/T 1` comes out as `犌犅／犜１`, with each letter in the middle of a square that overlaps its neighbours. Its other
+fonts number their glyphs as they come, or have `?` and rare ideographs for signs.
 """
 
 import re
@@ -9,20 +10,76 @@ from functools import lru_cache
 import numpy as np
 from msgspec.structs import replace
 
+from docparse.model.geometry import Floats, Indexes
 from docparse.model.glyphs import ASCENT, DESCENT, Flag, Glyphs
-from docparse.recover.fonts.shapes import is_inkless
-from docparse.recover.fonts.suspicion import is_nameless
-from docparse.recover.letters import DIGITS, among, codes_of
+from docparse.model.scripts import is_lower_case
+from docparse.recover.fonts.shapes import ink_shapes, is_inkless
+from docparse.recover.fonts.suspicion import NUMBERED_AS_USED, is_nameless
+from docparse.recover.letters import DIGITS, among, codes_of, is_han
 
 _LATIN_FONT, _ANY_FONT = re.compile(r"E-[A-Z][A-Z0-9]\d?(-PK\w+)?"), re.compile(r".+-PK748\w+")
+_DISTILLED_FONT, _SIGN_FONT = re.compile(r"DY\d+\+|DLF-\d"), re.compile(r"DLF-3277\d-")
+_FULL_WIDTH = range(0xFF01, 0xFF5F)
 _ROWS = (0xA0, 0xA3)
 """Of GBK. The second byte is the ASCII code with its top bit set."""
 # Lengths are in ems.
 _STRETCHED, _SQUARE, _BEARING, _DIGIT, _NARROWEST = 0.6, 0.95, 0.05, 0.5, 0.3
 _THIN, _WIDEST_STOP, _WIDEST_HYPHEN, _LOW = 0.18, 0.18, 0.4, 0.3
+_RAISED, _TALLEST_LETTER, _STOP_MARGIN = 0.07, 0.8, 0.4
 
 
 def restore_latin(glyphs: Glyphs) -> Glyphs:
+    return with_stops_closed(_without_false_codes(_decoded(glyphs)))
+
+
+def with_stops_closed(glyphs: Glyphs) -> Glyphs:
+    """A stop has the same wide margin inside a number or an address as it has after a sentence."""
+    founder = [bool(NUMBERED_AS_USED.match(font.name) or _DISTILLED_FONT.match(font.name)) for font in glyphs.fonts]
+    if not any(founder):
+        return glyphs
+    code, box = glyphs.code, glyphs.box.copy()
+    digit, gap = among(code, DIGITS), (box[2:, 0] - box[1:-1, 2]) / glyphs.size[1:-1]
+    inner = (among(code[1:-1], ".,") & digit[:-2] & digit[2:]) | ((code[1:-1] == ord(".")) & is_lower_case(code[2:]))
+    inner &= np.array(founder)[glyphs.font[1:-1]] & (gap > 0) & (gap < _STOP_MARGIN) & ~glyphs.has(Flag.UNMAPPED)[1:-1]
+    box[1:-1, 2] = np.where(inner, box[2:, 0], box[1:-1, 2])
+    return replace(glyphs, box=box)
+
+
+def _without_false_codes(glyphs: Glyphs) -> Glyphs:
+    """They are marked, to be read from pixels."""
+    for number, font in enumerate(glyphs.fonts):
+        if NUMBERED_AS_USED.match(font.name):
+            rows = np.flatnonzero((glyphs.font == number) & (glyphs.code < 0x2E80))
+            glyphs = _with_raised_letters_fitted(glyphs.flagged(rows, Flag.UNMAPPED), rows)
+        elif _DISTILLED_FONT.match(font.name):
+            false = (glyphs.code == ord("?")) | (is_han(glyphs.code) & bool(_SIGN_FONT.match(font.name)))
+            own = glyphs.font == number
+            glyphs = _with_raised_letters_fitted(glyphs.flagged(false & own, Flag.UNMAPPED), np.flatnonzero(own))
+    return glyphs
+
+
+def _with_raised_letters_fitted(glyphs: Glyphs, rows: Indexes) -> Glyphs:
+    """A font whose glyphs stand above the baseline is one of the Latin ones, and its advances hide the spaces."""
+    rows = rows[(glyphs.turn[rows] == 0) & ~is_inkless(glyphs)[rows]]
+    if not len(rows):
+        return glyphs
+    top, bottom, _ = ink_shapes(glyphs[rows]).T
+    if np.median(bottom) < _RAISED or np.median(top - bottom) > _TALLEST_LETTER:
+        return glyphs
+    box, code = glyphs.box.copy(), glyphs.code.copy()
+    code[rows] -= np.uint32(_FULL_WIDTH.start - ord("!")) * np.isin(code[rows], _FULL_WIDTH)
+    is_digit = among(code[rows], DIGITS) & ~glyphs.has(Flag.UNMAPPED)[rows]
+    box[rows, ::2] = _around_ink(glyphs.ink[rows], glyphs.size[rows], np.where(is_digit, _DIGIT, _NARROWEST))
+    return replace(glyphs, box=box, code=code)
+
+
+def _around_ink(ink: Floats, size: Floats, least: Floats) -> Floats:
+    """The left and right of an advance that is at least so many ems."""
+    advance = np.maximum(ink[:, 2] - ink[:, 0] + 2 * _BEARING * size, least * size)
+    return np.asarray((ink[:, ::2].sum(axis=1, keepdims=True) + advance[:, None] * (-1, 1)) / 2, np.float32)
+
+
+def _decoded(glyphs: Glyphs) -> Glyphs:
     latin, founder = ([bool(name.fullmatch(font.name)) for font in glyphs.fonts] for name in (_LATIN_FONT, _ANY_FONT))
     if not any(latin + founder):
         return glyphs
@@ -46,8 +103,7 @@ def restore_latin(glyphs: Glyphs) -> Glyphs:
     code[joins] = list(map(_ascii, code[joins].tolist()))
 
     rows = np.flatnonzero(is_latin & (width > _SQUARE * size))
-    advance = np.maximum(across + 2 * _BEARING, np.where(among(code, DIGITS), _DIGIT, _NARROWEST)) * size
-    box[rows, ::2] = (ink[rows, ::2].sum(axis=1, keepdims=True) + advance[rows, None] * (-1, 1)) / 2
+    box[rows, ::2] = _around_ink(ink[rows], size[rows], np.where(among(code[rows], DIGITS), _DIGIT, _NARROWEST))
     return replace(glyphs.unflagged(is_stop | is_hyphen, Flag.UNMAPPED), code=code, box=box, size=size)
 
 

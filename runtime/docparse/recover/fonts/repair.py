@@ -8,19 +8,22 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from docparse.model.geometry import Floats, Mask
+from docparse.model.geometry import Floats, Indexes, Mask
 from docparse.model.glyphs import Flag, Glyphs
 from docparse.model.page import PageContent
+from docparse.recover.fonts.founder import with_stops_closed
+from docparse.recover.fonts.numbering import counted_characters
 from docparse.recover.fonts.respelling import respelled
-from docparse.recover.fonts.shapes import compare_shapes
+from docparse.recover.fonts.shapes import compare_shapes, dash_of
 from docparse.recover.fonts.suspicion import Suspicion, is_nameless
 from docparse.recover.fonts.votes import GlyphVotes, Passage, find_passages
 from docparse.recover.letters import DIGITS, among, codes_of, plain
 from docparse.recover.ocr.recognition import Recognizer
 
 _READINGS_PER_GLYPH, _SAMPLES_PER_FONT = 3, 3
-_FEWEST_FOR_VERDICT, _ACQUITTING = 8, 0.6
+_FEWEST_FOR_VERDICT, _ACQUITTING, _IN_ALPHABET = 8, 0.6, 0.9
 _SURE_OF_NAMELESS, _SURE_OF_LIE = 0.4, 0.6
+_MOSTLY_REPEATED, _SHORTEST_RULE = 0.7, 4
 _REPAIRED = 0.999
 """A confidence below 1 is all that marks a repaired glyph: its place and style are the file's, not OCR's."""
 _FEWEST_HOLES, _MOST_GLYPHS_PER_CODE, _FEWEST_FOR_REREADING = 3, 3, 30
@@ -35,11 +38,16 @@ class Repair(Struct, frozen=True):
 
 
 def repair_fonts(content: PageContent, suspicion: Suspicion, recognizer: Recognizer) -> Repair:
-    glyphs, votes = content.glyphs, GlyphVotes(content, recognizer)
+    glyphs = content.glyphs
+    named = ~is_nameless(glyphs) & np.array([character in recognizer.alphabet for character in glyphs.text])
+    if suspicion.is_traced:
+        if named.sum() > _IN_ALPHABET * (~is_nameless(glyphs)).sum():
+            return Repair(glyphs[~suspicion.doubted], 0, glyphs.box[suspicion.doubted])
+        return Repair(glyphs, int(suspicion.condemned.sum()), glyphs.box[:0])
+    votes = GlyphVotes(content, recognizer)
     doubted, wrong = suspicion.doubted.copy(), suspicion.condemned.copy()
     passages = find_passages(glyphs, votes.frames, doubted)
     fonts = {font: doubted & (suspicion.family == font) for font in np.unique(suspicion.family[doubted]).tolist()}
-    named = ~is_nameless(glyphs) & np.array([character in recognizer.alphabet for character in glyphs.text])
     # Two swapped digits would be outvoted by the other eight, so there each is judged by itself.
     disputed = glyphs.has(Flag.DISPUTED)
     singled_out = disputed | among(glyphs.code, DIGITS)
@@ -62,8 +70,9 @@ def repair_fonts(content: PageContent, suspicion: Suspicion, recognizer: Recogni
         removed |= doubted & wrong
     doubted &= ~removed
     rest = [passage for number, passage in enumerate(passages) if number not in sampled]
-    votes.read(_still_needed(rest, votes, doubted), doubted)
-    return _rewrite(glyphs, votes, doubted, doubted & wrong, removed)
+    counted = counted_characters(glyphs, votes, doubted & wrong)
+    votes.read(_still_needed(rest, votes, doubted & ~np.isin(votes.kind, list(counted))), doubted)
+    return _rewrite(glyphs, votes, counted, doubted, doubted & wrong, removed)
 
 
 def _has_no_table(glyphs: Glyphs, votes: GlyphVotes, font: int, own: Mask) -> bool:
@@ -102,14 +111,20 @@ def _still_needed(passages: Sequence[Passage], votes: GlyphVotes, doubted: Mask)
     return needed
 
 
-def _rewrite(glyphs: Glyphs, votes: GlyphVotes, doubted: Mask, wrong: Mask, removed: Mask) -> Repair:
+def _rewrite(
+    glyphs: Glyphs, votes: GlyphVotes, counted: dict[int, str], doubted: Mask, wrong: Mask, removed: Mask
+) -> Repair:
     """`wrong` glyphs take any fair reading, and are marked if there is none. The merely doubted need a sure one."""
     texts = ["" if gone else text for text, gone in zip(glyphs.text, removed.tolist(), strict=True)]
     flags, confidence, lost = glyphs.flags.copy(), glyphs.confidence.copy(), 0
     winners = {kind: votes.winner(kind) for kind in np.unique(votes.kind[doubted]).tolist()}
+    winners |= {kind: (text, 1.0) for kind, text in counted.items()}
+    ornaments = _is_repeated(votes.kind)
     for row in np.flatnonzero(doubted).tolist():
         text, sure = winners[int(votes.kind[row])]
-        if wrong[row] and votes.inkless[row]:
+        if wrong[row] and sure < _SURE_OF_NAMELESS and (dash := dash_of(votes.shapes[row])):
+            text, sure = dash, 1.0
+        if wrong[row] and (votes.inkless[row] or (sure < _SURE_OF_NAMELESS and ornaments[row])):
             texts[row] = ""
             flags[row + 1 : row + 2] |= Flag.SPACE_BEFORE
         elif sure >= _SURE_OF_NAMELESS if wrong[row] else _exposes(text, sure, texts[row], votes.shapes[row]):
@@ -117,9 +132,19 @@ def _rewrite(glyphs: Glyphs, votes: GlyphVotes, doubted: Mask, wrong: Mask, remo
             flags[row] = flags[row] & ~np.uint16(Flag.UNMAPPED)
         elif wrong[row]:
             flags[row] |= Flag.UNMAPPED
+            # A raw code would pass for the letter or digit that has that number.
+            if texts[row] < "\ue000" and not glyphs.fonts[glyphs.font[row]].is_type_3:
+                texts[row] = "\ufffd"
             lost += 1
     spelled = respelled(replace(glyphs, flags=flags, confidence=confidence), votes.frames, texts)
-    return Repair(spelled, lost, glyphs.box[removed])
+    return Repair(with_stops_closed(spelled), lost, glyphs.box[removed])
+
+
+def _is_repeated(kind: Indexes) -> Mask:
+    """Glyphs that nearly always follow themselves. A typesetter builds dotted and wavy rules of them."""
+    counts = np.bincount(kind)
+    again = np.bincount(kind[1:], kind[1:] == kind[:-1], len(counts))
+    return np.asarray((again > np.maximum(_MOSTLY_REPEATED * counts, _SHORTEST_RULE))[kind])
 
 
 def _exposes(text: str, sure: float, claimed: str, shape: Floats) -> bool:

@@ -30,6 +30,7 @@ _SHAPES = {
 _LEAST_HAN_SIDE, _HIGHEST_FLAT = 0.56, 0.45
 _TALLER_THAN_LETTERS = 0.8
 """An ideograph that is condensed to fit a cell is still this high."""
+_THICKEST_DASH, _WIDEST_HYPHEN = 0.12, 0.7
 _CAPITAL_HEIGHT = 0.7
 _FEWEST_TO_RESCALE = 3
 
@@ -76,6 +77,14 @@ def compare_shapes(code: NDArray[np.uint32], shape: Floats) -> tuple[Mask, Mask]
         small = (np.minimum(height, shape[:, 2]) < _LEAST_HAN_SIDE) & (height < _TALLER_THAN_LETTERS)
         tested, misfit = tested | han | flat, misfit | np.where(flat, height > _HIGHEST_FLAT, han & small)
     return tested, misfit
+
+
+def dash_of(shape: Floats) -> str:
+    """The dash that has this shape, if any. The recogniser reads none that stands alone."""
+    top, bottom, width = shape.tolist()
+    if top - bottom > _THICKEST_DASH or width < 2 * _THICKEST_DASH or not 0.1 < bottom < 0.5:
+        return ""
+    return "—" if width > _WIDEST_HYPHEN else "-"
 
 
 def misfit_share(code: NDArray[np.uint32], shape: Floats) -> tuple[float, int]:

@@ -9,8 +9,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from docparse.model.geometry import Floats, Indexes, Mask
-from docparse.model.glyphs import Flag, Glyphs
-from docparse.model.scripts import is_shaped
+from docparse.model.glyphs import Flag, Font, Glyphs
+from docparse.model.scripts import is_lower_case, is_shaped
 from docparse.recover import letters
 from docparse.recover.fonts.shapes import compare_shapes, ink_shapes, is_inkless, is_ligated, misfit_share
 from docparse.recover.letters import among, codes_of, is_han
@@ -19,6 +19,10 @@ from docparse.text.math_fonts import is_tex_math_font
 _ORNAMENTS = re.compile(r"dings|dingbat|awesome|icons?\b|barcode", re.IGNORECASE)
 _PI_FONT = re.compile(r"^Adv(P|Math|GreekM)|MathematicalPi|Greek(with)?Math|MathPack", re.IGNORECASE)
 """Typesetters' symbol fonts, which keep Greek letters and operators under Latin codes."""
+NUMBERED_AS_USED = re.compile(r"FzBookMaker\d")
+"""Founder's fonts, whose codes say only in which order the glyphs first came."""
+_TRACED = re.compile(r"\*.+-\d+|Fd\d+")
+"""Acrobat makes these from the shapes on a scan. Their characters are what its OCR guessed."""
 
 _DOUBTFUL, _CONDEMNED, _TRUSTED = 0.22, 0.4, 0.1
 """Shares of a font's glyphs that have the wrong shape."""
@@ -28,7 +32,7 @@ _FEWEST_DISTINCT_HAN = 30
 _MOST_ODD = 0.5
 _ODD = "!\"#$%&'*+;<=>?@[\\]^_`{|}~" + "".join(map(chr, range(0xA1, 0x100)))
 _FEW_SYMBOLS, _FEWEST_SUBSETS = 12, 3
-_LEAST_SHAPED = 0.1
+_LEAST_SHAPED, _LEAST_SMALL_LETTERS = 0.1, 0.3
 _WIDEST_LETTER = 0.72
 """In ems, on average. Ideographs have the height of capitals, and are wider."""
 _FIRST_WIDE = 0x2E80
@@ -54,6 +58,8 @@ class Suspicion(Struct, frozen=True):
     """Unmapped, but with codes that are plainly ASCII, as in TeX's bitmap fonts."""
     family: Indexes
     """Each glyph's font, or one number for all the small subsets that were cut from one font."""
+    is_traced: bool = False
+    """The page is a scan that was turned into text, so one glyph may be several letters, or part of one."""
 
 
 def find_suspects(glyphs: Glyphs) -> Suspicion | None:
@@ -76,12 +82,14 @@ def find_suspects(glyphs: Glyphs) -> Suspicion | None:
     unusual |= per_font(inked & (code < 0x100) & (shape[:, 2] > _WIDEST_LETTER)) > np.maximum(total / 2, 2)
     unusual |= per_font(judged & (is_han(code) | among(code, _ODD))) >= np.maximum(_FEWEST_HAN, _MOST_ODD * total)
     symbolic = np.array([bool(_PI_FONT.search(font.name)) for font in glyphs.fonts])
-    if not (unusual | symbolic).any():
+    traced = judged & np.array([font.embedded and bool(_TRACED.match(font.name)) for font in glyphs.fonts])[glyphs.font]
+    is_traced = bool(2 * traced.sum() > len(glyphs))
+    if not (unusual | symbolic).any() and not is_traced:
         return None
     doubted, condemned, cleared = np.zeros((3, len(glyphs)), bool)
     for font in np.flatnonzero((unusual | symbolic) & (total > 0)).tolist():
         rows = np.flatnonzero(judged & (family == font))
-        verdicts = _judge(code[rows], shape[rows], nameless[rows], inked[rows], glyphs.fonts[font].is_type_3)
+        verdicts = _judge(code[rows], shape[rows], nameless[rows], inked[rows], glyphs.fonts[font])
         doubted[rows], condemned[rows], cleared[rows] = verdicts
         if (wrong := len(set(code[rows[disputed[rows]]].tolist()))) and not doubted[rows].all():
             digits = among(code[rows], letters.DIGITS)
@@ -97,7 +105,8 @@ def find_suspects(glyphs: Glyphs) -> Suspicion | None:
         strays = inked & (_fills_an_em(code, shape) | (kin & ~among(code, "MWm")))
         doubted, condemned, cleared = doubted | strays, condemned | strays, cleared & ~strays
     doubted &= (disputed | ~find_bullets(glyphs, shape, doubted)) & (shape[:, 0] - shape[:, 1] < _TALLEST_CHARACTER)
-    return Suspicion(doubted, condemned & doubted, cleared, family) if doubted.any() or cleared.any() else None
+    suspicion = Suspicion(doubted | (traced & is_traced), condemned & doubted, cleared, family, is_traced)
+    return suspicion if suspicion.doubted.any() or cleared.any() else None
 
 
 def _families(glyphs: Glyphs) -> Indexes:
@@ -118,9 +127,7 @@ def is_nameless(glyphs: Glyphs) -> Mask:
     return np.logical_or(glyphs.has(Flag.UNMAPPED), (glyphs.code >= 0xE000) & (glyphs.code < 0xF900))
 
 
-def _judge(
-    code: NDArray[np.uint32], shape: Floats, nameless: Mask, inked: Mask, is_type_3: bool
-) -> tuple[Mask, Mask, Mask]:
+def _judge(code: NDArray[np.uint32], shape: Floats, nameless: Mask, inked: Mask, font: Font) -> tuple[Mask, Mask, Mask]:
     """Doubted, condemned and cleared, for one font's glyphs."""
     nothing = np.zeros(len(code), bool)
     misfits, witnesses = misfit_share(code[inked], shape[inked])
@@ -128,10 +135,10 @@ def _judge(
         misfits < _TRUSTED and witnesses >= 0.6 * len(code) and float(np.median(shape[:, 2])) < _WIDEST_LETTER
     )
     # Some typesetters number a font's glyphs from 33 as they come, so its first few are all punctuation.
-    plainly_ascii = plainly_ascii and bool(code.max() > ord("%"))
+    plainly_ascii = plainly_ascii and bool(code.max() > ord("%")) and not NUMBERED_AS_USED.match(font.name)
     # Ghostscript maps a bitmap font's letters, but not its digits and punctuation.
     own = inked & nameless
-    partly_mapped = is_type_3 and plainly_ascii and misfit_share(code[own], shape[own])[0] < _TRUSTED
+    partly_mapped = font.is_type_3 and plainly_ascii and misfit_share(code[own], shape[own])[0] < _TRUSTED
     # PDFium no longer says that a raw code is unmapped once it has taken it for a letter of Arabic's kind.
     square = (shape[:, 2] > _WIDEST_LETTER) & (shape[:, 0] > _WIDEST_LETTER)
     if (nameless & square).any() and is_han(code).any():
@@ -139,7 +146,9 @@ def _judge(
     if nameless.mean() > 0.5 or partly_mapped:
         nameless = nameless | (is_shaped(code) & square)
         cleared = (code > 32) & (code < 127) & plainly_ascii
-        return nameless & ~cleared, nameless & ~cleared, nameless & cleared
+        # Capitals and digits all have one shape, so only small letters prove that the codes are ASCII.
+        is_proved = font.is_type_3 or (plainly_ascii and is_lower_case(code).mean() > _LEAST_SMALL_LETTERS)
+        return (nameless & ~cleared) | (not is_proved), nameless & ~cleared, nameless & cleared
     if _are_ideographs(code[inked], shape[inked]):
         return ~nothing, code < _FIRST_WIDE, nothing
     misfits, _ = misfit_share(code[inked & ~nameless], shape[inked & ~nameless])

@@ -23,7 +23,7 @@ _LEGIBLE_LINE = 0.8
 # Lengths are in ems.
 _ABOVE, _BELOW, _ENDS = 1.0, 0.35, 0.25
 _SHAPE_STEP = 0.004
-_FULL_WIDTH, _SHORT = 0.85, 0.58
+_FULL_WIDTH, _SHORT = 0.85, 0.6
 _SAME_IN_BOTH_CASES = "cosuvwxz"
 _NARROWED = str.maketrans("，；：？！（）△∆", ",;:?!()ΔΔ")
 
@@ -96,7 +96,7 @@ class GlyphVotes:
     def _in_style(self, text: str, row: int) -> str:
         """Case and width are plainer from the glyph's measures than from its pixels."""
         if text.lower() in _SAME_IN_BOTH_CASES and len(text) == 1:
-            return text.lower() if self.shapes[row, 0] < _SHORT else text.upper()
+            return text.lower() if self.shapes[row, 0] - self.shapes[row, 1] < _SHORT else text.upper()
         wide = self.frames[row, 2] - self.frames[row, 0] > _FULL_WIDTH * self._glyphs.size[row]
         return text.translate(WIDENED if wide else _NARROWED)
 
