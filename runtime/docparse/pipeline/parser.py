@@ -77,6 +77,7 @@ class OpenDocument:
         options, engine = self._parser.options, self._parser.engine
         _, _, width, height = transform_boxes(as_boxes([0, 0, content.width, content.height]), content.to_display)[0]
         content = recover.complete(content, options, engine, self._readings)
+        content = recover.read_insets(content, options, engine, self._readings)
         return parse_content(number, (float(width), float(height)), content, options, engine, preset, answers)
 
 

@@ -14,7 +14,7 @@ _FEWEST_WITNESSES, _AGREEING = 8, 0.9
 
 def counted_characters(glyphs: Glyphs, votes: GlyphVotes, wrong: Mask) -> dict[int, str]:
     """By kind of glyph, in the fonts where what was read is always one distance from the code."""
-    found = {}
+    found: dict[int, str] = {}
     raw = wrong & glyphs.has(Flag.UNMAPPED) & ~votes.inkless
     for font in np.unique(glyphs.font[raw]).tolist():
         own = raw & (glyphs.font == font)

@@ -1,0 +1,172 @@
+"""A few characters that are drawn, or pasted as a small picture, among the lines of the text layer.
+
+Word does that with list numbers and with some bold type, and typesetters with a glyph that their fonts lack.
+"""
+
+import re
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from docparse.api.options import ParseOptions
+from docparse.errors import DocumentError, Reason
+from docparse.inference.engine import Engine
+from docparse.inference.models.ocr import LINE_HEIGHT
+from docparse.model.document import Box, PageWarning, WarningCode
+from docparse.model.geometry import Floats, as_boxes, bounds, centres_inside, grown, overlap_areas
+from docparse.model.glyphs import ASCENT, DESCENT, Flag, Glyphs
+from docparse.model.grouping import components, group_bounds, held_by_any, holds, renumber, touching
+from docparse.model.page import PageContent
+from docparse.recover.letters import usual_widths
+from docparse.recover.routing import Readings
+from docparse.text.inserting import insert_beside, nearest_on_row
+
+if TYPE_CHECKING:
+    from docparse.recover.ocr.recognition import Reading
+
+_MOST_SHAPES, _MOST_INSETS, _FEWEST_GLYPHS = 400, 40, 10
+# Lengths are in ems of the text beside it.
+_LOWEST, _TALLEST, _NARROWEST = 0.55, 1.8, 0.4
+_LETTER_GAP, _BESIDE, _WITHIN, _LINE_GAP, _ALIGNED = 0.5, 2.5, 0.7, 1.3, 2.2
+_CONTEXT, _PADDING = 3.0, 0.2
+_MARGIN = 0.11
+"""Of the page's height. Latin words that are drawn there are a logo."""
+_SURE, _SURE_IN_LINE = 0.9, 0.6
+_CHINESE, _LATIN = re.compile(r"[\u4e00-\u9fff].*[\u4e00-\u9fff、]"), re.compile("[A-Za-z]{3}")
+_NUMBER = re.compile(r"\(?(\d{1,2}|[A-Ha-h])[.)、]|\d{1,2}(\.\d{1,2})+\.?|[①-⑳]")
+_CHARACTER = re.compile(r"(?![Oo0口日回_])\w")
+"""Rings and boxes are icons and fields far more often."""
+_MATH = re.compile(r"[=<>+^≤≥∑∫√]")
+
+
+class _Inset(Struct, frozen=True):
+    box: Box
+    size: float
+    baseline: float
+    before: bool
+    after: bool
+    """Whether text adjoins it on that side."""
+    in_margin: bool
+
+
+def read_insets(content: PageContent, options: ParseOptions, engine: Engine, readings: Readings) -> PageContent:
+    """Letters inside a line that cannot be read for sure give a warning."""
+    if options.ocr == "never" or not (insets := _find_insets(content)):
+        return content
+    try:
+        found = _read(insets, content, engine, readings)
+    except DocumentError as error:
+        if error.reason != Reason.MODEL_UNAVAILABLE:
+            raise
+        return content
+    boxes, pieces, warnings = [], [], list(content.warnings)
+    for inset, reading in zip(insets, found, strict=True):
+        if _is_text(reading, inset):
+            boxes.append(inset.box)
+            pieces.append(_glyphs(reading, inset))
+        elif inset.before and inset.after and _CHARACTER.search(reading.text):
+            warnings.append(PageWarning(WarningCode.UNEXPLAINED_INK, inset.box))
+    read = grown(as_boxes(boxes), 1)
+    kept = tuple(warning for warning in warnings if not _is_explained(warning, read))
+    return replace(content.without_graphics_in(read), glyphs=insert_beside(content.glyphs, pieces), warnings=kept)
+
+
+def _is_explained(warning: PageWarning, read: Floats) -> bool:
+    left, top, right, bottom = warning.box
+    is_covered = overlap_areas(read, warning.box).sum() > 0.8 * (right - left) * (bottom - top)
+    return warning.code is WarningCode.UNEXPLAINED_INK and bool(is_covered)
+
+
+def _find_insets(content: PageContent) -> list[_Inset]:
+    if not 0 < len(content.drawings) + len(content.pictures) <= _MOST_SHAPES or len(content.glyphs) < _FEWEST_GLYPHS:
+        return []
+    glyphs, art = content.glyphs, np.vstack([content.drawings, content.pictures])
+    em, sides = float(np.median(glyphs.size)), art[:, 2:] - art[:, :2]
+    is_low = sides[:, 1] < 2 * _TALLEST * em
+    if not (is_low & (sides[:, 1] > _LOWEST * em)).any() or glyphs.has(Flag.OCR).mean() > 0.5:
+        return []
+    seen, small = glyphs[~glyphs.has(Flag.UNSEEN)], art[is_low]
+    boxes = _joined(small, _LETTER_GAP * em)
+    if (spanning := holds(boxes, seen.ink).any(axis=1)).any():
+        boxes = np.vstack([boxes[~spanning], _joined(small[held_by_any(boxes[spanning], small)], 0)])
+    # What lies in a figure is left to it, unless that is the page's background.
+    figures = art[~is_low & (sides < (0.5 * content.width, 0.5 * content.height)).any(axis=1)]
+    boxes = boxes[(boxes[:, 3] - boxes[:, 1] > _LOWEST * em) & ~held_by_any(grown(figures, em / 2), boxes)]
+    if len(boxes) > _MOST_INSETS or not len(seen):
+        return []
+    return [inset for box in boxes.tolist() if (inset := _placed(tuple(box), seen, em, content.height))]
+
+
+def _joined(shapes: Floats, reach: float) -> Floats:
+    return group_bounds(shapes, renumber(components(len(shapes), *np.nonzero(touching(grown(shapes, reach, 0), 0)))))
+
+
+def _placed(box: Box, glyphs: Glyphs, em: float, height: float) -> _Inset | None:
+    """It must be on a line of text, or be a line between two others."""
+    left, top, right, bottom = box
+    in_margin = min(bottom, height - top) < _MARGIN * height
+    if centres_inside(glyphs.ink, box).any():
+        return None
+    x0, y0, x1, y1 = glyphs.box.T
+    near = nearest_on_row(glyphs, box)
+    if near is not None and max(x0[near] - right, left - x1[near]) < _BESIDE * glyphs.size[near]:
+        level = np.abs(y1 - y1[near]) < glyphs.size[near] / 2
+        # The nearest may be its subscript.
+        around = np.flatnonzero(level & (np.maximum(x0 - right, left - x1) < _BESIDE * glyphs.size[near]))
+        near = int(around[glyphs.size[around].argmax()])
+        size, baseline = float(glyphs.size[near]), float(glyphs.baseline[near])
+        before, after = (bool((level & (np.abs(gap) < _WITHIN * size)).any()) for gap in (left - x1, x0 - right))
+    else:
+        size, baseline, before, after = max(em, bottom - top), bottom - 0.1 * (bottom - top), False, False
+        reaches = np.abs(x0 - left) < _ALIGNED * em
+        is_between = all(
+            (reaches & (gap > -em / 2) & (gap < 2 * _LINE_GAP * em)).any() for gap in (top - y1, y0 - bottom)
+        )
+        if in_margin or not is_between or right - left < 2 * size or size > _TALLEST * em:
+            return None
+    fits = _LOWEST * size < bottom - top < _TALLEST * size and right - left > _NARROWEST * size
+    return _Inset(box, size, baseline, before, after, in_margin) if fits else None
+
+
+def _read(insets: list[_Inset], content: PageContent, engine: Engine, readings: Readings) -> list["Reading"]:
+    from docparse.recover.ocr.recognition import Recognizer
+
+    frames = [_frame(inset, content) for inset in insets]
+    scales = [LINE_HEIGHT / (bottom - top) for _, top, _, bottom in frames]
+    strips = [content.canvas.render(box, 72 * scale).mean(axis=2) for box, scale in zip(frames, scales, strict=True)]
+    found = Recognizer(engine, readings.lines).read([strip.astype(np.uint8) for strip in strips])
+    return [
+        reading.within((inset.box[0] - frame[0]) * scale - 2, (inset.box[2] - frame[0]) * scale + 2)
+        for inset, reading, frame, scale in zip(insets, found, frames, scales, strict=True)
+    ]
+
+
+def _frame(inset: _Inset, content: PageContent) -> Box:
+    """With some of the text beside it, since the recogniser misreads what stands alone."""
+    left, top, right, bottom = inset.box
+    line = (left, inset.baseline - inset.size, right, inset.baseline + 0.35 * inset.size)
+    _, top, _, bottom = bounds(as_boxes([line, inset.box]))
+    before, after = ((_CONTEXT if side else _PADDING) * inset.size for side in (inset.before, inset.after))
+    return max(left - before, 0), top, min(right + after, content.width), bottom
+
+
+def _is_text(reading: "Reading", inset: _Inset) -> bool:
+    """An icon is often read as one character, and a formula has a reader of its own."""
+    text, sure = reading.text, float(reading.confidence.min(initial=1))
+    if len(text) == 1 and inset.before and inset.after:
+        return sure >= _SURE_IN_LINE and bool(_CHARACTER.match(text))
+    is_words = _CHINESE.search(text) or (not inset.in_margin and _LATIN.search(text))
+    return sure >= _SURE and not _MATH.search(text) and bool(is_words or _NUMBER.fullmatch(text))
+
+
+def _glyphs(reading: "Reading", inset: _Inset) -> Glyphs:
+    left, _, right, _ = inset.box
+    edges = np.append(0, usual_widths(reading.text).cumsum())
+    top, bottom = inset.baseline - ASCENT * inset.size, inset.baseline + DESCENT * inset.size
+    boxes = as_boxes([(x0, top, x1, bottom) for x0, x1 in pairwise(left + edges * (right - left) / edges[-1])])
+    # A confidence below 1 marks what was read from pixels.
+    confidence, flags = reading.confidence.clip(max=0.999), reading.spaced * Flag.SPACE_BEFORE
+    return Glyphs.of(reading.text, boxes, confidence=confidence, flags=flags)

@@ -1,0 +1,39 @@
+"""Characters that are drawn or pasted among the lines of a text layer."""
+
+import docparse
+from tests.support.pdfs import HEIGHT, write
+from tests.support.scans import EMBEDDED, LINES, body, outlined, page, pasted, picture_of
+
+
+def stamp(text, x, top, width):
+    """A picture of the text, where it would be written."""
+    whole = picture_of(lambda canvas: write(canvas, text, x, top, EMBEDDED, 12), dpi=288)
+    return pasted(whole.crop((4 * x, 4 * (top - 10), 4 * (x + width), 4 * (top + 2))), x, top - 10, width, 12)
+
+
+def parsed(ocr_models, *draws):
+    return docparse.parse(page(body(top=300), *draws), models=ocr_models)
+
+
+def test_a_pasted_number_joins_its_heading(ocr_models):
+    document = parsed(ocr_models, stamp("3.", 72, 270, 12), lambda c: write(c, "Frost damage", 92, 270, size=12))
+    assert "3. Frost damage" in " ".join(f"{block.marker or ''} {block.text}" for block in document.blocks)
+
+
+def test_a_pasted_letter_stays_in_its_sentence(ocr_models):
+    def sentence(canvas):
+        write(canvas, "The order of the group", 72, 400, size=12)
+        write(canvas, "is a prime number.", 210, 400, size=12)
+
+    document = parsed(ocr_models, sentence, stamp("G", 196, 400, 10))
+    assert "The order of the group G is a prime number." in document.markdown
+
+
+def test_a_short_heading_in_outlines_is_read(ocr_models):
+    document = parsed(ocr_models, outlined(["Water"], top=362), body(LINES[:2], top=395))
+    assert "Water" in document.markdown and "![" not in document.markdown
+
+
+def test_an_icon_before_a_line_is_no_letter(ocr_models):
+    document = parsed(ocr_models, lambda canvas: canvas.circle(60, HEIGHT - 296, 5))
+    assert document.pages[0].route == "text"
