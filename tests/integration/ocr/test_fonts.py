@@ -166,6 +166,7 @@ def test_a_dash_that_stands_alone_is_known_by_its_shape(engine):
 
 def test_a_rule_that_is_built_of_nameless_glyphs_is_no_text(engine):
     data = remapped(page(body(font=EMBEDDED), body(["¬" * 30], EMBEDDED, top=300)), LIES["private use"])
+    data = renamed(data, "FzBookMaker1DlFont1")
     assert "".join(lines_of(completed(data, engine))).rstrip("-—") == "".join(LINES)
 
 

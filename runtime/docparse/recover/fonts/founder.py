@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from msgspec.structs import replace
 
-from docparse.model.geometry import Floats, Indexes
+from docparse.model.geometry import Floats, Indexes, Mask
 from docparse.model.glyphs import ASCENT, DESCENT, Flag, Glyphs
 from docparse.model.scripts import is_lower_case
 from docparse.recover.fonts.shapes import ink_shapes, is_inkless
@@ -32,15 +32,19 @@ def restore_latin(glyphs: Glyphs) -> Glyphs:
     return with_stops_closed(_without_false_codes(_decoded(glyphs)))
 
 
+def in_founder_font(glyphs: Glyphs) -> Mask:
+    founder = [bool(NUMBERED_AS_USED.match(font.name) or _DISTILLED_FONT.match(font.name)) for font in glyphs.fonts]
+    return np.array(founder, bool)[glyphs.font]
+
+
 def with_stops_closed(glyphs: Glyphs) -> Glyphs:
     """A stop has the same wide margin inside a number or an address as it has after a sentence."""
-    founder = [bool(NUMBERED_AS_USED.match(font.name) or _DISTILLED_FONT.match(font.name)) for font in glyphs.fonts]
-    if not any(founder):
+    if not (founder := in_founder_font(glyphs)).any():
         return glyphs
     code, box = glyphs.code, glyphs.box.copy()
     digit, gap = among(code, DIGITS), (box[2:, 0] - box[1:-1, 2]) / glyphs.size[1:-1]
     inner = (among(code[1:-1], ".,") & digit[:-2] & digit[2:]) | ((code[1:-1] == ord(".")) & is_lower_case(code[2:]))
-    inner &= np.array(founder)[glyphs.font[1:-1]] & (gap > 0) & (gap < _STOP_MARGIN) & ~glyphs.has(Flag.UNMAPPED)[1:-1]
+    inner &= founder[1:-1] & (gap > 0) & (gap < _STOP_MARGIN) & ~glyphs.has(Flag.UNMAPPED)[1:-1]
     box[1:-1, 2] = np.where(inner, box[2:, 0], box[1:-1, 2])
     return replace(glyphs, box=box)
 

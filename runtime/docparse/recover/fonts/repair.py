@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from docparse.model.geometry import Floats, Indexes, Mask
 from docparse.model.glyphs import Flag, Glyphs
 from docparse.model.page import PageContent
-from docparse.recover.fonts.founder import with_stops_closed
+from docparse.recover.fonts.founder import in_founder_font, with_stops_closed
 from docparse.recover.fonts.numbering import counted_characters
 from docparse.recover.fonts.respelling import respelled
 from docparse.recover.fonts.shapes import compare_shapes, dash_of
@@ -119,7 +119,8 @@ def _rewrite(
     flags, confidence, lost = glyphs.flags.copy(), glyphs.confidence.copy(), 0
     winners = {kind: votes.winner(kind) for kind in np.unique(votes.kind[doubted]).tolist()}
     winners |= {kind: (text, 1.0) for kind, text in counted.items()}
-    ornaments = _is_repeated(votes.kind)
+    is_founder = in_founder_font(glyphs)
+    ornaments = is_founder & _is_repeated(votes.kind)
     for row in np.flatnonzero(doubted).tolist():
         text, sure = winners[int(votes.kind[row])]
         if wrong[row] and sure < _SURE_OF_NAMELESS and (dash := dash_of(votes.shapes[row])):
@@ -132,8 +133,7 @@ def _rewrite(
             flags[row] = flags[row] & ~np.uint16(Flag.UNMAPPED)
         elif wrong[row]:
             flags[row] |= Flag.UNMAPPED
-            # A raw code would pass for the letter or digit that has that number.
-            if texts[row] < "\ue000" and not glyphs.fonts[glyphs.font[row]].is_type_3:
+            if is_founder[row] and texts[row] < "\ue000":  # Its code would pass for a letter or a digit.
                 texts[row] = "\ufffd"
             lost += 1
     spelled = respelled(replace(glyphs, flags=flags, confidence=confidence), votes.frames, texts)
