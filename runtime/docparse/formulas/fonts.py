@@ -26,17 +26,13 @@ from docparse.model.math_symbols import (
     UNKNOWN,
     Kind,
 )
-from docparse.model.tex_codes import COPIED_LETTERS, COPIED_SYMBOLS, SYMBOL_FONT, by_code
+from docparse.model.tex_codes import CAPITAL_GREEK, COPIED_LETTERS, COPIED_SYMBOLS, ROMAN_FONT, SYMBOL_FONT, by_code
 from docparse.text.math_fonts import OFFICE_MATH, TEX_EXTENSION, TEX_LETTERS, TEX_SYMBOLS
 
 ITALIC, UPRIGHT, BOLD = "", "mathrm", "mathbf"
 EXTENSION_FONT = "CMEX10"
 IDENTITY_FLAGS = Flag.UNMAPPED | Flag.BOLD | Flag.ITALIC | Flag.MONOSPACE
 
-CAPITAL_GREEK = "ΓΔΘΛΞΠΣΥΦΨΩ"
-_ROMAN = by_code(
-    (0, CAPITAL_GREEK), (16, "ıȷ`´ˇ˘¯˚"), (33, "! #$%&'()*+,-./" + digits + ":; = ?"), (94, "ˆ˙"), (126, "˜¨")
-)
 _LETTERS = by_code(
     (0, f"{CAPITAL_GREEK}αβγδϵζηθικλμνξπρστυϕχψωεϑϖϱςφ↼↽⇀⇁{HOOK} ▷◁{digits}.,</>⋆∂{ascii_uppercase}♭♮♯⌣⌢ℓ"),
     (97, ascii_lowercase + "ıȷ℘\u20d7"),
@@ -63,6 +59,8 @@ _AMS_B = by_code(
 _NEGATIONS = by_code((17, "≐"), (27, "≅"), (44, "≠ ≢≁≉⊄"), (60, "∉"), (66, "≔≕"), (121, "⊥ ⇝"), (126, "⟦⟧"))
 _STROKES = dict.fromkeys([*range(128), *range(0x2700, 0x27C0)], STRIKE)
 """The slanted strokes of LaTeX's pictures, whose glyph names are also those of dingbats."""
+_LOW_CODES = dict(zip([*range(161, 171), *range(173, 197)], [*range(33), 127], strict=True))
+"""Older copies of TeX's fonts repeat the control codes here."""
 _STIX_CALLIGRAPHY = by_code((0xE22D, ascii_uppercase))
 
 
@@ -81,6 +79,7 @@ _FAMILIES = (
     Family(r"MathDesign.*Extension", _EXTENSION | _MATH_DESIGN_SIZES, misnamed="[ -ÿ]", hangs=True),
     Family(r"EUEX", _EXTENSION | by_code((8, "{}{}{}{}"), (32, "←→↑↓↔↗↘ ⇐⇒⇑⇓⇔↖↙  ∞")), misnamed="[ -~]", hangs=True),
     Family(TEX_EXTENSION, _EXTENSION, misnamed="[ -~]", hangs=True),
+    Family(r"stmary", by_code((74, "⟦⟧"), (113, "⟦⟦⟦⟦"), (121, "⟧⟧⟧⟧")), misnamed="[ -~]"),
     Family(r"TeX-mathx", _EXTENSION, hangs=True),
     Family(r"TeX-math[ab]"),
     Family(r"[tp]xexa|M-Exa", by_code((8, "∯∯"), (18, "⟦⟧⟦⟧⟦⟧⟦⟧"), (33, "∬∬∭∭")), misnamed="[ -~]", hangs=True),
@@ -101,9 +100,9 @@ _FAMILIES = (
     Family(OFFICE_MATH.pattern, style=UPRIGHT),
     Family(COPIED_LETTERS),
     Family(COPIED_SYMBOLS, style="mathcal"),
-    Family(r"^r[tp]x(r|b|ss)$|MathDesign|Math(?!ias|s?-?Ext)", _ROMAN, UPRIGHT),
+    Family(r"^r[tp]x(r|b|ss)$|MathDesign|Math(?!ias|s?-?Ext)", ROMAN_FONT, UPRIGHT),
 )  # fmt: skip
-_ROMAN_FONT = re.compile(r"CM(R|BX|SS)\d|LMRoman")
+_TEX_ROMAN = re.compile(r"CM(R|BX|SS)\d|LMRoman")
 _SANS_FONT = re.compile(r"CMSS|SFSS|LMSans|NimbusSan|^Sf-")
 _ALPHABETS = {
     "DOUBLE-STRUCK": "mathbb", "FRAKTUR": "mathfrak", "BLACK-LETTER": "mathfrak", "SCRIPT": "mathcal",
@@ -171,9 +170,9 @@ def extension_code(character: str) -> int:
 def _decode(font: str, code: int, unmapped: bool) -> str:
     family, character = math_family(font), chr(code)
     if family and (unmapped or (family.misnamed and re.match(family.misnamed, character))):
-        return family.encoding.get(code, UNKNOWN)
+        return family.encoding.get(code) or family.encoding.get(_LOW_CODES.get(code, code), UNKNOWN)
     if unmapped:
-        return _ROMAN.get(code, UNKNOWN) if _ROMAN_FONT.match(font) else UNKNOWN
+        return ROMAN_FONT.get(code, UNKNOWN) if _TEX_ROMAN.match(font) else UNKNOWN
     if family and character == "ǫ":  # Some producers take TeX's glyph name `epsilon1` for this letter.
         return "ϵ"
     if font.startswith("MathDesign"):

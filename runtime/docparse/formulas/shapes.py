@@ -106,6 +106,9 @@ def delimiter_in(canvas: Canvas, box: Box, em: float) -> str:
     inked = np.flatnonzero(ink.any(axis=1))
     if len(inked) < 0.9 * _ROWS:
         return UNKNOWN
+    # A slash shares its box with what stands beside it.
+    if ink[inked, (ink.shape[1] * np.linspace(0.96, 0.04, len(inked))).astype(int)].astype(bool).mean() > 0.9:
+        return "/"
     across = (np.arange(ink.shape[1]) + 0.5) / ink.shape[1]
     # Where the stroke is, from 0 at the left to 1 at the right, at seven heights.
     rows = ink[inked[np.rint(np.array([0.015, 0.2, 0.35, 0.5, 0.65, 0.8, 0.985]) * (len(inked) - 1)).astype(int)]]

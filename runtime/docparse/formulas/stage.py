@@ -10,8 +10,8 @@ from docparse.formulas.evidence import Evidence, find_evidence
 from docparse.formulas.inline import read_inline
 from docparse.formulas.office import with_office_symbols
 from docparse.formulas.pictures import pictured_formulas, text_size
-from docparse.formulas.quartz import with_tex_codes_restored
 from docparse.formulas.regions import UNREAD, Display, redraw
+from docparse.formulas.renumbered import with_tex_codes_restored
 from docparse.formulas.scanned import is_working, shows_math
 from docparse.formulas.shapes import with_corners_named, with_tall_glyphs_named
 from docparse.inference.engine import Engine

@@ -1,6 +1,6 @@
 """What the codes of TeX's math fonts stand for."""
 
-from string import ascii_uppercase
+from string import ascii_uppercase, digits
 
 SYMBOL_FONT = (
     f"−⋅×*÷⋄±∓⊕⊖⊗⊘⊙◯∘•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻←→↑↓↔↗↘≃⇐⇒⇑⇓⇔↖↙∝′∞∈∋△▽  ∀∃¬∅ℜℑ⊤⊥ℵ{ascii_uppercase}"
@@ -14,3 +14,10 @@ COPIED_LETTERS, COPIED_SYMBOLS = r"AdvP4C4E51|BG-Maths-Italic", r"AdvP4C4E74|Adv
 def by_code(*runs: tuple[int, str]) -> dict[int, str]:
     """From runs of characters, each with its first code. A space skips a code."""
     return {code: character for start, run in runs for code, character in enumerate(run, start) if character != " "}
+
+
+CAPITAL_GREEK = "ΓΔΘΛΞΠΣΥΦΨΩ"
+ROMAN_FONT = by_code(
+    (0, CAPITAL_GREEK), (16, "ıȷ`´ˇ˘¯˚"), (33, "! #$%&'()*+,-./" + digits + ":; = ?"), (94, "ˆ˙"), (126, "˜¨")
+)
+"""The codes of a text font that formulas use."""

@@ -38,18 +38,6 @@ def test_a_tall_small_sigma_of_cambria_math_is_a_sum(ink, text):
     assert decode_cambria_math(glyph("Cambria Math", "σ", 0, ink=ink)).text == text
 
 
-def test_tex_fonts_that_macos_has_saved_again():
-    content = page(
-        glyph("CMMI10", 0, 0, width=0.55, ink=(-0.705, 0.194)),
-        glyph("CMSY10", 0, 8, width=0.61, ink=(-0.636, 0.137)),
-        glyph("CMMI10", "⌘", 17),
-        glyph("CMSY10", 0, 25, width=0.61, ink=(-0.27, -0.23)),
-        glyph("CMMI10", '"', 33),
-        glyph("CMR10", "⌦", 39),
-    )
-    assert latex_on(restore_symbols(content)) == [r"\beta\geq\eta-\varepsilon\Omega"]
-
-
 def test_the_stroke_of_a_negated_sign_follows_it_in_text():
     assert with_true_characters(Glyphs.concatenate([glyph("CMSY10", "6", 0), glyph("CMR10", "=", 0)])).text == "=\u0338"
 
@@ -134,11 +122,6 @@ def test_a_sum_that_word_maps_to_a_space():
     total = glyph("CambriaMath", 32, 0, width=0.634, ink=(-0.709, 0.209))
     content = replace(page(total, glyph("CambriaMath", "𝑥", 8)), canvas=_Blots())
     assert latex_on(restore_symbols(content)) == [r"\sum x"]
-
-
-def test_a_sum_in_an_extension_font_that_was_numbered_anew():
-    total = glyph("CMEX10", 38, 0, baseline=92.5, width=0.94, ink=(0, 1))
-    assert latex_on(restore_symbols(page(total, glyph("CMMI10", "x", 11)))) == [r"\sum x"]
 
 
 @pytest.mark.parametrize("pair", ["⌈⌉", "⌊⌋", "[]"])

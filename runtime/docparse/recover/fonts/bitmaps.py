@@ -7,7 +7,17 @@ from docparse.model.glyphs import ASCENT, DESCENT, Flag, Glyphs
 
 _FEWEST, _MOSTLY = 8, 0.6
 # Lengths are in ems.
-_INK, _FULL, _MIDDLE, _ERRATIC = 0.95, 0.8, 0.33, 0.08
+_INK, _FULL, _MIDDLE, _ERRATIC, _BLANK = 0.95, 0.8, 0.33, 0.08, 0.015
+
+
+def without_blanks(glyphs: Glyphs) -> Glyphs:
+    """A bitmap cannot be empty, so a space in such a font is one row of white dots."""
+    if not any(font.is_type_3 for font in glyphs.fonts):
+        return glyphs
+    is_bitmap = np.array([font.is_type_3 for font in glyphs.fonts])[glyphs.font]
+    is_flat = glyphs.ink[:, 3] - glyphs.ink[:, 1] < _BLANK * glyphs.size
+    blank = is_bitmap & is_flat & (glyphs.code == ord(" ")) & (glyphs.turn == 0)
+    return glyphs.flagged(np.append(False, blank[:-1]), Flag.SPACE_BEFORE)[~blank] if blank.any() else glyphs
 
 
 def align_ideographs(glyphs: Glyphs) -> Glyphs:

@@ -20,6 +20,8 @@ from docparse.recover.letters import DIGITS, among, codes_of, is_han
 _LATIN_FONT, _ANY_FONT = re.compile(r"E-[A-Z][A-Z0-9]\d?(-PK\w+)?"), re.compile(r".+-PK748\w+")
 _DISTILLED_FONT, _SIGN_FONT = re.compile(r"DY\d+\+|DLF-\d"), re.compile(r"DLF-3277\d-")
 _FULL_WIDTH = range(0xFF01, 0xFF5F)
+_SYMBOLS = {0xE014: "∂", 0xE020: "⊆", 0xE02F: "∀", 0xE067: "⊗", 0xE785: "∂"}
+"""Its private codes for the signs that GBK lacks."""
 _ROWS = (0xA0, 0xA3)
 """Of GBK. The second byte is the ASCII code with its top bit set."""
 # Lengths are in ems.
@@ -109,6 +111,15 @@ def _decoded(glyphs: Glyphs) -> Glyphs:
     rows = np.flatnonzero(is_latin & (width > _SQUARE * size))
     box[rows, ::2] = _around_ink(ink[rows], size[rows], np.where(among(code[rows], DIGITS), _DIGIT, _NARROWEST))
     return replace(glyphs.unflagged(is_stop | is_hyphen, Flag.UNMAPPED), code=code, box=box, size=size)
+
+
+def name_symbols(glyphs: Glyphs) -> Glyphs:
+    fonts = [number for number, font in enumerate(glyphs.fonts) if _DISTILLED_FONT.match(font.name)]
+    if not fonts:
+        return glyphs
+    rows, code = np.flatnonzero(np.isin(glyphs.font, fonts) & np.isin(glyphs.code, list(_SYMBOLS))), glyphs.code.copy()
+    code[rows] = [ord(_SYMBOLS[each]) for each in code[rows].tolist()]
+    return replace(glyphs, code=code).unflagged(rows, Flag.UNMAPPED)
 
 
 @lru_cache(256)

@@ -1,0 +1,18 @@
+"""The size and place of each glyph of TeX's own fonts. They tell what a glyph is when its name and code do not."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from docparse.model.geometry import Floats
+
+FILE = "tex_metrics.npz"
+CODES = 128
+
+
+@cache
+def tex_metrics() -> dict[str, Floats]:
+    """By font and code: the box of the ink from the glyph's origin, then the advance. In ems, with y downwards."""
+    with files(__package__).joinpath(FILE).open("rb") as stream, np.load(stream) as stored:
+        return dict(zip(stored["names"].tolist(), stored["tables"].astype(np.float32) / 1000, strict=True))
