@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from docparse.formulas.delimiters import build_delimiters
 from docparse.formulas.fonts import IDENTITY_FLAGS, Identity, identify, math_family
+from docparse.formulas.full_width import is_full_width, is_narrow_bracket, level_signs, place_by_ink
 from docparse.formulas.nodes import AXIS, Node, combine
 from docparse.formulas.words import FLAT, overhangs, word_starts
 from docparse.model.geometry import Floats, Indexes, Mask, run_bounds
@@ -16,7 +17,7 @@ _OVERLAPPED = {
     "−→": "⟶", "−⟶": "⟶", "←−": "⟵", "⟵−": "⟵", "←→": "⟷", "⟵→": "⟷", "=⇒": "⟹", "⇐=": "⟸", "⇐⇒": "⟺", "−−": "−",
     MAPS + "→": "↦", MAPS + "−": "↦", "↦→": "⟼", HOOK + "→": "↪", "|=": "⊨", "∼=": "≅", ".=": "≐", "▷◁": "⋈",
     "↽−": "↽", "−⇀": "⇀", "↽⇀": "⇌", "⇀↽": "⇌", "∈/": "∉", "/∈": "∉", "=/": "≠", "/=": "≠", "∫∫": "∬", "∬∫": "∭",
-    "¯h": "ℏ", "ℏh": "ℏ",
+    "¯h": "ℏ", "ℏh": "ℏ", "¯¯": "¯", "¯\u20d7": "\u20d7",
 }  # fmt: skip
 _SELECTORS = "\ufe00\ufe01\ufe0e"
 _NEGATED = {"=": "≠", "∈": "∉", "≡": "≢", "⊂": "⊄", "≈": "≉", "|": "∤", "∼": "≁", "≤": "≰", "≥": "≱", "⊆": "⊈"}
@@ -52,29 +53,34 @@ def read_atoms(glyphs: Glyphs, rows: Indexes) -> list[Node]:
     identities, which = identify_all(glyphs, rows)
     own = glyphs[rows]
     box, ink = own.box, own.ink
-    size = _unscaled(own.size, np.array([each.stretches for each in identities])[which])
+    is_wide, stretches = is_full_width(own), np.array([each.stretches for each in identities])[which]
+    size = _unscaled(own.size, stretches | is_narrow_bracket(own) if is_wide.any() else stretches)
     text, numbers = "".join([identities[index].text for index in which.tolist()]), rows.tolist()
     starts = word_starts(own, identities, which, text)
     stops = np.append(starts[1:], len(rows))
     spans = run_bounds(np.column_stack([box[:, 0], ink[:, 1], np.maximum(box[:, 2], ink[:, 2]), ink[:, 3]]), starts)
     spans[:, 2] -= (overhangs(identities, which) * size)[stops - 1] * (stops - starts > 1)
     axes = own.baseline - AXIS * size
-    columns = (spans, starts, stops, which[starts], size[starts], axes[starts], ink[starts])
+    columns = (spans, starts, stops, which[starts], size[starts], axes[starts], ink[starts], is_wide[starts])
 
     nodes: list[Node] = []
     last_drawn = None
-    for span, start, stop, index, em, axis, drawn in zip(*(column.tolist() for column in columns), strict=True):
+    for span, start, stop, index, em, axis, drawn, wide in zip(*(column.tolist() for column in columns), strict=True):
         identity, (left, top, right, bottom) = identities[index], span
         kind = Kind.WORD if stop - start > 1 else identity.kind
         node = Node(text[start:stop], kind, left, top, right, bottom, axis, em, numbers[start:stop])
         node.style, node.math, node.hangs = identity.style, identity.math, identity.hangs
         if kind is not Kind.WORD:
             _correct_by_ink(node, identity, drawn)
+        if wide:
+            place_by_ink(node, drawn)
         if drawn == last_drawn and node.text in _SELECTORS:  # One glyph, two characters.
             nodes[-1].rows, nodes[-1].right = nodes[-1].rows + node.rows, node.right
         elif not (nodes and _fuse(nodes, node)):
             nodes.append(node)
         last_drawn = drawn
+    if is_wide.any():
+        level_signs(nodes, set(rows[is_wide].tolist()))
     return build_delimiters(nodes)
 
 
@@ -126,7 +132,7 @@ def _fuse(nodes: list[Node], node: Node) -> bool:
         nodes[-1] = combine(_NEGATED.get(other) or rf"\not{LATEX.get(other, '=')}", [last, node], like, Kind.RELATION)
         return True
     whole = _OVERLAPPED.get(last.text + node.text)
-    if whole is None or (last.text == "¯" and last.top < node.top) or (whole not in "≅≐⇌ℏ" and not _level(last, node)):
+    if whole is None or (whole == "ℏ" and last.top < node.top) or (whole not in "≅≐⇌ℏ" and not _level(last, node)):
         return False
     nodes[-1] = combine(whole, [last, node], like, KINDS[whole])
     if whole == "⇌":

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from docparse.formulas.fonts import ITALIC
 from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine, drawn_between, extent
 from docparse.formulas.writing import gap, write_nodes
 from docparse.model.document import Box
@@ -171,7 +172,8 @@ def _line(bar: Node, side: list[Node], direction: int) -> tuple[Node, list[Node]
         return None
     if min(distance(bar, node, direction) for node in side) > _LINE_GAP * _em(side):
         return None
-    if not any(node.math for node in side) and (direction == ABOVE or any(map(_is_text, side))):
+    is_variable = len(side) == 1 and side[0].kind is Kind.LETTER and side[0].style == ITALIC
+    if not (is_variable or any(node.math for node in side)) and (direction == ABOVE or any(map(_is_text, side))):
         return None
     if any(gap(*pair) > 1 for pair in pairwise(sorted(side, key=lambda node: node.left))):  # Two cells of a table.
         return None
@@ -185,7 +187,7 @@ def _is_text(node: Node) -> bool:
     return len(node.text) > 3 or node.kind is Kind.PROSE
 
 
-def _root(bar: Node, sheet: Sheet) -> tuple[Node, list[Node]] | None:
+def radical_of(bar: Node, sheet: Sheet) -> Node | None:
     corner = sheet.touching(bar.left - 2, bar.top - 1, bar.left + 1, bar.bottom + 1.5)
     signs = (
         n
@@ -194,7 +196,11 @@ def _root(bar: Node, sheet: Sheet) -> tuple[Node, list[Node]] | None:
         and abs(n.top - bar.top) < 0.25 * n.size
         and n.left < bar.left
     )
-    sign = next(signs, None)
+    return next(signs, None)
+
+
+def _root(bar: Node, sheet: Sheet) -> tuple[Node, list[Node]] | None:
+    sign = radical_of(bar, sheet)
     if sign is None:
         return None
     inside = [

@@ -13,6 +13,7 @@ from docparse.model.page import PageContent
 from docparse.text.runs import find_runs
 
 _TELLING = [*range(0x391, 0x3BC), *range(0x3BD, 0x3F6), *range(0x2200, 0x2212), *range(0x221D, 0x22FF), 0x210E]
+_TELLING += range(0x239B, 0x23AE)  # The pieces of tall brackets.
 _IS_TELLING = np.isin(np.arange(0x2400), _TELLING, kind="table")
 _MATH_ALPHABETS = 0x1D400 >> 10
 _ALSO_IN_TEXT = frozenset("•*†‡§¶∘⋆★■□✓◊♣♠,.|{}∖⋅")

@@ -79,6 +79,8 @@ def read_fence(fence: Fence, sheet: Sheet) -> None:
     parts = [*ends, *(node for node in inside if kept.issuperset(node.rows))]
     whole = combine(_write(ends, lines), parts, opening)
     whole.tall, whole.size = False, max(opening.size, *(line.size for line in lines))
+    if len(lines) == 1:  # Not every typesetter centres its brackets.
+        whole.axis = lines[0].axis
     sheet.replace(parts, whole)
 
 
@@ -126,7 +128,7 @@ def _write(ends: list[Node], lines: list[MathLine]) -> str:
         return join([r"\left", opening, write_line(lines[0].nodes), r"\right", closing])
     pair, em = "".join(end.text for end in ends), max(line.size for line in lines)
     small = em < SCRIPT_SIZE * ends[0].size
-    rows = write_cells(lines, _SMALL_COLUMN_GAP if small else _COLUMN_GAP)
+    rows = write_cells(lines, _SMALL_COLUMN_GAP if small else _COLUMN_GAP, may_be_tight=len(ends) > 1)
     is_pair = pair == "()" and len(rows) == 2 and not any("&" in row for row in rows)
     if is_pair and (small or lines[1].axis - lines[0].axis > _BINOMIAL_STEP * em):
         return rf"\binom{{{rows[0]}}}{{{rows[1]}}}"

@@ -93,7 +93,10 @@ def _is_accented(letter: Node) -> bool:
 def _spells_a_word(nodes: Sequence[Node], start: int, stop: int) -> bool:
     """Short italic or bold words, such as "of" or "et al.", reach us as separate letters."""
     first = nodes[start]
-    if any(node.scripts or node.text in GREEK for node in nodes[start:stop]):
+    is_differential = (
+        stop - start == 2 and first.text == "d" and any("\\int" in n.text or n.text == "∫" for n in nodes[:start])
+    )
+    if is_differential or any(node.scripts or node.text in GREEK for node in nodes[start:stop]):
         return False
     in_phrase = any(n.kind is Kind.WORD and n.style == first.style for n in nodes[max(start - 1, 0) : stop + 1])
     return stop - start > 1 or (in_phrase and (first.text in "aAI" or first.style == BOLD))

@@ -52,8 +52,11 @@ class _Line:
         words = sum(self.nodes[i].kind is Kind.WORD and self.roles[i] is Role.WORD for i in range(start + 1, stop))
         applied = start > 0 and self.gaps[start - 1] < TOUCHING and self.roles[start - 1] is not Role.PROSE
         operand = start > 0 and self.nodes[start - 1].kind in OPERATORS
-        return not words or (
-            words <= _MOST_WORDS_IN_BRACKETS and (applied or operand or self.nodes[start].text in "{⟨")
+        is_set = self.nodes[start].text == "{" and self.nodes[start].math and self.nodes[stop].math
+        return (
+            not words
+            or (is_set and self.roles[start + 1] is not Role.WORD)
+            or (words <= _MOST_WORDS_IN_BRACKETS and (applied or operand or self.nodes[start].text in "{⟨"))
         )
 
     def _holds_ideographs(self, start: int, stop: int) -> bool:
@@ -149,6 +152,8 @@ class _Line:
             return before.text != "." and ((before.math and is_name) or width < self.thin or after.text == "…")
         if Role.WORD in roles:
             return width < self.thin and self._is_name(index + (roles[0] is not Role.WORD), index)
+        if "⋯" in (before.text, after.text):
+            return True
         if width < _THIN or before.kind is Kind.LARGE or before.text in FUNCTIONS or before.text in "∀∃":
             return True
         if after.kind is Kind.OPEN:

@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from docparse.formulas.atoms import read_atoms
-from docparse.formulas.bars import add_drawn_radical, as_bar, read_bar
+from docparse.formulas.bars import add_drawn_radical, as_bar, radical_of, read_bar
 from docparse.formulas.fences import pair_fences, read_fence
 from docparse.formulas.nodes import Node, Sheet
 from docparse.formulas.outlines import add_unread_symbols, joined_strokes
+from docparse.formulas.skewed import read_skewed
 from docparse.formulas.stacks import join_braces, mark_typed_tildes, read_accent, read_limits, takes_limits
 from docparse.formulas.uprights import drawn_fences, read_drawn_fence
 from docparse.model.document import Box
@@ -36,7 +37,8 @@ def read_structure(content: PageContent, rows: Indexes) -> list[Node]:
     add_unread_symbols(drawings + _within(content.pictures, box, 0), sheet)
     tasks: list[tuple[float, Node | None, Callable[[], None]]] = []
     for bar in bars:
-        tasks.append((bar.width + 0.3, bar, partial(read_bar, bar, sheet, bars)))
+        sign = radical_of(bar, sheet)  # A root's bar may be no longer than that of the fraction under it.
+        tasks.append((bar.width + 0.3 + (sign.width / 3 if sign else 0), bar, partial(read_bar, bar, sheet, bars)))
     for fence in pair_fences(atoms):
         tasks.append((fence.width - fence.opening.size / 4, fence.opening, partial(read_fence, fence, sheet)))
     if len(content.rules):
@@ -47,6 +49,8 @@ def read_structure(content: PageContent, rows: Indexes) -> list[Node]:
         if node.kind is Kind.ACCENT:
             width = node.width if node.width > 0.6 * node.size else -1e5 - node.bottom  # The lower of two first.
             tasks.append((width, node, partial(read_accent, node, sheet, bars)))
+        elif node.text == "/" and node.math:
+            tasks.append((3 * node.size, node, partial(read_skewed, node, sheet)))
         elif takes_limits(node):
             width = node.width + (node.size if node.text == "lim" else -0.3)  # After the sup of "lim sup".
             tasks.append((width, node, partial(read_limits, node, sheet, bars)))

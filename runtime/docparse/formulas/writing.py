@@ -13,7 +13,7 @@ from docparse.formulas.lines import MathLine, find_lines
 from docparse.formulas.nodes import Node
 from docparse.model.math_symbols import FUNCTIONS, GREEK, KINDS, LATEX, UNKNOWN, Kind, escape_text
 
-_SPACE, _QUAD = 0.21, 0.85
+_SPACE, _QUAD, _TIGHT_COLUMN_GAP = 0.21, 0.85, 0.19
 _SELF_SPACING = (Kind.OPERATOR, Kind.RELATION, Kind.LARGE)
 _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+$")
 _RAISED = {"′": "′", "'": "′", "’": "′", "ʹ": "′", '"': "′′", "″": "′′", "‴": "′′′", "°": "∘"} | dict(
@@ -50,14 +50,18 @@ def environment(name: str, rows: Sequence[str]) -> str:
     return rf"\begin{{{name}}} {join_rows(rows)} \end{{{name}}}"
 
 
-def write_cells(lines: Sequence[MathLine], column_gap: float) -> list[str]:
-    """Rows of cells, parted wherever a gap of `column_gap` ems runs down through all the lines."""
+def write_cells(lines: Sequence[MathLine], column_gap: float, may_be_tight: bool) -> list[str]:
+    """Rows of cells, parted wherever a gap of `column_gap` ems runs down through all the lines.
+
+    In a tight matrix a narrower one will do, if no operator or comma explains it.
+    """
     em = max(line.size for line in lines)
     edges: list[float] = []
     spans = sorted((node.left, node.reach) for line in lines for node in line.nodes)
     reach = spans[0][1]
     for left, right in spans:
-        if left - reach > column_gap * em:
+        is_narrow = may_be_tight and len(lines) > 1 and left - reach > _TIGHT_COLUMN_GAP * em
+        if left - reach > column_gap * em or (is_narrow and all(_parts_operands(line, left) for line in lines)):
             edges.append(left)
         reach = max(reach, right)
     rows = []
@@ -67,6 +71,17 @@ def write_cells(lines: Sequence[MathLine], column_gap: float) -> list[str]:
             cells[bisect(edges, node.left)].append(node)
         rows.append(" & ".join(map(write_line, cells)))
     return rows
+
+
+def _parts_operands(line: MathLine, edge: float) -> bool:
+    at = bisect([node.left for node in line.nodes], edge - 0.01)
+    if not 0 < at < len(line.nodes):
+        return False
+    before, after = line.nodes[at - 1 : at + 1]
+    is_signed = (
+        after.text in "−-" and at + 1 < len(line.nodes) and gap(after, line.nodes[at + 1]) < gap(before, after) / 2
+    )
+    return not {before.kind, Kind.DIGIT if is_signed else after.kind} & {*_SELF_SPACING, Kind.PUNCTUATION, Kind.WORD}
 
 
 def write_line(nodes: Sequence[Node]) -> str:
@@ -88,7 +103,8 @@ def _with_raised_characters(nodes: Sequence[Node]) -> list[Node]:
     result: list[Node] = []
     for node in nodes:
         plain = _RAISED.get(node.text) or _LOWERED.get(node.text)
-        if not plain or not result or result[-1].text == "′":
+        is_typeset_prime = node.text == "′" and node.bottom > node.axis  # TeX's own stands on the line, as a script.
+        if not plain or not result or result[-1].text == "′" or (is_typeset_prime and node.size <= result[-1].size):
             result.append(_in_plain_form(node))
             continue
         base = result[-1]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from docparse.model.geometry import Mask
 from docparse.model.glyphs import Font
-from docparse.model.tex_codes import COPIED_LETTERS, COPIED_SYMBOLS, SYMBOL_FONT
+from docparse.model.tex_codes import COPIED_LETTERS, COPIED_SYMBOLS, SYMBOL_FONT, by_code
 
 _SYMBOL_AREA = 0xF000
 _SYMBOL_LOW = " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"
@@ -20,7 +20,11 @@ _WINGDINGS = dict(
 )
 _WINGDINGS_2 = dict(zip(b"OPQRST\x97\x98\x99\xa3", "✗✓☒☑☒☒•●○☐", strict=True))
 _WEBDINGS = dict(zip(b"acr", "✓☐✗", strict=True))
-_MT_EXTRA = dict(zip(b"<>IKLMNOQUVhlmo", "◁▷∩…⋯⋮⋰⋱∵∪△ℏℓ∓∘", strict=True))
+_MT_EXTRA = by_code(
+    (0x24, "ˆ˜˙"), (0x3A, "∼≃◁≪▷≫≜ ≐"), (0x49, "∩ …⋯⋮⋰⋱∥∵∡  ∪△□"),
+    (0x61, "↦   ⊙≻⋅ℏ   ℓ∓ ∘≺ \u20d7  ¯\u20d7"), (0xA1, "ℝℤℂℚℕ"),
+)  # fmt: skip
+"""An arrow over several letters is a row of bars and then its head."""
 # Adobe's private code points for the pieces of tall delimiters.
 _PIECES = dict(enumerate("⏐⎯®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF8E6))
 _SYMBOL_FONTS = re.compile(r"(?i)(symbol|euclid ?symbol|mt[- ]?extra)(mt|ps|std)?([-,]\w+)?")
