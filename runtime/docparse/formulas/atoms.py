@@ -54,7 +54,7 @@ def read_atoms(glyphs: Glyphs, rows: Indexes) -> list[Node]:
     own = glyphs[rows]
     box, ink = own.box, own.ink
     is_wide, stretches = is_full_width(own), np.array([each.stretches for each in identities])[which]
-    size = _unscaled(own.size, stretches | is_narrow_bracket(own) if is_wide.any() else stretches)
+    size = _unscaled(own.size, stretches | (is_wide & is_narrow_bracket(own)) if is_wide.any() else stretches)
     text, numbers = "".join([identities[index].text for index in which.tolist()]), rows.tolist()
     starts = word_starts(own, identities, which, text)
     stops = np.append(starts[1:], len(rows))

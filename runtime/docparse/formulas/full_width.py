@@ -6,6 +6,7 @@ from docparse.formulas.nodes import AXIS, Node
 from docparse.model.geometry import Mask
 from docparse.model.glyphs import Glyphs
 from docparse.model.math_symbols import KINDS, Kind
+from docparse.text.math_fonts import FOUNDER_SUBSET
 
 # In ems.
 _DESCENDER, _WIDEST_BRACKET = 0.2, 0.6
@@ -15,16 +16,16 @@ _BRACKETS = dict(zip("（）［］｛｝", "()[]{}", strict=True))
 
 
 def is_full_width(glyphs: Glyphs) -> Mask:
-    """A slash among them is one too: it was mended from another code."""
-    wide = (glyphs.code > 0xFF00) & (glyphs.code < 0xFF5E)
-    found: Mask = wide | ((glyphs.code == ord("/")) & np.roll(wide, 1) & np.roll(wide, -1))
+    """Those of Founder's fonts have already been given plain codes."""
+    founder = np.array([FOUNDER_SUBSET.match(font.name) is not None for font in glyphs.fonts])[glyphs.font]
+    found: Mask = ((glyphs.code > 0xFF00) & (glyphs.code < 0xFF5E)) | (founder & (glyphs.code < 0x7F))
     return found
 
 
 def is_narrow_bracket(glyphs: Glyphs) -> Mask:
     """Founder's typesetter scales these to fit what they enclose."""
     is_narrow = glyphs.box[:, 2] - glyphs.box[:, 0] < _WIDEST_BRACKET * glyphs.size
-    found: Mask = is_narrow & np.isin(glyphs.code, [ord(each) for each in _BRACKETS])
+    found: Mask = is_narrow & np.isin(glyphs.code, [ord(each) for pair in _BRACKETS.items() for each in pair])
     return found
 
 

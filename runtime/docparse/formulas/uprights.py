@@ -33,6 +33,8 @@ def drawn_fences(rules: Floats, ink: Floats, em: float) -> Iterator[Fence]:
         outer = [n for n in level if n not in taken and opening[0] - reach < free[n][0] < closing[0] + reach]
         is_doubled = len(outer) == 4
         taken.update(outer if is_doubled else (index, after))
+        if is_doubled:
+            opening, closing = (np.append(free[a][:2], free[b][2:]) for a, b in (outer[:2], outer[2:]))
         yield Fence(*(_as_node("‖" if is_doubled else "|", rule, em) for rule in (opening, closing)))
 
 

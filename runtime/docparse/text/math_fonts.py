@@ -10,6 +10,7 @@ TEX_SYMBOLS = r"CMB?SY|MathSymbols|[tp]xb?sys?$|M-Sy-|MathDesign.*-Symbol-|Math-
 TEX_LETTERS = r"CMMI|MathItalic|[tp]xb?mi|New[TP]XB?MI|Kp-.*M-|EUR[MB]|MTMI|Math-Letters|PazoMath|Libertine?MathB?MI"
 """Each of the three matches the fonts that share one of TeX's fixed encodings."""
 OFFICE_MATH = regex(r"Cambria ?Math")
+FOUNDER_SUBSET = re.compile(r"DY\d+\+|DLF-\d")
 _OTHER_TEX = (
     r"^(MS[AB]M|EU[FE][MBX]|RSFS|LASY|LMMath|R?[TP]X(B?SY|EX)|R?MT2?(MI|SY|EX)|STMARY|WASY|ESINT|XY|LINE\d|LCIRCLE|BBM"
     r"|DSROM|bbold)|TeX-math[abx]|TeXCMMaths?(Ital|Ext)|MathDesign|STIXMath|Fourier-Math"

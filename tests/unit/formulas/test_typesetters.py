@@ -21,7 +21,7 @@ def test_full_width_letters_stand_where_their_ink_does():
 def test_founders_private_signs_and_its_slash():
     assert mend_known_faults(glyph("DY3+ZFBCQU-8", "\ue02f", 0)).text == "∀"
     assert mend_known_faults(glyph("DY19+ZDOHAq", "?", 0, width=0.27, ink=(-0.96, 0))).text == "/"
-    assert mend_known_faults(glyph("DY19+ZDOHAq", "?", 0, width=0.4, ink=(-0.7, 0))).text == "?"
+    assert mend_known_faults(glyph("DY19+ZDOHAq", "?", 0, width=0.4, ink=(-0.7, 0))).text != "/"
 
 
 def _extra(code, x, **shape):

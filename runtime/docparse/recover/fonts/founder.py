@@ -16,9 +16,10 @@ from docparse.model.scripts import is_lower_case
 from docparse.recover.fonts.shapes import ink_shapes, is_inkless
 from docparse.recover.fonts.suspicion import NUMBERED_AS_USED, is_nameless
 from docparse.recover.letters import DIGITS, among, codes_of, is_han
+from docparse.text.math_fonts import FOUNDER_SUBSET
 
 _LATIN_FONT, _ANY_FONT = re.compile(r"E-[A-Z][A-Z0-9]\d?(-PK\w+)?"), re.compile(r".+-PK748\w+")
-_DISTILLED_FONT, _SIGN_FONT = re.compile(r"DY\d+\+|DLF-\d"), re.compile(r"DLF-3277\d-")
+_SIGN_FONT = re.compile(r"DLF-3277\d-")
 _FULL_WIDTH = range(0xFF01, 0xFF5F)
 _SYMBOLS = {0xE014: "∂", 0xE020: "⊆", 0xE02F: "∀", 0xE067: "⊗", 0xE785: "∂"}
 """Its private codes for the signs that GBK lacks."""
@@ -27,6 +28,7 @@ _ROWS = (0xA0, 0xA3)
 # Lengths are in ems.
 _STRETCHED, _SQUARE, _BEARING, _DIGIT, _NARROWEST = 0.6, 0.95, 0.05, 0.5, 0.3
 _THIN, _WIDEST_STOP, _WIDEST_HYPHEN, _LOW = 0.18, 0.18, 0.4, 0.3
+_SLASH_HEIGHT, _SLASH_WIDTHS = 0.92, (0.2, 0.5)
 _RAISED, _TALLEST_LETTER, _STOP_MARGIN = 0.07, 0.8, 0.4
 
 
@@ -35,7 +37,7 @@ def restore_latin(glyphs: Glyphs) -> Glyphs:
 
 
 def in_founder_font(glyphs: Glyphs) -> Mask:
-    founder = [bool(NUMBERED_AS_USED.match(font.name) or _DISTILLED_FONT.match(font.name)) for font in glyphs.fonts]
+    founder = [bool(NUMBERED_AS_USED.match(font.name) or FOUNDER_SUBSET.match(font.name)) for font in glyphs.fonts]
     return np.array(founder, bool)[glyphs.font]
 
 
@@ -57,7 +59,7 @@ def _without_false_codes(glyphs: Glyphs) -> Glyphs:
         if NUMBERED_AS_USED.match(font.name):
             rows = np.flatnonzero((glyphs.font == number) & (glyphs.code < 0x2E80))
             glyphs = _with_raised_letters_fitted(glyphs.flagged(rows, Flag.UNMAPPED), rows)
-        elif _DISTILLED_FONT.match(font.name):
+        elif FOUNDER_SUBSET.match(font.name):
             false = (glyphs.code == ord("?")) | (is_han(glyphs.code) & bool(_SIGN_FONT.match(font.name)))
             own = glyphs.font == number
             glyphs = _with_raised_letters_fitted(glyphs.flagged(false & own, Flag.UNMAPPED), np.flatnonzero(own))
@@ -114,11 +116,14 @@ def _decoded(glyphs: Glyphs) -> Glyphs:
 
 
 def name_symbols(glyphs: Glyphs) -> Glyphs:
-    fonts = [number for number, font in enumerate(glyphs.fonts) if _DISTILLED_FONT.match(font.name)]
+    fonts = [number for number, font in enumerate(glyphs.fonts) if FOUNDER_SUBSET.match(font.name)]
     if not fonts:
         return glyphs
     rows, code = np.flatnonzero(np.isin(glyphs.font, fonts) & np.isin(glyphs.code, list(_SYMBOLS))), glyphs.code.copy()
     code[rows] = [ord(_SYMBOLS[each]) for each in code[rows].tolist()]
+    asked = np.flatnonzero(np.isin(glyphs.font, fonts) & (code == ord("?")))
+    top, bottom, width = ink_shapes(glyphs[asked]).T
+    code[asked[(top - bottom > _SLASH_HEIGHT) & (width > _SLASH_WIDTHS[0]) & (width < _SLASH_WIDTHS[1])]] = ord("/")
     return replace(glyphs, code=code).unflagged(rows, Flag.UNMAPPED)
 
 
