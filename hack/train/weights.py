@@ -1,5 +1,8 @@
 """Model files that are smaller, and quicker to load."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
@@ -35,3 +38,9 @@ def fold_constants(graph: onnx.GraphProto) -> None:
     del graph.node[:]
     graph.node.extend(nodes)
     graph.initializer.extend(constants.values())
+
+
+def named_weights(path: Path, names: Iterable[str]) -> list[tuple[str, np.ndarray]]:
+    """Those of an exported model, halved or not."""
+    stored = {each.name.removesuffix(".half"): each for each in onnx.load(path).graph.initializer}
+    return [(name, numpy_helper.to_array(stored[name])) for name in names]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import onnx
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from docparse.inference.engine import Tensors
@@ -16,7 +16,7 @@ from docparse.inference.models.table import FEATURES, TOKENS
 from hack.train.optimise import DEVICE, PRECISION, Learner
 from hack.train.tables.network import Network
 from hack.train.tables.pages import UNKNOWN
-from hack.train.weights import fold_constants, halve
+from hack.train.weights import fold_constants, halve, named_weights
 
 _INPUTS, _OUTPUTS = ["features", "tokens", "neighbours"], ["lines", "strips", "positions"]
 _WEIGHTS = torch.tensor([1, 3, 1.5, 0.4]), torch.tensor([2.0, 2]), torch.tensor([0.5, 0.5])
@@ -59,18 +59,9 @@ def _losses(network: Network, batch: dict[str, Tensor]) -> Tensor:
 
 
 def load(path: Path) -> Network:
-    """From an exported model. The exporter drops the names of matrices, but uses them in the order of the calls."""
-    network, graph = Network(), onnx.load(path).graph
-    arrays = {
-        each.name.removesuffix(".half"): torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer
-    }
-    matrices = (arrays[node.input[1]].T for node in graph.node if node.op_type == "MatMul")
-    names = {module: f"{name}.weight" for name, module in network.named_modules() if isinstance(module, nn.Linear)}
-    hooks = [m.register_forward_hook(lambda m, *_: arrays.update({names[m]: next(matrices)})) for m in names]
-    network(*_sample())
-    for hook in hooks:
-        hook.remove()
-    network.load_state_dict({name: arrays[name] for name in network.state_dict()})
+    """From an exported model."""
+    network = Network()
+    network.load_state_dict({name: torch.tensor(array) for name, array in named_weights(path, network.state_dict())})
     return network
 
 
