@@ -1,6 +1,6 @@
 """Model files that are smaller, and quicker to load."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,12 @@ def fold_constants(graph: onnx.GraphProto) -> None:
     del graph.node[:]
     graph.node.extend(nodes)
     graph.initializer.extend(constants.values())
+
+
+def state_shapes(graph: onnx.GraphProto, shapes: Sequence[Sequence[int | str]]) -> None:
+    """Those of the outputs. The exporter loses track of them in a reshape, and a server's contract needs them."""
+    for output, shape in zip(graph.output, shapes, strict=True):
+        output.CopyFrom(helper.make_tensor_value_info(output.name, output.type.tensor_type.elem_type, shape))
 
 
 def named_weights(path: Path, names: Iterable[str]) -> list[tuple[str, np.ndarray]]:

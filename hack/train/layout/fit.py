@@ -19,6 +19,7 @@ from hack.train.layout.examples import UNKNOWN_LINK
 from hack.train.layout.network import Network
 from hack.train.layout.stock import Nodes, Stock
 from hack.train.optimise import DEVICE, Learner
+from hack.train.weights import fold_constants, named_weights, state_shapes
 
 _NODES_PER_BATCH = 28_000 if DEVICE.type == "cuda" else 3000
 _PEAK_RATE, _WARM_UP = 3e-3, 0.02
@@ -125,17 +126,9 @@ def _gaps(labels: Tensor, links: Tensor, label_goal: Tensor, link_goal: Tensor) 
 
 
 def load(path: Path) -> Network:
-    """The inverse of `export`, which keeps a matrix transposed, under the name of the layer that multiplies by it."""
-    graph = onnx.load(path).graph
-    stored = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in graph.initializer}
-    for node in graph.node:
-        if node.op_type == "MatMul" and node.input[1] in stored:
-            layer = ".".join(node.name.split("/")[1:-1]).replace("embed.embed", "embed")
-            stored[f"{layer}.weight"] = stored[node.input[1]].T
-        elif node.op_type == "Add" and node.input[1].startswith("onnx::") and node.input[1] in stored:
-            stored["slot"] = stored[node.input[1]]
+    """The inverse of `export`."""
     network = Network()
-    network.load_state_dict({name: stored[name] for name in network.state_dict()})
+    network.load_state_dict({name: torch.tensor(array) for name, array in named_weights(path, network.state_dict())})
     return network.to(DEVICE)
 
 
@@ -153,3 +146,7 @@ def export(network: Network, path: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
+    model = onnx.load(path)
+    fold_constants(model.graph)
+    state_shapes(model.graph, [("pages", "nodes", len(Label)), ("pages", "nodes", len(Slot))])
+    onnx.save(model, path)

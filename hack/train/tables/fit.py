@@ -16,7 +16,7 @@ from docparse.inference.models.table import FEATURES, TOKENS
 from hack.train.optimise import DEVICE, PRECISION, Learner
 from hack.train.tables.network import Network
 from hack.train.tables.pages import UNKNOWN
-from hack.train.weights import fold_constants, halve, named_weights
+from hack.train.weights import fold_constants, halve, named_weights, state_shapes
 
 _INPUTS, _OUTPUTS = ["features", "tokens", "neighbours"], ["lines", "strips", "positions"]
 _WEIGHTS = torch.tensor([1, 3, 1.5, 0.4]), torch.tensor([2.0, 2]), torch.tensor([0.5, 0.5])
@@ -71,18 +71,19 @@ def _sample() -> tuple[Tensor, ...]:
 
 
 def export(network: Network, path: Path) -> None:
-    axes = {name: {1: "line_count", 2: "strip_count"} for name in [*_INPUTS, "positions"]}
+    axes = {name: {1: "line_count", 2: "strip_count"} for name in _INPUTS}
     torch.onnx.export(
         network.cpu().eval(),
         _sample(),
         path,
         input_names=_INPUTS,
         output_names=_OUTPUTS,
-        dynamic_axes=axes | {"lines": {1: "line_count"}, "strips": {1: "strip_count"}},
+        dynamic_axes=axes,
         opset_version=17,
         dynamo=False,
     )
     model = onnx.load(path)
     halve(model.graph)
     fold_constants(model.graph)
+    state_shapes(model.graph, [(1, "line_count", 4), (1, "strip_count", 2), (1, "line_count", "strip_count", 2)])
     onnx.save(model, path)
