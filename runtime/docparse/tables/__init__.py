@@ -1,6 +1,7 @@
 """Tables: where they are, and the rows, columns and cells of each."""
 
 from collections.abc import Container
+from functools import cache, partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -43,12 +44,13 @@ def build_tables(content: PageContent, segments: Segments, regions: list[Region]
     free, unlikely = ~_typed(regions, region_of, FURNITURE), _typed(regions, region_of, _NOT_TEXT)
     taken = np.zeros(len(owner), bool)
     found: list[Found] = []
+    view_of = cache(partial(View.of, content, segments))
     if proposed or may_have_frames(content):
         for turn in np.flatnonzero(np.bincount(segments.turn) > 1).tolist():
-            view = View.of(content, segments, turn)
+            view = view_of(turn)
             found += _read(view, find_areas(view, proposal, regions), taken, free, unlikely, engine)
     if (short := may_be_cells(segments, free & ~unlikely)).any():
-        view = View.of(content, segments, 0)
+        view = view_of(0)
         blocks = [Area(block, None) for block in find_aligned(view, free & ~unlikely, short)]
         found += _read(view, blocks, taken, free, unlikely, engine)
     return place(content, segments, regions, owner, found) if found or proposed else regions

@@ -47,12 +47,17 @@ def model_inputs(lattice: Lattice) -> Tensors:
 
 def _wide(ems: Floats) -> Floats:
     """Keeps the order of magnitude of a distance."""
-    return np.asarray(np.arcsinh(ems.clip(-60, 60)) / np.float32(2))
+    return np.asarray(np.arcsinh(np.minimum(np.maximum(ems, -60), 60)) / np.float32(2))
 
 
 def _flush(ems: Floats) -> Floats:
     """1 for no distance, and about 0 from a fifth of an em."""
     return np.asarray(1 / (1 + 200 * ems * ems))
+
+
+def _both_scales(ems: Floats) -> Floats:
+    """Two rows for each: `_wide` and then `_flush`."""
+    return np.hstack([_wide(ems), _flush(ems)]).reshape(2 * len(ems), -1)
 
 
 def _nearest(filled: Mask) -> Indexes:
@@ -84,7 +89,7 @@ def _places(lattice: Lattice, left: Floats, right: Floats) -> Planes:
         filled,
         *(_wide(side) * (side < _FAR / em / 2) for side in (before, after)),
         *(cut, flanked, _wide(gap) * flanked, (1.5 - gap).clip(0, 1.5), np.tanh(4 * (0.7 - gap).clip(0))),
-        *(cut.mean(axis=0), flanked.mean(axis=0), (gap < 0.6).mean(axis=0), filled.mean(axis=0)),
+        *np.array([cut, flanked, gap < 0.6, filled]).mean(axis=1),
         *(_wide(np.diff(edges) / em), _wide(np.diff(lattice.gaps[:-1]).ravel() / em), (edges[:-1] - edges[0]) / width),
         *(1 / (1 + strip), 1 / (strips - strip), 1 / (1 + line), 1 / (lines - line), _wide(line), line / lines),
         *(_wide(padded[:-1]), _wide(padded[1:]), (padded[:-1] - 1.3).clip(-1.5, 1.5)),
@@ -100,10 +105,10 @@ def _places(lattice: Lattice, left: Floats, right: Floats) -> Planes:
 def _rules(lattice: Lattice) -> Planes:
     em, edges, middles, rules = lattice.em, lattice.edges, lattice.middles, lattice.crop.ruling.horizontal
     y, (x0, x1) = rules[:, 0], rules.T[1:, :, None]
-    low, high = lattice.gaps.T
-    through = between_lines(y, (x0 < low[:-1] - em / 4) & (x1 > high[:-1] + em / 4), middles) > 0
-    begins = between_lines(y, (x0 > low[:-1] - em / 4) & (x0 <= low[1:] - em / 4), middles) > 0
-    ends = between_lines(y, (x1 > high[:-1] + em / 4) & (x1 <= high[1:] + em / 4), middles) > 0
+    low, high = lattice.gaps[:, 0] - em / 4, lattice.gaps[:, 1] + em / 4
+    kinds = [(x0 < low[:-1]) & (x1 > high[:-1]), (x0 > low[:-1]) & (x0 <= low[1:]), (x1 > high[:-1]) & (x1 <= high[1:])]
+    found = between_lines(y, np.hstack(kinds), middles) > 0
+    through, begins, ends = found.reshape(len(found), len(kinds), -1).swapaxes(0, 1)
     cover, upright = lattice.horizontal, lattice.vertical
     single = cover.clip(max=1)
     whole = single @ (np.diff(edges) / max(float(edges[-1] - edges[0]), em))[:, None]
@@ -190,15 +195,15 @@ def _text(
     whole = np.array([int(text) if text.isdecimal() and len(text) < 6 else -1 for text in words.text[last]])
     rise = (whole - whole[up]) * ((whole >= 0) & (whole[up] >= 0))
     relations = [
-        *(scale(shift / em) for shift in shifts for scale in (_wide, _flush)),
+        *_both_scales(np.array(shifts) / em),
         *(np.ones(len(first), bool), _wide(step), (2 - step).clip(0, 1.5), np.tanh(room), _wide(room)),
         *(flags != flags[up], color != color[up], np.tanh(5 * (size / size[up] - 1)), digest == digest[up]),
         *(opens == closes[up] + 1, opens > line_closes[line[up]], opens < opens[up]),
         *(np.sign(rise), rise == 1, digest == digest[top]),
     ]
     return [
-        *(scale(offset / em) for offset in offsets for scale in (_wide, _flush)),
-        *(_wide((x1 - x0) / em), _wide((x0 - edges[strip]) / em), _wide((edges[strip + 1] - x1) / em)),
+        *_both_scales(np.array(offsets) / em),
+        *_wide(np.array([x1 - x0, x0 - edges[strip], edges[strip + 1] - x1], np.float32) / em),
         *(
             _wide((count - 1).astype(np.float32)),
             _wide(length / 4),
@@ -209,5 +214,5 @@ def _text(
         *((flags & _STYLES) > 0),
         *(color != np.sort(color)[len(color) // 2], opens == np.roll(closes, 1) + 1),
         np.bincount(same := np.unique(digest + line, return_inverse=True)[1])[same] > 1,
-        *(relation * has_above for relation in relations),
+        *(np.array(relations, np.float32) * has_above),
     ]

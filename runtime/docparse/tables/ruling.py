@@ -4,9 +4,10 @@ from typing import Self
 
 import numpy as np
 from msgspec import Struct
+from numpy.lib.stride_tricks import sliding_window_view
 
 from docparse.model.document import Box
-from docparse.model.geometry import Floats, Indexes, Mask, areas, turn_boxes
+from docparse.model.geometry import Floats, Indexes, Mask, areas, as_boxes, turn_boxes
 from docparse.model.grouping import run_lengths
 
 TOUCH = 3.0
@@ -14,6 +15,7 @@ TOUCH = 3.0
 _SAME_LINE = 1.0
 _SHORTEST = 4.0
 _MOST_FILLS_COMPARED = 64
+_INWARD = np.array([1, 1, -1, -1], np.float32)
 
 
 class Ruling(Struct, frozen=True):
@@ -80,13 +82,14 @@ def mend(lines: Floats, gap: float = TOUCH) -> Floats:
 
 def outermost(fills: Floats) -> Floats:
     """Without the strips that word processors paint behind each line of a shaded cell."""
+    if len(fills) < 2:
+        return fills
     fills = fills[np.lexsort((-areas(fills), np.round(fills[:, 1] / TOUCH)))]
-    nested = np.zeros(len(fills), bool)
-    for step in range(1, min(len(fills), _MOST_FILLS_COMPARED)):
-        inner, outer = fills[step:], fills[:-step]
-        inside = (inner[:, :2] >= outer[:, :2] - _SAME_LINE) & (inner[:, 2:] <= outer[:, 2:] + _SAME_LINE)
-        nested[step:] |= inside[:, 0] & inside[:, 1]
-    return fills[~nested]
+    # Each is compared with those just before it. With two sides negated, the inner box has the higher numbers.
+    inward, reach = np.ascontiguousarray((fills * _INWARD).T), min(len(fills), _MOST_FILLS_COMPARED) - 1
+    before = np.hstack([np.full((4, reach), np.inf, np.float32), inward[:, :-1] - _SAME_LINE])
+    nested = (inward[:, None] >= sliding_window_view(before, len(fills), axis=1)).all(axis=0).any(axis=0)
+    return as_boxes(fills[~nested])
 
 
 def ranges(first: Indexes, last: Indexes) -> tuple[Indexes, Indexes]:
