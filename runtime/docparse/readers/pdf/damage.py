@@ -12,6 +12,7 @@ from docparse.model.page import PageContent, Pixels
 
 _DRAWN = re.compile(rb"/([^\s/]+)\s+Do\b")
 _WIPED = bytes(32)
+_PIECE_BYTES = 4096
 _FLUSHED = b"\0\0\xff\xff"
 _JPEG_START, _JPEG_SCAN, _JPEG_END = b"\xff\xd8", b"\xff\xda", b"\xff\xd9"
 _NO_MARKER = re.compile(rb"\xff[\x01-\xbf]")
@@ -67,21 +68,28 @@ def _decoded(
 
 def _content(stream: pikepdf.Object) -> bytes | None:
     last, raw = _unwrapped(stream)
-    return _inflated(raw) if last == "/FlateDecode" and "/DecodeParms" not in stream else _decoded(stream)
+    if last != "/FlateDecode" or "/DecodeParms" in stream:
+        return _decoded(stream)
+    pieces: list[bytes] = []
+    return b"".join(pieces) if _inflates(raw, pieces.append) else None
 
 
-def _inflated(raw: bytes) -> bytes | None:
-    """Sound files may lack the checksum or the last block, but they have no wrong one."""
-    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
-    try:
-        content = inflater.decompress(raw[2:])
-    except zlib.error:
-        return None
-    if not inflater.eof:
-        return content if _FLUSHED in raw[-10:] or not raw.strip() else None
-    checksum = inflater.unused_data[:4]
-    is_stated = len(checksum.strip(b"\0\r\n")) > 2
-    return None if is_stated and int.from_bytes(checksum) != zlib.adler32(content) else content
+def _inflates(raw: bytes, keep: Callable[[bytes], object] = len) -> bool:
+    """Sound files may lack the checksum or the last block, but they have no wrong one.
+
+    It goes piece by piece, because a small picture can inflate to hundreds of megabytes.
+    """
+    inflater, adler = zlib.decompressobj(-zlib.MAX_WBITS), zlib.adler32(b"")
+    for start in range(2, len(raw), _PIECE_BYTES):
+        try:
+            keep(piece := inflater.decompress(raw[start : start + _PIECE_BYTES]))
+        except zlib.error:
+            return False
+        adler = zlib.adler32(piece, adler)
+        if inflater.eof:
+            checksum = (inflater.unused_data + raw[start + _PIECE_BYTES : start + _PIECE_BYTES + 4])[:4]
+            return len(checksum.strip(b"\0\r\n")) <= 2 or int.from_bytes(checksum) == adler
+    return _FLUSHED in raw[-10:] or not raw.strip()
 
 
 def is_sound_image(is_scan: bool, codec: str, raw: bytes) -> bool:
@@ -96,7 +104,7 @@ def is_sound_image(is_scan: bool, codec: str, raw: bytes) -> bool:
         case "/JPXDecode":
             return 0 <= raw.find(b"\xff\x4f\xff\x51") < raw.rfind(_JPEG_END)
         case "/FlateDecode":
-            return _inflated(raw) is not None if is_scan else int.from_bytes(raw[:2]) % 31 == 0 and raw[:1] != b"\0"
+            return _inflates(raw) if is_scan else int.from_bytes(raw[:2]) % 31 == 0 and raw[:1] != b"\0"
         case "/CCITTFaxDecode" | "/JBIG2Decode":
             return bool(raw.strip(b"\0")) and _WIPED not in raw.rstrip(b"\0")
     return True

@@ -100,6 +100,8 @@ def left_out(addresses: Indexes) -> Iterator[None]:
 def innermost_marks(addresses: Indexes, wanted: Callable[[Handle], bool]) -> Indexes:
     """For each object, the address of the last marked-content sequence around it that is wanted, or 0."""
     counts = calls.integers("FPDFPageObj_CountMarks", calls.handles(addresses)).clip(0)
+    if not counts.any():
+        return counts
     owner = np.repeat(np.arange(len(addresses)), counts)
     marks = calls.addresses("FPDFPageObj_GetMark", calls.handles(addresses[owner]), ranks(counts).tolist())
     distinct, which = np.unique(marks, return_inverse=True)

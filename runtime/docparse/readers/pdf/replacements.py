@@ -30,8 +30,9 @@ def drop_overreaching(layer: TextLayer, objects: PageObjects) -> bool:
 
     A bullet whose sequence is never closed would otherwise stand for the rest of the page.
     """
-    texts = objects.of_type(pdfium.FPDF_PAGEOBJ_TEXT)
-    unread = texts[~np.isin(texts.address, layer.owner)]
+    is_unread = objects.type == pdfium.FPDF_PAGEOBJ_TEXT
+    is_unread[objects.rows_of(layer.owner[np.diff(layer.owner, prepend=0) != 0])] = False
+    unread = objects[is_unread]
     if not len(unread.address) or not (marks := innermost_marks(unread.address, lambda m: bool(_spelling(m)))).any():
         return False
     inks = read_bounds(unread, np.eye(3))
