@@ -3,6 +3,7 @@
 import numpy as np
 
 from docparse.model.geometry import as_boxes
+from docparse.model.grouping import median_of
 from docparse.model.page import Region
 
 _NEAREST_PROSE = 3
@@ -25,5 +26,5 @@ class Columns:
         if not len(nearest):
             return None
         widths = nearest[:, 2] - nearest[:, 0]
-        nearest = nearest[widths < _SPANNING * float(np.median(widths))]
+        nearest = nearest[widths < _SPANNING * median_of(widths)]
         return float(nearest[:, 0].min()), float(nearest[:, 2].max())

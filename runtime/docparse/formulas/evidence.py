@@ -7,7 +7,7 @@ from docparse.formulas.atoms import identify_all
 from docparse.formulas.fonts import math_family
 from docparse.model.geometry import Indexes, Mask, as_boxes
 from docparse.model.glyphs import DESCENT, Flag, Glyphs
-from docparse.model.grouping import held_pairs
+from docparse.model.grouping import held_pairs, median_of
 from docparse.model.math_symbols import Kind
 from docparse.model.page import PageContent
 from docparse.text.runs import find_runs
@@ -94,7 +94,7 @@ def _typeset_equals(content: PageContent) -> list[int]:
 
 def _beside_bars(content: PageContent) -> Indexes:
     """The glyphs right over a rule that is as short as the bar of a plain fraction, and has glyphs right under it."""
-    em = float(np.median(content.glyphs.size[::16]))
+    em = median_of(content.glyphs.size[::16])
     width, height = (content.rules[:, 2:] - content.rules[:, :2]).T
     bars = content.rules[(width < _LONGEST_PLAIN_BAR * em) & (width > 3 * height)]
     found = [np.empty(0, np.intp)]

@@ -46,6 +46,12 @@ def order_within(group: Indexes, values: Floats) -> Indexes:
     return np.argsort((group << 32) + ascending, kind="stable")
 
 
+def median_of(values: Floats) -> float:
+    """Of one or more. `np.median` takes several times as long on arrays of a page's size, and imports `numpy.ma`."""
+    ordered = np.sort(values)
+    return float((ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2)
+
+
 def renumber(labels: Indexes) -> Indexes:
     """Each label's rank among the distinct ones."""
     return np.unique(labels, return_inverse=True)[1]

@@ -8,6 +8,7 @@ import numpy as np
 from docparse.model.document import ASIDES, FURNITURE, BlockType
 from docparse.model.geometry import Indexes, areas, as_boxes, overlap_areas
 from docparse.model.glyphs import Flag, Glyphs
+from docparse.model.grouping import median_of
 from docparse.model.page import Region
 from docparse.quality.signals import LINE, Doubt, Signal
 
@@ -61,8 +62,8 @@ def _doubts_of_furniture(glyphs: Glyphs, regions: list[Region]) -> Iterator[Doub
             touches = overlap_areas(body, (left, top - _NEXT_LINE * em, right, bottom + _NEXT_LINE * em)).any()
             if amount := min(2 * len(region.glyphs) / LINE, 2) * (touches + 2 * (1 - region.confidence)):
                 yield Doubt(Signal.FURNITURE_ODDS, float(amount), region.box, number)
-            if region.type is BlockType.HEADER and len(region.glyphs) > _LABEL and em >= np.median(glyphs.size):
-                is_prominent = em > _LARGER * np.median(glyphs.size) or glyphs.has(Flag.BOLD)[region.glyphs].all()
+            if region.type is BlockType.HEADER and len(region.glyphs) > _LABEL and em >= median_of(glyphs.size):
+                is_prominent = em > _LARGER * median_of(glyphs.size) or glyphs.has(Flag.BOLD)[region.glyphs].all()
                 yield Doubt(Signal.LARGE_HEADER, 1.0 if is_prominent else 0.3, region.box, number)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from docparse.model.document import Block, BlockType, Span
 from docparse.model.geometry import Mask, centres_inside
 from docparse.model.glyphs import Flag
+from docparse.model.grouping import median_of
 from docparse.model.page import PageContent, Region
 from docparse.model.scripts import IDEOGRAPHIC
 from docparse.patterns import regex
@@ -42,7 +43,7 @@ def doubts_of_text(content: PageContent, region: Region, block: Block, garbled: 
     spans = [span for part in parts for span in part.spans]
     yield formulas, sum(_intricacy(span.text) for span in spans if span.math)
     yield Signal.STRAY_MATH, len(_MATH.findall(prose)) + sum(map(_is_odd_script, spans))
-    if region.type not in (BlockType.TABLE, BlockType.CODE):
+    if len(content.rules) and region.type not in (BlockType.TABLE, BlockType.CODE):
         yield (
             Signal.STRAY_BARS,
             _count_bars(content, region) - sum(len(_BARRED.findall(s.text)) for s in spans if s.math),
@@ -71,7 +72,7 @@ def _count_bars(content: PageContent, region: Region) -> int:
     bars = content.rules[centres_inside(content.rules, region.box)]
     if not len(bars) or not len(region.glyphs):
         return 0
-    ink, em = content.glyphs.ink[region.glyphs], float(np.median(content.glyphs.size[region.glyphs]))
+    ink, em = content.glyphs.ink[region.glyphs], median_of(content.glyphs.size[region.glyphs])
     widths = bars[:, 2] - bars[:, 0]
     bars = bars[(widths > _BAR_WIDTHS[0] * em) & (widths < _BAR_WIDTHS[1] * em)][:_MOST_BARS, None]
     inside = (ink[:, 0] >= bars[..., 0] - em / 10) & (ink[:, 2] <= bars[..., 2] + em / 10)

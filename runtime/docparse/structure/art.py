@@ -33,6 +33,8 @@ class Art(Struct, frozen=True):
 def find_art(content: PageContent, text: Floats, lengths: Indexes) -> Art:
     """`text` and `lengths` are the boxes and glyph counts of the page's segments."""
     rules = content.rules
+    if not len(rules) + len(content.fills) + len(content.drawings) + len(content.pictures):
+        return Art(rules, np.empty((0, _KINDS), np.float32))
     sides = rules[:, 2:] - rules[:, :2]
     inner = (sides < PAGE_SPAN * np.array([content.width, content.height])).all(axis=1)
     fills, drawings = (

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from docparse.model.geometry import Floats, Indexes, areas
-from docparse.model.grouping import holds
+from docparse.model.grouping import holds, median_of
 from docparse.model.neighbours import NONE, find_neighbours
 from docparse.model.page import PageContent
 from docparse.structure.art import Art, find_art
@@ -55,7 +55,7 @@ def build_graph(content: PageContent, segments: Segments) -> PageGraph | None:
     box = np.vstack([segments.box, art.box])
     if not len(box):
         return None
-    em = max(float(np.median(content.glyphs.size)), 1.0) if count else _DEFAULT_EM
+    em = max(median_of(content.glyphs.size), 1.0) if count else _DEFAULT_EM
     lengths = np.concatenate([segments.counts, np.zeros(len(art), np.intp)])
     text, identity = np.zeros((len(box), TEXT_FEATURES), np.float32), np.full((len(box), 4), NONE)
     if count:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from docparse.model.geometry import Floats, Indexes, Mask, run_bounds
 from docparse.model.glyphs import Flag, Glyphs
-from docparse.model.grouping import ranks, run_lengths
+from docparse.model.grouping import median_of, ranks, run_lengths
 from docparse.text.runs import starts_of
 
 _LARGE, _PALE = 1.5, 150
@@ -29,7 +29,7 @@ def find_watermarks(glyphs: Glyphs) -> Mask:
     tones = slanted.color[starts, None] >> np.array([16, 8, 0], np.uint32) & 0xFF
     # White is for dark ground: on paper, it would not be visible.
     pale = ((tones.mean(axis=1) > _PALE) & (tones.min(axis=1) < 0xF8)) | slanted.has(Flag.TRANSLUCENT)[starts]
-    large = size > _LARGE * (float(np.median(glyphs.size[level])) if level.any() else _USUAL_SIZE)
+    large = size > _LARGE * (median_of(glyphs.size[level]) if level.any() else _USUAL_SIZE)
     in_row = np.zeros(len(starts), bool)
     for edge in (boxes[:, 1], boxes[:, 3]):
         order = np.argsort(edge)

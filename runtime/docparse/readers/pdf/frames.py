@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from docparse.model.geometry import Affine, transform_boxes
 from docparse.model.glyphs import Flag, Glyphs
+from docparse.model.grouping import median_of
 
 _SIDEWAYS_SHARE = 0.6
 _BODY_SIZE, _SMALLEST_BODY, _LARGEST_BODY, _LARGEST_SHEET = 11.0, 3.0, 30.0, 2400.0
@@ -27,7 +28,7 @@ def normal_frame(glyphs: Glyphs, width: float, height: float) -> tuple[Affine, f
         return np.eye(3), width, height
     turns = np.bincount(glyphs.turn[seen])
     turn = int(turns.argmax()) if turns.max() > _SIDEWAYS_SHARE * turns.sum() else 0
-    body = float(np.median(glyphs.size[seen]))
+    body = median_of(glyphs.size[seen])
     oversized = body > _LARGEST_BODY and max(width, height) > _LARGEST_SHEET
     miniature = body < _SMALLEST_BODY and max(width, height) * _BODY_SIZE / body < _LARGEST_SHEET
     scale = _BODY_SIZE / body if oversized or miniature else 1.0

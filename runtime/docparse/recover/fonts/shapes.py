@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from docparse.model.geometry import Floats, Mask, turn_boxes
 from docparse.model.glyphs import DESCENT, Glyphs
+from docparse.model.grouping import median_of
 from docparse.recover import letters
 from docparse.recover.letters import among, codes_of, is_han
 
@@ -93,8 +94,8 @@ def misfit_share(code: NDArray[np.uint32], shape: Floats) -> tuple[float, int]:
     It takes the kindest view: a font may be drawn off scale or off its baseline, or have capitals for small letters.
     """
     tested, misfit = compare_shapes(code, shape)
-    if not tested.any():
-        return 0.0, 0
+    if not misfit[tested].any():
+        return 0.0, int(tested.sum())
     small = among(code, letters.SHORT + letters.ASCENDING + "gpyit")
     if len(set(code[small].tolist())) >= 2:
         top, bottom = np.median(shape[small, :2], axis=0).tolist()
@@ -104,7 +105,7 @@ def misfit_share(code: NDArray[np.uint32], shape: Floats) -> tuple[float, int]:
     share = float(misfit[tested].mean())
     sitting = among(code, letters.SITTING + letters.DIGITS)
     if len(set(code[sitting].tolist())) >= _FEWEST_TO_RESCALE:
-        lift = float(np.median(shape[sitting, 1]))
+        lift = median_of(shape[sitting, 1])
         if (tall := float(np.quantile(shape[sitting, 0], 0.9)) - lift) > 0:
             usual = (shape - np.array([lift, lift, 0])) * (_CAPITAL_HEIGHT / tall)
             share = min(share, float(compare_shapes(code, usual.astype(np.float32))[1][tested].mean()))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from docparse.model.geometry import Floats, Indexes, Mask
 from docparse.model.glyphs import Flag, Font, Glyphs
+from docparse.model.grouping import median_of
 from docparse.model.scripts import is_lower_case, is_shaped
 from docparse.recover import letters
 from docparse.recover.fonts.shapes import compare_shapes, ink_shapes, is_inkless, is_ligated, misfit_share
@@ -131,9 +132,7 @@ def _judge(code: NDArray[np.uint32], shape: Floats, nameless: Mask, inked: Mask,
     """Doubted, condemned and cleared, for one font's glyphs."""
     nothing = np.zeros(len(code), bool)
     misfits, witnesses = misfit_share(code[inked], shape[inked])
-    plainly_ascii = (
-        misfits < _TRUSTED and witnesses >= 0.6 * len(code) and float(np.median(shape[:, 2])) < _WIDEST_LETTER
-    )
+    plainly_ascii = misfits < _TRUSTED and witnesses >= 0.6 * len(code) and median_of(shape[:, 2]) < _WIDEST_LETTER
     # Some typesetters number a font's glyphs from 33 as they come, so its first few are all punctuation.
     plainly_ascii = plainly_ascii and bool(code.max() > ord("%")) and not NUMBERED_AS_USED.match(font.name)
     # Ghostscript maps a bitmap font's letters, but not its digits and punctuation.

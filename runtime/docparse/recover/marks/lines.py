@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from docparse.model.geometry import Floats, Indexes, Mask, as_boxes, grown
 from docparse.model.glyphs import Flag, Glyphs
-from docparse.model.grouping import held_by_any, held_pairs
+from docparse.model.grouping import held_by_any, held_pairs, median_of
 from docparse.model.page import PageContent
 from docparse.text.inserting import insert_beside, stand_in
 
@@ -84,7 +84,7 @@ def with_blanks(content: PageContent) -> PageContent:
     glyphs, rules = content.glyphs, content.rules
     if not len(level := _horizontal(rules)):
         return content
-    em = float(np.median(glyphs.size[:: len(glyphs) // 64 + 1]))
+    em = median_of(glyphs.size[:: len(glyphs) // 64 + 1])
     level = level[rules[level, 2] - rules[level, 0] > _SHORTEST_BLANK * em]
     written, labelled = np.zeros((2, len(level)), bool)
     for rule, row in held_pairs(grown(_above(rules[level], 1.2 * em), (_FURTHEST_LABEL + 0.5) * em, 0), glyphs.box):
