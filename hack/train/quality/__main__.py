@@ -30,7 +30,7 @@ def refit(corpus: Path, pages: list[GradedPage], cache: Path) -> None:
         print(f"{name}, each source held out: {sum(wrong for _, wrong in rated)} of {len(rated)} pages are wrong")
         print(*describe_quality(rated), sep="\n")
     weights = fit(features[is_rated], is_right[is_rated], guesses).round(3).tolist()
-    Path(str(WEIGHTS_FILE)).write_text(json.dumps(dict(zip(Signal, weights, strict=True)), indent=2) + "\n")
+    WEIGHTS_FILE.write_text(json.dumps(dict(zip(Signal, weights, strict=True)), indent=2) + "\n")
 
 
 def main() -> None:

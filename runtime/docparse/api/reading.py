@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import date
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, SupportsIndex, TypeVar
 
@@ -120,6 +119,8 @@ def _faults_within(value: object, shape: Shape, place: tuple[object, ...], stric
 
 
 def _unknown(name: object, known: Collection[str]) -> str:
+    from difflib import get_close_matches
+
     return "is not a known field" + "".join(
         f" (did you mean {near}?)" for near in get_close_matches(str(name), known, 1, _LIKENESS)
     )

@@ -17,7 +17,7 @@ from docparse.model.tex_metrics import CODES, tex_metrics
 
 _KEYS = {ord(key): code for code, key in by_code((2, "⇥⇤⌅⇧⌃⌥  ⌦↵   ✏⇣⌘✓◆\uf8ff  ⌫⇠⇡⇢ ⌧")).items()}
 """macOS turns some of the first codes into the symbols on an Apple keyboard, and all the others into 0."""
-_SPOILT_BY_MACOS = np.setdiff1d(np.arange(33), list(_KEYS.values()))
+_SPOILT_BY_MACOS = np.delete(np.arange(33), list(_KEYS.values()))
 _RARE_TWINS = {"CMEX": (72, 73), "CMSY": (22,)}
 """∮ is just as large as ∫, and ⪯ as ≥. A font that has both shows it by two codes of one shape."""
 _TEX_FONT, _TEXT_FONT = re.compile(r"(CM(MIB?|B?SY|EX|R|BX)|MS[AB]M)\d+"), re.compile("CM(R|BX)")

@@ -1,13 +1,10 @@
-"""The steps that the page pipeline calls. Whatever reads pixels is imported only once a page needs it."""
+"""The steps that the page pipeline calls. Whatever reads formulas is imported only once a page needs it."""
 
 import numpy as np
 from msgspec.structs import replace
 
 from docparse.api.options import ParseOptions
-from docparse.formulas.disguises import unmasked
-from docparse.formulas.display import find_displays
 from docparse.formulas.evidence import Evidence, find_evidence
-from docparse.formulas.inline import read_inline
 from docparse.formulas.office import with_office_symbols
 from docparse.formulas.pictures import pictured_formulas, text_size
 from docparse.formulas.regions import UNREAD, Display, redraw
@@ -37,6 +34,9 @@ def read_display(content: PageContent, regions: list[Region], engine: Engine, op
     displays: list[Display] = []
     lines: list[Indexes] = []
     if evidence or proposed:
+        from docparse.formulas.disguises import unmasked
+        from docparse.formulas.display import find_displays
+
         content = with_tall_glyphs_named(content, look=options.ocr != "never")
         evidence = evidence or Evidence(np.zeros(len(glyphs), bool), italic_variables=False)
         regions = [unmasked(content, region, evidence) for region in regions]
@@ -63,6 +63,8 @@ def find_inline(
     evidence = find_evidence(content)
     found = []
     if evidence:
+        from docparse.formulas.inline import read_inline
+
         content = with_tall_glyphs_named(content, look=options.ocr != "never")
         found = list(read_inline(content, groups, evidence))
     formulas = [formula for formula in found if UNKNOWN not in formula.latex]

@@ -1,7 +1,7 @@
 """The size and place of each glyph of TeX's own fonts. They tell what a glyph is when its name and code do not."""
 
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
@@ -14,5 +14,5 @@ CODES = 128
 @cache
 def tex_metrics() -> dict[str, Floats]:
     """By font and code: the box of the ink from the glyph's origin, then the advance. In ems, with y downwards."""
-    with files(__package__).joinpath(FILE).open("rb") as stream, np.load(stream) as stored:
+    with np.load(Path(__file__).with_name(FILE)) as stored:
         return dict(zip(stored["names"].tolist(), stored["tables"].astype(np.float32) / 1000, strict=True))

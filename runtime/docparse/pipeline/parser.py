@@ -17,7 +17,6 @@ from docparse.model.geometry import as_boxes, transform_boxes
 from docparse.model.page import PageContent
 from docparse.model.records import Answer, DocumentInfo, PageRecord
 from docparse.pipeline.page import parse_content
-from docparse.pipeline.stated import stated_record
 from docparse.readers import Reader, media_type_of, open_reader
 from docparse.readers.base import StatedFile, StatedPage
 from docparse.second_reader.presets import Preset
@@ -68,6 +67,8 @@ class OpenDocument:
         with timed(Stage.EXTRACT):
             content = self.file.read(number)
         if isinstance(content, StatedPage):
+            from docparse.pipeline.stated import stated_record
+
             return stated_record(number, content, self._parser.options, partial(self._parse_content, number))
         return self._parse_content(number, content, self._parser.preset, answers)
 

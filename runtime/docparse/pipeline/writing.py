@@ -15,7 +15,6 @@ from docparse.assemble import assemble
 from docparse.model.chunk import CHUNKS_FILE, chunk_lines
 from docparse.model.document import Block, DocumentHead
 from docparse.model.records import DocumentInfo, PageRecord
-from docparse.render.chunks import make_chunks
 from docparse.render.content_list import content_list_file
 from docparse.render.document_json import document_file
 from docparse.render.markdown import markdown_file
@@ -60,6 +59,8 @@ def write_files(
     for name, pieces in texts.items():
         hashes[name] = _write(folder / name, map(str.encode, pieces))
     if "chunks" in options.formats:
+        from docparse.render.chunks import make_chunks
+
         hashes[CHUNKS_FILE] = _write(folder / CHUNKS_FILE, chunk_lines(make_chunks(head, blocks, options, source)))
     _write(folder / "document.json", document_file(head, blocks, hashes))
 

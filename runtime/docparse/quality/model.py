@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +12,7 @@ from msgspec import Struct
 from docparse.model.document import Box, PageWarning, WarningCode
 from docparse.quality.signals import WARNINGS, Doubt, Signal
 
-WEIGHTS_FILE = files("docparse.quality").joinpath("weights.json")
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 _WARNED_FROM = 0.1
 """The hazard from which a doubt is worth a reader's look."""
 

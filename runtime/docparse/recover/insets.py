@@ -3,7 +3,6 @@
 Word does that with list numbers and with some bold type, and typesetters with a glyph that their fonts lack.
 """
 
-import re
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -20,6 +19,7 @@ from docparse.model.geometry import Floats, as_boxes, bounds, centres_inside, gr
 from docparse.model.glyphs import ASCENT, DESCENT, Flag, Glyphs
 from docparse.model.grouping import components, group_bounds, held_by_any, holds, renumber, touching
 from docparse.model.page import PageContent
+from docparse.patterns import regex
 from docparse.recover.letters import usual_widths
 from docparse.recover.routing import Readings
 from docparse.text.inserting import insert_beside, nearest_on_row
@@ -35,11 +35,11 @@ _CONTEXT, _PADDING = 3.0, 0.2
 _MARGIN = 0.11
 """Of the page's height. Latin words that are drawn there are a logo."""
 _SURE, _SURE_IN_LINE = 0.9, 0.6
-_CHINESE, _LATIN = re.compile(r"[\u4e00-\u9fff].*[\u4e00-\u9fff、]"), re.compile("[A-Za-z]{3}")
-_NUMBER = re.compile(r"\(?(\d{1,2}|[A-Ha-h])[.)、]|\d{1,2}(\.\d{1,2})+\.?|[①-⑳]")
-_CHARACTER = re.compile(r"(?![Oo0口日回_])\w")
+_CHINESE, _LATIN = regex(r"[\u4e00-\u9fff].*[\u4e00-\u9fff、]"), regex("[A-Za-z]{3}")
+_NUMBER = regex(r"\(?(\d{1,2}|[A-Ha-h])[.)、]|\d{1,2}(\.\d{1,2})+\.?|[①-⑳]")
+_CHARACTER = regex(r"(?![Oo0口日回_])\w")
 """Rings and boxes are icons and fields far more often."""
-_MATH = re.compile(r"[=<>+^≤≥∑∫√]")
+_MATH = regex(r"[=<>+^≤≥∑∫√]")
 
 
 class _Inset(Struct, frozen=True):

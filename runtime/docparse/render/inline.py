@@ -1,6 +1,5 @@
 """Spans as Markdown or HTML. Whatever a document says stays text."""
 
-import html
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
@@ -65,6 +64,8 @@ def _linked_markdown(spans: Iterable[Span], in_table: bool) -> str:
 
 
 def inline_html(spans: Sequence[Span]) -> str:
+    import html
+
     pieces = []
     for span in spans:
         if span.math:

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -33,7 +33,7 @@ class Preset(Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def presets() -> dict[str, Preset]:
-    return msgspec.yaml.decode(files(__package__).joinpath("presets.yaml").read_bytes(), type=dict[str, Preset])
+    return msgspec.yaml.decode(Path(__file__).with_name("presets.yaml").read_bytes(), type=dict[str, Preset])
 
 
 def preset_for(settings: VlmSettings) -> Preset:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docparse.model.geometry import Floats
-from docparse.model.scripts import is_ideographic
+from docparse.model.scripts import IDEOGRAPHIC
 from docparse.patterns import regex
 from docparse.text.cues import CAPTION, HAN_NUMBER, NOTE, PAGE_NUMBER
 
@@ -81,7 +81,9 @@ _MATH_LETTERS = range(0x1D400, 0x1D800)
 
 @cache
 def _kind_table() -> NDArray[np.uint8]:
-    table = np.where(is_ideographic(np.arange(0x20000, dtype=np.uint32)), Kind.IDEOGRAPH, Kind.OTHER).astype(np.uint8)
+    table = np.full(0x20000, Kind.OTHER, np.uint8)
+    for first, last in zip(IDEOGRAPHIC[::3], IDEOGRAPHIC[2::3], strict=True):
+        table[ord(first) : ord(last) + 1] = Kind.IDEOGRAPH
     table[0x580:0x2000] = table[0xFB00:0xFE00] = Kind.LOWER
     table[0xAC00:0xD7A4] = Kind.IDEOGRAPH  # Hangul is set much as Chinese is.
     table[0x2190:0x2400] = table[0x27C0:0x2800] = table[_MATH_LETTERS.start : _MATH_LETTERS.stop] = Kind.MATH

@@ -128,7 +128,7 @@ def _order(blocks: Blocks, zones: Indexes, ranks: Indexes, in_order: bool, conte
     if 2 * np.count_nonzero(is_right_to_left(content.glyphs.code)) > len(content.glyphs):
         boxes = boxes[:, [2, 1, 0, 3]] * np.array([-1, 1, -1, 1], np.float32)
     order: list[int] = []
-    for zone in np.unique(zones[zones != _NOWHERE]).tolist():
+    for zone in sorted(set(zones.tolist()) - {_NOWHERE}):
         members = np.flatnonzero(zones == zone)
         label = blocks.label[members]
         order += members[

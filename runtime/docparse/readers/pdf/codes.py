@@ -1,6 +1,5 @@
 """Code points that stand for other ones."""
 
-import re
 import unicodedata
 from functools import lru_cache
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from docparse.model.geometry import Mask
 from docparse.model.glyphs import Font
 from docparse.model.tex_codes import COPIED_LETTERS, COPIED_SYMBOLS, SYMBOL_FONT, by_code
+from docparse.patterns import regex
 
 _SYMBOL_AREA = 0xF000
 _SYMBOL_LOW = " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"
@@ -27,19 +27,19 @@ _MT_EXTRA = by_code(
 """An arrow over several letters is a row of bars and then its head."""
 # Adobe's private code points for the pieces of tall delimiters.
 _PIECES = dict(enumerate("⏐⎯®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF8E6))
-_SYMBOL_FONTS = re.compile(r"(?i)(symbol|euclid ?symbol|mt[- ]?extra)(mt|ps|std)?([-,]\w+)?")
-_DINGBAT_FONT = re.compile(r"(?i)wingdings[23]?|webdings")
+_SYMBOL_FONTS = regex(r"(?i)(symbol|euclid ?symbol|mt[- ]?extra)(mt|ps|std)?([-,]\w+)?")
+_DINGBAT_FONT = regex(r"(?i)wingdings[23]?|webdings")
 # Only characters that these fonts do not have, so that a sound Unicode map is left alone.
 _TEX_COPIES = {
-    re.compile(COPIED_LETTERS): str.maketrans("!\"#$%&':;=?@`", "ωεϑϖϱςφ.,/⋆∂ℓ"),
-    re.compile(COPIED_SYMBOLS): str.maketrans("ðÞ¼þ½", "()=+[")
+    regex(COPIED_LETTERS): str.maketrans("!\"#$%&':;=?@`", "ωεϑϖϱςφ.,/⋆∂ℓ"),
+    regex(COPIED_SYMBOLS): str.maketrans("ðÞ¼þ½", "()=+[")
     | {code: ord(SYMBOL_FONT[code]) for code in b'!"#$?01234589' + bytes(range(ord("a"), ord("z") + 1))},
 }
 # Adobe's old-style digits and small capitals; one publisher's fonts have them 0x600 lower.
 _OLD_STYLE = frozenset([*range(0xF730, 0xF73A), *range(0xF761, 0xF77B)])
 _COPIES = frozenset([*range(0x2F00, 0x2FD6), *range(0x3038, 0x303B), *range(0xF900, 0xFB00)])
 """Radicals, numerals and compatibility forms that are drawn as an ordinary ideograph is."""
-_IDEOGRAPH, _LIKE_IDEOGRAPH = re.compile("[\u3400-\u9fff]"), re.compile("[\u2e80-\u2fd5\u3038-\u303a\uf900-\ufaff]")
+_IDEOGRAPH, _LIKE_IDEOGRAPH = regex("[\u3400-\u9fff]"), regex("[\u2e80-\u2fd5\u3038-\u303a\uf900-\ufaff]")
 _HYPHENS = str.maketrans("‐‑", "--")
 # Radical forms that Unicode gives no decomposition, but that fonts share with whole characters.
 _SUPPLEMENT = dict(

@@ -2,8 +2,8 @@
 
 import ctypes
 from functools import cache
-from importlib.resources import files
 from itertools import chain, repeat
+from pathlib import Path
 
 import numpy as np
 import pypdfium2.raw as pdfium
@@ -99,5 +99,4 @@ def draw_outlines(fonts: Indexes, codes: list[int]) -> Floats:
 
 @cache
 def _prototypes() -> Floats:
-    with files(__package__).joinpath(PROTOTYPES).open("rb") as stream:
-        return np.asarray(np.load(stream) / np.float32(255), np.float32)
+    return np.asarray(np.load(Path(__file__).with_name(PROTOTYPES)) / np.float32(255), np.float32)

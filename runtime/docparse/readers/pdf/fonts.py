@@ -4,24 +4,23 @@ import re
 import struct
 
 from docparse.model.glyphs import Flag, Font
+from docparse.patterns import regex
 from docparse.readers.pdf import calls
 from docparse.readers.pdf.calls import Handle
 from docparse.readers.pdf.stems import measured_style
 
-_SUBSET_PREFIX = re.compile(r"^[A-Z]{6}\+")
-_BOLD = re.compile(
+_SUBSET_PREFIX = regex(r"^[A-Z]{6}\+")
+_BOLD = regex(
     r"(?i:bold|black|heavy|demi(?!light)|semibd|粗)|[-,]Medi(?!um)|[-,.](Bd|Blk|Hv|B|BI|SB)(It|Cn|Ob)?(\+\w+)?$"
     r"|^(CM|SF|EC)(SS)?(BX|B\d|SX|BI|RB)|^CMMIB|Lin(Libertine|Biolinum)\w?[BZ]I?$|W[6-9]\b"
 )
-_ITALIC = re.compile(
-    r"(?i:ital|oblique|slant)|[-,.](\w*It|I|BI)(\+\w+)?$|^(CM|SF|EC)(BX)?(TI|SL|BI|SSI)|Libertine\w+I$"
-)
-_MONOSPACE = re.compile(
+_ITALIC = regex(r"(?i:ital|oblique|slant)|[-,.](\w*It|I|BI)(\+\w+)?$|^(CM|SF|EC)(BX)?(TI|SL|BI|SSI)|Libertine\w+I$")
+_MONOSPACE = regex(
     r"(?i:mono(?!type)|courier|consol|typewriter|menlo|monaco|code(pro)?\b|lettergothic)|NimbusMon"
     r"|^(CM|SF|EC)(SL|I)?TT|^t1?xtt|Cursor"
 )
-_ANONYMOUS = re.compile(r"^(CIDFont\+)?[A-Z]{0,3}[\d_]+$|^TT\w+[to]\d\d$|^font", re.IGNORECASE)
-_CATALOGUE_NUMBER = re.compile(r"Adv[A-Z]\w*$")
+_ANONYMOUS = regex(r"^(CIDFont\+)?[A-Z]{0,3}[\d_]+$|^TT\w+[to]\d\d$|^font", re.IGNORECASE)
+_CATALOGUE_NUMBER = regex(r"Adv[A-Z]\w*$")
 """How the typesetting system of many journals names its fonts."""
 _DESCRIPTOR_ITALIC, _DESCRIPTOR_FORCE_BOLD = 0x40, 0x40000
 

@@ -1,8 +1,6 @@
 """Letters that a font gives the code of another of like shape. The commonest English words show it: `thet`, `wes`."""
 
-from collections import defaultdict
 from functools import cache
-from itertools import permutations
 
 import numpy as np
 
@@ -15,6 +13,7 @@ _COMMON = frozenset(
     "all any each its may more most must other our shall should such than then these those under when where who also "
     "into only over some one two use used about after before between does because could made make year years".split()
 )
+_ALIKE = {letter: alike for alike in (letters.SHORT, letters.ASCENDING + "it", letters.DESCENDING) for letter in alike}
 _FEWEST_GLYPHS, _MOST_GLYPHS, _FEWEST_WORDS, _SPACE = 60, 1200, 3, 0.13
 
 
@@ -31,23 +30,20 @@ def with_swaps_disputed(glyphs: Glyphs) -> Glyphs:
 
 def _claimed(words: set[str]) -> str:
     """Letters that stand for another in several common words, where no common word has that other."""
-    votes = defaultdict(set)
-    for word in words & _misspellings().keys():
-        for pair in _misspellings()[word]:
-            votes[pair].add(word)
-    spelled = set("".join(words & _COMMON))
-    found = (pair for pair, own in votes.items() if len(own) >= _FEWEST_WORDS and pair[0] not in spelled)
-    return "".join(sorted({letter for pair in found for letter in pair}))
+    spelled, found = set("".join(words & _COMMON)), set[str]()
+    for meant in _ALIKE.keys() - spelled:
+        for written, wrong in _misspellings(meant).items():
+            if len(words & wrong) >= _FEWEST_WORDS:
+                found |= {meant, written}
+    return "".join(sorted(found))
 
 
 @cache
-def _misspellings() -> dict[str, set[tuple[str, str]]]:
-    """For each, the letter that was meant and the one in its place."""
-    found = defaultdict(set)
-    for alike in (letters.SHORT, letters.ASCENDING + "it", letters.DESCENDING):
-        for meant, written in permutations(alike, 2):
-            swap = str.maketrans(meant + written, written + meant)
-            for word in (word for word in _COMMON if meant in word):
-                for wrong in {word.translate(swap), word.replace(meant, written)} - _COMMON:
-                    found[wrong].add((meant, written))
-    return dict(found)
+def _misspellings(meant: str) -> dict[str, set[str]]:
+    """By the letter that stands in its place."""
+    words, found = [word for word in _COMMON if meant in word], {}
+    for written in _ALIKE[meant].replace(meant, ""):
+        swap = str.maketrans(meant + written, written + meant)
+        spellings = {wrong for word in words for wrong in (word.translate(swap), word.replace(meant, written))}
+        found[written] = spellings - _COMMON
+    return found
