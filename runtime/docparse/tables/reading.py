@@ -17,7 +17,7 @@ from docparse.tables.drawn import has_bars
 from docparse.tables.extents import Extent, find_extents
 from docparse.tables.grid import Structure, decode, to_grid
 from docparse.tables.lattice import Lattice
-from docparse.tables.ornaments import find_ornaments
+from docparse.tables.ornaments import find_ornaments, find_typed_uprights
 from docparse.tables.ruling import TOUCH, mend, outermost, ranges
 from docparse.tables.view import View
 from docparse.tables.words import Crop, read_words, surroundings
@@ -86,7 +86,12 @@ def read_text(view: View, chosen: Indexes, taken: Mask, frame: Box | None) -> Te
     segment, position = ranges(segments.starts[chosen], segments.starts[chosen] + segments.counts[chosen])
     left = ~taken[segments.glyphs[position]]
     rows, main = segments.glyphs[position[left]], segments.main[chosen[segment[left]]]
-    ornaments, typed = find_ornaments(glyphs, rows, turn_boxes(glyphs.box[rows], view.turn))
+    boxes = turn_boxes(glyphs.box[rows], view.turn)
+    ornaments, typed = find_ornaments(glyphs, rows, boxes)
+    bars, uprights = find_typed_uprights(glyphs, rows, boxes)
+    if len(bars):
+        ornaments = np.union1d(ornaments, bars)
+        ruling = replace(ruling, vertical=mend(np.vstack([ruling.vertical, uprights])))
     if len(rows) - len(ornaments) < 2:
         return None
     if len(typed):
