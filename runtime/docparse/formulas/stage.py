@@ -34,12 +34,13 @@ def read_display(content: PageContent, regions: list[Region], engine: Engine, op
     displays: list[Display] = []
     lines: list[Indexes] = []
     if evidence or proposed:
+        from docparse.formulas.cells import with_matrices_whole
         from docparse.formulas.disguises import unmasked
         from docparse.formulas.display import find_displays
 
         content = with_tall_glyphs_named(content, look=options.ocr != "never")
         evidence = evidence or Evidence(np.zeros(len(glyphs), bool), italic_variables=False)
-        regions = [unmasked(content, region, evidence) for region in regions]
+        regions = [unmasked(content, with_matrices_whole(content, region), evidence) for region in regions]
         displays, lines = find_displays(content, [r for r in regions if r.type not in _NEVER_FORMULAS], evidence)
         displays = _with_unknowns_read(content, displays, engine, options)
     if shows_math(glyphs) or any(glyphs.has(Flag.OCR)[region.glyphs].any() for region in proposed):

@@ -2,10 +2,11 @@
 
 import pytest
 
+import docparse
 from docparse.readers.pdf.codes import plain_character
 from docparse.recover.fonts.known import mend_known_faults
 from tests.unit.formulas.glyphs import as_display, glyph, latex_of, latex_on, page, run
-from tests.unit.formulas.pages import read_display, read_inline
+from tests.unit.formulas.pages import inline, read_display, read_inline, typeset
 
 
 def test_full_width_letters_stand_where_their_ink_does():
@@ -104,3 +105,12 @@ def test_a_differential_in_the_texts_italic_is_no_word():
 def test_an_underlined_variable_in_the_texts_italic():
     content = page(glyph("CMSY10", "∈", 0), run("Times-Italic", "F", 8, italic=True), rules=[(8, 101.5, 13, 102)])
     assert latex_on(content) == [r"\in\underline{F}"]
+
+
+def test_a_matrix_in_a_table_stays_in_one_cell():
+    matrix = '$mat(delim: "[", column-gap: #2em, row-gap: #0.6em, 1, 0, 3; 4, 5, 6; 7, 8, 9)$'
+    source = f"#table(columns: 4, inset: 16pt, align: horizon, ..([First], [{matrix}], [Second], [{matrix}]) * 2)"
+    document = docparse.parse(typeset(source))
+    (table,) = (block.table for block in document.blocks if block.table)
+    assert (table.rows, table.columns) == (2, 4)
+    assert inline(document) == 4 * [r"\begin{bmatrix} 1 & 0 & 3 \\ 4 & 5 & 6 \\ 7 & 8 & 9 \end{bmatrix}"]

@@ -25,7 +25,7 @@ _ENOUGH_CODES = 6
 _SCRIPT_TO_TITLE = (0.4, 1.8)
 _SAME_SIZE = 0.04
 _STYLES = {"BX|MIB|BSY": Flag.BOLD, "TI|SL|MI": Flag.ITALIC, "TT": Flag.MONOSPACE}
-_UNCOMMON = re.compile("TI|SL|SS|CSC|TT|MIB|BSY|MS")
+_UNCOMMON = re.compile("BX|TI|SL|SS|CSC|TT|MIB|BSY")
 _MISNAMED, _MISNAMED_CODE = ord("Æ"), 14
 """Distiller takes dvips's name for this code to be a letter's."""
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
