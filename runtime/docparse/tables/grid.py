@@ -14,6 +14,8 @@ _DRAWN_MARGIN = 4.0
 """In log odds: how sure the model must be to cut a drawn grid where it has no rule."""
 _WRAP_MARGIN = 2.0
 """The same, to cut the text of a ruled cell where its neighbours have a rule."""
+_BLANK = 0.1
+"""The odds that a place with no rule above it joins upwards, if no text says so. Text beside it outweighs them."""
 _DRAWN_SHARE, _MOST_CUTS = 0.7, 0.6
 _SPAN_WEIGHT = 0.15
 """Whether a cell spans an empty place seldom changes what the table says."""
@@ -78,7 +80,7 @@ def decode(lattice: Lattice, odds: Odds) -> Structure:
     if drawn:
         # A missing rule is a span, but only the model knows whether two texts with no rule between them are one.
         beside, under = _follows_text(filled.T, ruled_left.T).T, _follows_text(filled, ruled_above)
-        left, above = np.where(beside, left, _CERTAIN), np.where(under, above + _WRAP_MARGIN * boxed, _CERTAIN)
+        left, above = np.where(beside, left, _CERTAIN), np.where(under, above + _WRAP_MARGIN * boxed, _BLANK)
     if len(strips) > 1 and ruled_left[:, 1].all() and ruled_above[0, 1] and not ruled_above[:, 0].any():
         ruled_above[:, 0] = ruled_above[:, 1]  # Labels outside the box follow its rows.
     clipped = _after_clipped_text(lattice, column)
@@ -90,7 +92,7 @@ def decode(lattice: Lattice, odds: Odds) -> Structure:
     header = int(np.argmax(np.hstack([0, np.cumsum(in_header)])))
     rows, columns = _needed(cells, of_word, ruled_row[lines]), _needed(cells.T, of_word, ruled_column[strips])
     doubt = doubt_of(starts_row[1:], starts_column[1:], left[:, 1:][beside[:, 1:]], above[1:][under[1:]])
-    doubt += _SPAN_WEIGHT * doubt_of(left[:, 1:][~beside[:, 1:]], above[1:][~under[1:]])
+    doubt += _SPAN_WEIGHT * doubt_of(left[:, 1:][~beside[:, 1:]], above[1:][~under[1:] & (not drawn)])
     return Structure(cells[rows][:, columns], of_word, int(rows[:header].sum()), strips[columns], drawn, doubt)
 
 

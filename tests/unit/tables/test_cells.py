@@ -223,3 +223,20 @@ def test_turned_headings_are_read_in_their_columns():
 def test_a_table_that_opens_with_data_has_no_header(first_row, header_rows):
     _, (region,) = parse(sketch(f"{first_row}\nApple    120.5   41\nPear     64.0    17"))
     assert region.grid.header_rows == header_rows
+
+
+def test_line_numbers_beside_a_grid_keep_their_rows_though_a_blank_column_has_no_rules():
+    rows = table("""
+        +==============+=======+
+        | Tax paid     | 43700 | 150
+        +==============+=======+
+        | Abatement    | 44000 | 151
+        +==============+=======+
+        | Overpayment  | 44800 | 152
+        +==============+=======+
+        | Supplement   | 45200 | 153
+        +==============+=======+=====+=======+
+        | Total        | 48200 | 154 | 12.50 |
+        +==============+=======+=====+=======+
+    """)
+    assert [row.split(" >")[0] for row in rows[:2]] == ["Tax paid|43700|150", "Abatement|44000|151"]
