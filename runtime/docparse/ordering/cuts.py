@@ -153,7 +153,9 @@ def _section_breaks(bands: list[Group], columns: list[Group], in_order: bool) ->
             if len(above[n - 1]) > 1 and _gap(*bands[n - 1 : n + 1]) > _WIDE_GAP and len(below[n]) > 1
         ]
         breaks += _drawn_breaks(bands, column) if in_order else []
-    return sorted(set(breaks) - {0})
+    # A row of titles stays with the columns under it.
+    titles = {n + 1 for n, band in enumerate(bands) if len(spread[n]) > 1 and all(piece.is_heading for piece in band)}
+    return sorted(set(breaks) - {0} - titles)
 
 
 def _is_drawn_by_column(group: Group, column: dict[int, int]) -> bool:

@@ -130,3 +130,9 @@ def test_dates_drawn_each_after_its_event_stay_with_it():
     dates = {name: ((410, 570), 116 + 80 * n, 160 + 80 * n) for n, name in enumerate("bdfh")}
     assert order(events | dates, drawn="abcdefgh") == "abcdefgh"
     assert order(events | dates, drawn="acegbdfh") == "acegbdfh"
+
+
+def test_a_row_of_titles_stays_with_its_columns_though_it_is_drawn_first():
+    top = {"i": (LEFT, 20, 32), "n": (RIGHT, 20, 32), "s": (LEFT, 70, 86), "t": (RIGHT, 70, 86)}
+    under = {"a": (LEFT, 120, 200), "c": (RIGHT, 120, 150)}
+    assert order(top | under, drawn="instac", headings="st") == "insatc"
