@@ -49,7 +49,8 @@ def find_blocks(content: PageContent, graph: PageGraph, prediction: Prediction, 
     labels = prediction.labels.copy()
     blocks = _pool(link_nodes(graph.neighbours, prediction.links), labels, graph)
     # A chain of links can draw into a figure what the checks have kept out of one.
-    captive = (blocks.label[blocks.of_node] == Label.FIGURE) & (labels[:, Label.FIGURE] == 0) & (graph.lengths > 0)
+    is_text = (labels[:, Label.FIGURE] == 0) & (graph.lengths > 0)
+    captive = (blocks.label[blocks.of_node] == Label.FIGURE) & is_text
     if captive.any():
         blocks = _pool(renumber(2 * blocks.of_node + captive), labels, graph)
     blocks = _with_figures_trimmed(blocks, labels, graph, texts)
@@ -65,7 +66,8 @@ def find_blocks(content: PageContent, graph: PageGraph, prediction: Prediction, 
     keyed = attach_keys(blocks.of_node, blocks.label, graph, texts)
     blocks = blocks if keyed is blocks.of_node else _pool(renumber(keyed), labels, graph)
     speck = (blocks.length == 0) & ((blocks.box[:, 2:] - blocks.box[:, :2]).max(axis=1) < _SMALLEST_FIGURE)
-    return _resolve_overlaps(replace(blocks, label=np.where(speck, Label.DECORATION, blocks.label)))
+    no_label = np.bincount(blocks.of_node, is_text) > 0
+    return _resolve_overlaps(replace(blocks, label=np.where(speck, Label.DECORATION, blocks.label)), no_label)
 
 
 def _with_figures_trimmed(blocks: Blocks, labels: Floats, graph: PageGraph, texts: list[str]) -> Blocks:
@@ -137,8 +139,8 @@ def _is_unlike_furniture(blocks: Blocks, content: PageContent, graph: PageGraph)
     return np.asarray(central | doubtful | (np.bincount(blocks.of_node, keyed) > 0))
 
 
-def _resolve_overlaps(blocks: Blocks) -> Blocks:
-    """Each block that belongs in a larger one joins the smallest such."""
+def _resolve_overlaps(blocks: Blocks, no_label: Mask) -> Blocks:
+    """Each block that belongs in a larger one joins the smallest such. `no_label` marks those kept out of figures."""
     box, area = blocks.box, areas(blocks.box)
     real = blocks.label != Label.DECORATION
     hosts = np.flatnonzero(real)[largest(box[real], _MOST_HOSTS)]
@@ -147,6 +149,7 @@ def _resolve_overlaps(blocks: Blocks) -> Blocks:
     if share.max(initial=0) <= _OVERLAPPING:
         return blocks
     joins = _belongs(blocks, blocks.label[hosts, None], share)
+    joins[blocks.label[hosts] == Label.FIGURE] &= ~no_label | (blocks.label == Label.FIGURE)
     guests, staying = np.flatnonzero(joins.any(axis=0)), np.flatnonzero(~joins.any(axis=0))
     chosen = hosts[np.where(joins[:, guests], area[hosts, None], np.inf).argmin(axis=0)]
     merged = renumber(components(len(box), guests, chosen))

@@ -245,3 +245,29 @@ def test_a_note_in_the_margin_is_no_part_of_the_paragraph_beside_it():
 
     texts = [text for _, text in read(draw, Stubborn(Label.PARAGRAPH, 9))]
     assert texts == ["Frostcamelatethisyear", squeezed(PARAGRAPHS[0])]
+
+
+def test_the_lines_of_a_card_are_one_block_and_no_figure():
+    parties = {60: ("Provider", "John White", "79 Stonybrook St."), 310: ("Purchaser", "Will Black", "8648 Acacia Rd.")}
+
+    def draw(canvas):
+        for left, lines in parties.items():
+            canvas.roundRect(left, HEIGHT - 240, 240, 150, 6)
+            for row, line in enumerate(lines):
+                write(canvas, line, left + 10, 110 + 16 * row)
+
+    text = [each for each in read(draw, Stubborn(Label.FIGURE, odds=8)) if each[1]]
+    assert text == [("paragraph", squeezed("".join(lines))) for lines in parties.values()]
+
+
+def test_a_list_of_fields_on_a_picture_keeps_its_values_out_of_the_figure():
+    fields = ("Input:", "12 V"), ("Size:", "42 mm"), ("Weight:", "13 g")
+
+    def draw(canvas):
+        photograph(canvas, 60, 100, 400, 300)
+        write(canvas, "M1", 380, 380)
+        for row, (label, value) in enumerate(fields):
+            write(canvas, label, 70, 130 + 15 * row)
+            write(canvas, value, 130, 130 + 15 * row)
+
+    assert [text for kind, text in read(draw, Stubborn(Label.FIGURE, odds=8)) if kind == "figure"] == ["M1"]

@@ -24,6 +24,7 @@ def checked(prediction: Prediction, content: PageContent, graph: PageGraph, segm
     lines.part_entries(amended, segments.text, content.glyphs.has(Flag.MONOSPACE)[segments.main])
     if len(graph.art):
         pictures.keep_pictures(amended, content)
+        pictures.keep_cards(amended, segments, content)
         pictures.keep_prose(amended, segments, content)
         if content.has_fields:
             pictures.keep_forms(amended)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from docparse.model.geometry import areas
-from docparse.model.grouping import holds
+from docparse.model.geometry import Mask, areas, grown
+from docparse.model.grouping import components, holds
 from docparse.model.page import PageContent
 from docparse.patterns import regex
 from docparse.structure.art import BACKDROP_AREA, PAGE_SPAN, PICTURE
-from docparse.structure.checks.amended import Amended, forbid
-from docparse.structure.graph import Slot
+from docparse.structure.checks.amended import SURE, Amended, forbid
+from docparse.structure.graph import PageGraph, Slot
 from docparse.structure.labels import Label
 from docparse.text.segments import Segments
 
@@ -19,9 +19,12 @@ _LARGEST_LOGO, _LARGEST_ICON, _LOGO_MARGIN = 0.03, 0.005, 0.15
 _PANEL_COVER, _CAPTION_COVER = 0.12, 0.01
 """The share of a picture that text covers if it is a backdrop, and if only a caption overlaps it."""
 _WIDEST_ICON, _CREDIT_REACH = 4.0, 1.2
-_SENTENCE = regex(r".{5}[。；，].{3}|.{8}[。；]|(?:\b[a-z]+,? ){6}|^[•▪\uf000-\uf8ff] ?\w.{3}")
+_SENTENCE = regex(r".{5}[。；，].{3}|.{8}[。；]|(?:\b[a-z]+,? ){6}|^[•▪·\uf000-\uf8ff] ?\w.{3}")
 _DISPLAY_SIZE, _DISPLAY_SHARE, _SHORTEST_TITLE = 1.8, 0.04, 4
 _ANY_CHANCE = 0.01
+_FEWEST_CARD_LINES, _SHORTEST_CARD, _MOST_CARDS, _CARD_RIM, _LINES_PER_SHAPE = 3, 30, 40, 0.4, 6
+_FIELD = regex(r"\W{0,2}[^\W\d][^:：]{1,30}[:：]")
+_WORD = regex(r"[a-z]{3}|[A-Z]{4}|[\u4e00-\u9fff]{2}")
 
 
 def keep_pictures(amended: Amended, content: PageContent) -> None:
@@ -59,6 +62,8 @@ def keep_prose(amended: Amended, segments: Segments, content: PageContent) -> No
     prose[[node for node in drawn if _SENTENCE.search(texts[node])]] = True
     art = graph.art.box[areas(graph.art.box) < BACKDROP_AREA * content.width * content.height]
     is_clear = ~holds(art, segments.box).any(axis=0)
+    if (amended.labels[len(texts) :, Label.FIGURE] > 0.5).any():
+        prose |= _in_list_of_fields(graph, texts, np.flatnonzero(~is_clear).tolist())
     is_large = (segments.size > _DISPLAY_SIZE * graph.em) | (
         is_clear & (segments.size > _DISPLAY_SHARE * content.height)
     )
@@ -66,6 +71,47 @@ def keep_prose(amended: Amended, segments: Segments, content: PageContent) -> No
     prose[: len(texts)] |= (is_large | np.isin(segments.size, headings)) & (segments.counts >= _SHORTEST_TITLE)
     forbid(amended.labels, prose, Label.FIGURE)
     amended.part(prose, amended.labels[:, Label.FIGURE] > 0.5)
+
+
+def _in_list_of_fields(graph: PageGraph, texts: list[str], drawn: list[int]) -> Mask:
+    """Lines such as "Weight: 13 g", one under another at one margin, and the values that stand beside them."""
+    field = np.zeros(len(graph.box), bool)
+    field[[node for node in drawn if _FIELD.match(texts[node])]] = True
+    if field.sum() < _FEWEST_CARD_LINES:
+        return np.zeros_like(field)
+    box, up = graph.box, graph.neighbours[:, Slot.UP]
+    reach = 2 * (box[:, 3] - box[:, 1])
+    under = field & field[up] & (np.abs(box[:, 0] - box[up, 0]) < reach) & (box[:, 1] - box[up, 3] < reach)
+    stack = components(len(box), np.flatnonzero(under), up[under])
+    listed: Mask = np.bincount(stack)[stack] >= _FEWEST_CARD_LINES
+    values = graph.neighbours[
+        [node for node in np.flatnonzero(listed) if texts[node].rstrip()[-1] in ":："], Slot.RIGHT
+    ]
+    listed[values[graph.lengths[values] > 0]] = True
+    return listed
+
+
+def keep_cards(amended: Amended, segments: Segments, content: PageContent) -> None:
+    """A box with lines of words and nothing else in it, such as an address or a list of specifications, is a block."""
+    drawn = amended.labels[: len(segments), Label.FIGURE] > 0.5
+    shapes = np.vstack([content.drawings, content.fills])
+    if drawn.sum() < _FEWEST_CARD_LINES or not len(shapes):
+        return
+    boxes = shapes[np.argsort(-areas(shapes), kind="stable")[:_MOST_CARDS]]  # So an inner one has the last word.
+    lines, others = holds(boxes, segments.box), np.vstack([shapes, content.rules, content.pictures])
+    for card in np.flatnonzero((lines.sum(axis=1) >= _FEWEST_CARD_LINES) & (lines & drawn).any(axis=1)).tolist():
+        texts = [segments.text[row] for row in np.flatnonzero(lines[card]).tolist()]
+        inner = grown(boxes[[card]], -_CARD_RIM * amended.graph.em)
+        # Its own outline, fill and shadow reach its edges.
+        crossing = ((others[:, :2] < inner[:, 2:]) & (others[:, 2:] > inner[:, :2])).all(axis=1)
+        around = ((others[:, :2] < inner[:, :2]) & (others[:, 2:] > inner[:, 2:])).all(axis=1)
+        is_wordy = 2 * sum(bool(_WORD.search(text)) for text in texts) >= len(texts)
+        is_plain = _LINES_PER_SHAPE * np.count_nonzero(crossing & ~around) <= len(texts)
+        if is_wordy and is_plain and sum(map(len, texts)) >= _SHORTEST_CARD:
+            own = np.append(lines[card], np.zeros(len(amended.graph.art), bool))
+            amended.declare(np.flatnonzero(own), Label.PARAGRAPH)
+            amended.links[own[:, None] & own[amended.graph.neighbours]] = SURE
+            amended.part(own, ~own)
 
 
 def keep_forms(amended: Amended) -> None:
