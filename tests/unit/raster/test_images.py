@@ -137,3 +137,9 @@ def test_damage_gives_pixels_or_a_document_error(format, at, junk, cut):
         assert pixels(data[:at] if cut else data[:at] + junk + data[at + len(junk) :]).ndim == 3
     except DocumentError as error:
         assert error.reason in (Reason.CORRUPT, Reason.TOO_LARGE)
+
+
+@pytest.mark.parametrize(("kept", "problems"), [(None, 0), (-20, 1)])
+def test_a_jpeg_that_is_cut_short_is_read_and_says_so(kept, problems):
+    file = ImageFile(encoded(card(600, 300), "JPEG")[:kept] + b"trailer")
+    assert (file.read(1).width, len(file.problems)) == (pytest.approx(216), problems)

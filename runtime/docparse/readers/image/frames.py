@@ -24,7 +24,7 @@ _CREDIBLE_DPI = (100, 2400)
 """Cameras and screen grabs say 72 or 96 whatever they show."""
 _MOST_FAX_STRETCH = 4
 _SAMPLE, _NEAR_WHITE = (256, 256), 200
-_ORIENTATION = 0x0112
+_ORIENTATION, _END_OF_JPEG = 0x0112, b"\xff\xd9"
 _NEW_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 _DECODING_ERRORS = (
     OSError,
@@ -58,6 +58,10 @@ class Frames:
         self.problems: list[Problem] = []
         with self._decoding():
             self._image = self._open()
+        # The reader has stopped where the pixels start, past any thumbnail. Given an end, it fills in the rest.
+        if format_name == "JPEG" and data.find(_END_OF_JPEG, self._stream.tell()) < 0:
+            self._data += _END_OF_JPEG
+            self.problems.append(Problem(Reason.CORRUPT, "the JPEG is cut short: part of the page may be missing"))
         self.size = self._image.size
         self.pages = self._tiff_pages() if isinstance(self._image, TiffImagePlugin.TiffImageFile) else [0]
 
@@ -78,7 +82,8 @@ class Frames:
 
     def _open(self) -> Image.Image:
         reader: Callable[[BytesIO], Image.Image] = resolve_name(_READERS[self._format])
-        return reader(BytesIO(self._data))
+        self._stream = BytesIO(self._data)
+        return reader(self._stream)
 
     def _tiff_pages(self) -> list[int]:
         pages = []
