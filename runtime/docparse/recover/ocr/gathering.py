@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from msgspec.structs import replace
 
 from docparse.model.document import Box
-from docparse.model.geometry import Floats, Indexes, Mask, overlap_areas
+from docparse.model.geometry import Floats, Indexes, Mask, grown, overlap_areas
 from docparse.recover.ocr.detection import Core
 from docparse.recover.ocr.image import Grey, ink_of, inverse, resample, similarity, spans
 from docparse.recover.ocr.joining import joined_cores
@@ -30,6 +31,9 @@ _THICK_CORE, _STACK_REACH, _STACK_SLACK = 0.75, (0.3, 0.9), 0.2
 _CRACK, _STROKE, _SLIVER = 0.08, 0.15, (0.2, 0.8)
 """In ems."""
 _STRAY_INK = 0.06
+_FRINGE = 3.0
+"""In pixels."""
+_SHORTEST_UNDERLINED, _FOOT = 2.0, 0.3
 _SPECK, _BULLET_REACH = 0.35, 3.0
 """In line heights."""
 
@@ -84,6 +88,24 @@ def _growth(ink: Mask, gap: int, room: float) -> int:
         if (is_dash or len(rows) > _LEAST_GROWN * len(ink)) and not (own[0].any() or own[-1].any()):
             reached = stop + 1
     return reached
+
+
+def with_underline(line: LineImage, original: Grey, rules: Floats) -> LineImage:
+    """The feet and tails of letters go when a rule through them is erased. The recogniser does better with both."""
+    x0, y0, x1, y1 = map(round, line.box)
+    if line.angle or line.sag is not None or line.width < _SHORTEST_UNDERLINED * line.height:
+        return line
+    level = rules[rules[:, 2] - rules[:, 0] > rules[:, 3] - rules[:, 1]]
+    under = level[overlap_areas(level, (x0, y1 - _FOOT * line.height, x1, y1)) > 0]
+    if not len(under) or (window := original[max(y0, 0) : y1, max(x0, 0) : x1]).shape != line.pixels.shape:
+        return line
+    pixels, bridge = line.pixels.copy(), np.ones((1, round(_FOOT * line.height) | 1), np.uint8)
+    # A typewriter's underline has gaps, and would be read as underscores.
+    erased = cv2.morphologyEx(np.where(window < pixels, window, np.uint8(255)), cv2.MORPH_OPEN, bridge)
+    for left, top, right, bottom in (grown(under, _FRINGE) - (x0, y0, x0, y0)).clip(0).astype(int).tolist():
+        own = np.s_[top:bottom, left:right]
+        pixels[own] = np.minimum(pixels[own], erased[own])
+    return replace(line, pixels=pixels)
 
 
 def rows_within(grey: Grey, box: Box, em: float) -> list[Core]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 import cv2
 import numpy as np
 
 from docparse.model.geometry import Floats, as_boxes, centres_inside
 from docparse.recover.ocr.artwork import outside
+from docparse.recover.ocr.cells import are_expected
 from docparse.recover.ocr.image import spans
 from docparse.recover.ocr.lines import INK, LineImage
 from docparse.recover.ocr.placement import ReadLine
@@ -24,6 +26,7 @@ _LEGIBLE_ODD, _LEGIBLE_GIANT = 0.85, 0.98
 _LONG_LINE, _PLAIN_LINE, _LEAST_DENSITY = 5, 8, 0.4
 _TEXT_HEIGHTS, _SHORTEST_STEM, _MOST_INK = (0.6, 2.5), 0.3, 0.45
 _FEWEST_DASHES = 4
+_CELL, _CELL_HEIGHTS = re.compile(r"[\d.,]*\d|[一-鿿]{2,}|[=<>≤≥+×÷±√✓?]"), (0.25, 2.2)
 _VIETNAMESE = re.compile("[À-ư]")
 _ONLY_VIETNAMESE, _ALSO_VIETNAMESE, _FEWEST_VIETNAMESE = re.compile("[ươƯƠ]"), frozenset("ạệộ"), 2
 
@@ -34,15 +37,28 @@ def sort_by_legibility(
     """Those that are text, and the others."""
     # With no words on the image, its usual size is that of whatever passed for text.
     usual = em if any(len(r.text) > 2 and r.mean_confidence >= _LEGIBLE for _, r in read) else EM_WITHOUT_TEXT
-    kept, others = [], []
-    for line, reading in read:
-        is_text = not _is_dashed_rule(reading) and not _is_on_edge(line, reading, em, shape)
-        is_text &= not _is_quotation_mark(line, reading, em)
-        if is_text and _is_legible(reading, _least_confidence(line, reading, usual)):
-            kept.append((line, reading))
-        else:
-            others.append(line)
-    return kept, others
+    is_text = [
+        not (_is_dashed_rule(reading) or _is_on_edge(line, reading, em, shape) or _is_quotation_mark(line, reading, em))
+        for line, reading in read
+    ]
+    sure = [
+        own and _is_legible(each[1], _least_confidence(*each, usual)) for own, each in zip(is_text, read, strict=True)
+    ]
+    text = as_boxes([line.box for line, _ in compress(read, sure)])
+    kept = [
+        is_sure or (own and fits_its_place(each, text, em))
+        for is_sure, own, each in zip(sure, is_text, read, strict=True)
+    ]
+    return list(compress(read, kept)), [line for (line, _), is_kept in zip(read, kept, strict=True) if not is_kept]
+
+
+def fits_its_place(read: ReadLine, text: Floats, em: float) -> bool:
+    """A doubtful figure, word or sign is text all the same where the `text` around it leaves room for one."""
+    line, reading = read
+    if line.turn or not _CELL.fullmatch(reading.text) or reading.mean_confidence < _LEGIBLE:
+        return False
+    is_text_high = _CELL_HEIGHTS[0] * em < line.tightened(0).height < _CELL_HEIGHTS[1] * em
+    return is_text_high and bool(are_expected(as_boxes(line.box), text, em)[0])
 
 
 def is_sure(read: ReadLine) -> bool:

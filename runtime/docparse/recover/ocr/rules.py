@@ -9,6 +9,7 @@ import numpy as np
 
 from docparse.model.document import Box
 from docparse.model.geometry import Floats, Mask, as_boxes, bounds, grown, overlap_areas
+from docparse.model.grouping import holds
 from docparse.recover.ocr.detection import Core, core_boxes
 from docparse.recover.ocr.image import Grey, as_grey, blob_boxes, spans
 
@@ -25,6 +26,7 @@ _PALE, _MOST_PALE = 0.6, 0.025
 _MOST_GRAZED = 0.8
 _THICKEST_DASH, _DASH_PITCH, _LONGEST_BREAK = 0.24, 0.75, 2.5
 _FEWEST_DASHES, _DASH_SLACK = 12, 2.0
+_PAST_CORE, _MOST_DASHES = 0.6, 0.7
 _LONGEST_DASH, _LONGEST_WORD = 2.7, 20
 _LINE_MARGIN, _HEADLINE_MARGIN = 1.2, 1.8
 """How far letters pass their core, in its thicknesses."""
@@ -51,7 +53,7 @@ def take_rules(grey: Grey, blobs: Floats, cores: Sequence[Core], em: float) -> F
             mask[y0:y1, x0:x1] = own.repeat(_step(em), axis=1 - along)[: y1 - y0, : x1 - x0]
         if along:
             rules = np.vstack([rules, *(_sequels(grey, mask, rule, em) for rule in rules[:_MOST_FOLLOWED])])
-            dashed = _dashed(blobs, em)
+            dashed = _dashed(blobs, boxes, em)
             for x0, y0, x1, y1 in dashed.astype(int).tolist():
                 mask[y0:y1, x0:x1] = 1
             rules = np.vstack([rules, dashed])
@@ -91,7 +93,7 @@ def _paint_out(grey: Grey, mask: Grey, rule: list[int], across: int, along: int)
     np.copyto(grey[near], sides, where=own & (fringe > 0))
 
 
-def _dashed(blobs: Floats, em: float) -> Floats:
+def _dashed(blobs: Floats, cores: Floats, em: float) -> Floats:
     """Vertical rules of dots or dashes. Each piece would be read as a character of the cell beside it."""
     thin = blobs[blobs[:, 2] - blobs[:, 0] <= _THICKEST_DASH * em]
     thin = thin[np.argsort(thin[:, 0] + thin[:, 2], kind="stable")]
@@ -109,9 +111,19 @@ def _dashed(blobs: Floats, em: float) -> Floats:
         for run in np.split(column, np.flatnonzero(column[1:, 1] - column[:-1, 3] > _LONGEST_BREAK * em) + 1):
             # The ones in a table's column are as thin, but a line apart.
             if len(run) >= _FEWEST_DASHES and np.quantile(np.diff(run[:, 1]), 0.7) < _DASH_PITCH * em:
-                rules.append(bounds(run))
+                rules += [] if _are_parts_of_letters(run, cores) else [bounds(run)]
     found = as_boxes(rules)
     return found[found[:, 3] - found[:, 1] > _SHORTEST_FAINT * em]
+
+
+def _are_parts_of_letters(dashes: Floats, cores: Floats) -> bool:
+    """Stems, dots and the holes of letters line up too. But they keep to the lines, and their gaps are uneven."""
+    thickness = (cores[:, 2:] - cores[:, :2]).min(axis=1)
+    lines = grown(cores, thickness / 2, thickness * _PAST_CORE)
+    in_lines = holds(lines[overlap_areas(lines, bounds(dashes)) > 0], dashes).any(axis=0)
+    gaps = dashes[1:, 1] - dashes[:-1, 3]
+    is_steady = (gaps > 0) & (np.abs(gaps - np.median(gaps)) <= _DASH_SLACK)
+    return bool(in_lines.mean() > _MOST_DASHES > is_steady.mean())
 
 
 def _sequels(grey: Grey, mask: Grey, rule: Floats, em: float) -> Floats:

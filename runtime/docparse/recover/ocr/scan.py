@@ -16,14 +16,16 @@ from docparse.recover.clean.dewarp import Warp
 from docparse.recover.letters import is_han
 from docparse.recover.marks.scanned import with_scanned_boxes, with_scanned_strikes
 from docparse.recover.ocr.artwork import Artwork, find_artwork, outside
+from docparse.recover.ocr.cells import unread_cells
 from docparse.recover.ocr.detection import CORE_HEIGHT, typical_thickness
 from docparse.recover.ocr.fractions import take_fractions
-from docparse.recover.ocr.gathering import rows_of_line, take_lines, take_marks, take_rows
+from docparse.recover.ocr.gathering import rows_of_line, take_lines, take_marks, take_rows, with_underline
 from docparse.recover.ocr.hidden import borrow_readings
 from docparse.recover.ocr.image import Grey, blob_boxes, middle_level
 from docparse.recover.ocr.legibility import (
     EM_WITHOUT_TEXT,
     find_unread,
+    fits_its_place,
     is_sure,
     sort_by_legibility,
     without_false_detections,
@@ -46,7 +48,7 @@ from docparse.recover.ocr.vertical import with_characters_upright
 _INK_ON_PAPER = 0.6
 _THICK, _ASKEW = 1.55, 0.15
 """In ems, and in radians."""
-_SURE, _CLEARLY_BETTER, _MOSTLY = 0.93, 1.2, 0.65
+_SURE, _CLEARLY_BETTER, _AS_GOOD, _MOSTLY = 0.93, 1.2, 0.85, 0.65
 _RULE_TRACE = 6
 _PAST_PICTURE = 4.0
 """In ems."""
@@ -86,6 +88,7 @@ def read_area(content: PageContent, area: Area, known: Floats, hidden: Glyphs, e
     fractions = take_fractions(remains, blobs, cores, em, paper, recognizer)
     rules = take_rules(remains, blobs, cores, em)
     lines = split_lines(take_lines(remains, cores, rules, em, paper), rules)
+    lines = [with_underline(line, image.grey, rules) for line in lines]
     borrowed = borrow_readings(lines, hidden, image, recognizer)
     ideographic = bool(is_han(content.glyphs.code).any())
     read = read_lines(lines, recognizer, borrowed, ideographic)
@@ -99,7 +102,9 @@ def read_area(content: PageContent, area: Area, known: Floats, hidden: Glyphs, e
     _put_back(remains, image.grey, illegible, kept)
     artwork = find_artwork(remains, _boxes(kept), em, paper)
     late, artwork = _read_overlooked(remains, artwork, _boxes(kept), rules, em, recognizer, ideographic)
-    kept = without_strays(as_figures_in_columns(without_false_detections(kept, artwork.pictures) + late), em)
+    kept = without_strays(
+        as_figures_in_columns(without_false_detections(kept, artwork.pictures) + late), em, remains.shape[1]
+    )
 
     # Text that runs up a margin would tie together all the rows beside it.
     groups = ([each for each in kept if (each[0].turn == 0) == is_horizontal] for is_horizontal in (True, False))
@@ -125,28 +130,38 @@ def _with_rows_parted(
     """Tight rows can pass for one thick, slanted or vertical line. They are parted where they then read better."""
     result = []
     for line, reading in read:
-        is_odd = abs(line.angle) > _ASKEW and reading.mean_confidence < _SURE
+        # The recogniser reads a column of figures from the top down as surely as a number.
+        is_column = bool(line.turn) and reading.text.isdigit()
+        is_odd = is_column or (abs(line.angle) > _ASKEW and reading.mean_confidence < _SURE)
         rows = rows_of_line(line, em) if is_odd or (line.turn == 0 and line.height > _THICK * em) else []
         parts = read_lines(split_lines(rows, rules), recognizer, {}, ideographic) if rows else []
-        is_better = sum(own.evidence for _, own in parts) > _CLEARLY_BETTER * reading.evidence + 0.5
-        result += parts if is_better else [(line, reading)]
+        needed = _AS_GOOD * reading.evidence if is_column else _CLEARLY_BETTER * reading.evidence + 0.5
+        result += parts if sum(own.evidence for _, own in parts) > needed else [(line, reading)]
     return result
 
 
 def _read_overlooked(
     remains: Grey, artwork: Artwork, text: Floats, rules: Floats, em: float, recognizer: Recognizer, ideographic: bool
 ) -> tuple[list[ReadLine], Artwork]:
-    """What the detector missed: marks, and drawings that prove to be rows of text."""
+    """What the detector missed: marks, drawings that prove to be rows of text, and the last cells of tables."""
     if not len(text):
         return [], artwork
     paper = middle_level(remains[::8, ::8])
-    marks = split_lines(take_marks(remains, outside(artwork.marks, text), text, rules, paper), as_boxes([]))
-    found, is_drawing = list(filter(is_sure, read_lines(marks, recognizer, {}, ideographic))), []
+
+    def read_marks(boxes: Floats) -> list[ReadLine]:
+        marks = split_lines(take_marks(remains, boxes, text, rules, paper), as_boxes([]))
+        read = read_lines(marks, recognizer, {}, ideographic)
+        return [each for each in read if is_sure(each) or fits_its_place(each, text, em)]
+
+    found, is_drawing = read_marks(outside(artwork.marks, text)), []
+    drawn = remains.copy() if len(artwork.drawings) else remains
     for box in artwork.drawings.tolist():
-        rows = read_lines(split_lines(take_rows(remains, box, em, paper), rules), recognizer, {}, ideographic)
+        rows = read_lines(split_lines(take_rows(drawn, box, em, paper), rules), recognizer, {}, ideographic)
         sure = list(filter(is_sure, rows))
         is_drawing.append(len(sure) <= _MOSTLY * len(rows))
         found += [] if is_drawing[-1] else sure
+    ink = (remains < int(_INK_ON_PAPER * paper)).view(np.uint8)
+    found += read_marks(unread_cells(ink, np.vstack([text, _boxes(found)]), artwork.pictures, em))
     return found, replace(artwork, drawings=artwork.drawings[np.array(is_drawing, bool)])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from docparse.model.geometry import Floats, as_boxes
+from docparse.model.geometry import Floats, Mask, as_boxes
 from docparse.recover.ocr.placement import ReadLine
 
 _STROKES = frozenset("1lI|!/")
@@ -13,11 +13,15 @@ _SURE_OF_STROKE, _SURE_ALONE = 0.98, 0.9
 _PALE, _PALER, _FEWEST_REPEATS = 0.35, 0.22, 3
 """Of the contrast that most text has."""
 _FEWEST_LINES = 4
+_SCRAPS, _LONGEST_SCRAP = _STROKES | frozenset("•.-–—"), 2
+_SIDE = 0.06
+"""Of the image's width."""
 # Lengths are in ems.
+_MARGIN = 2.0
 _BULLET_REACH, _ROW_REACH, _COLUMN_REACH, _DIGIT_HEIGHTS = 4.0, 8.0, 5.0, (0.4, 1.25)
 
 
-def without_strays(read: Sequence[ReadLine], em: float) -> list[ReadLine]:
+def without_strays(read: Sequence[ReadLine], em: float, width: int) -> list[ReadLine]:
     if len(read) < _FEWEST_LINES:
         return list(read)
     boxes, contrasts = as_boxes([line.box for line, _ in read]), np.array([line.contrast for line, _ in read])
@@ -25,8 +29,12 @@ def without_strays(read: Sequence[ReadLine], em: float) -> list[ReadLine]:
     pale = Counter(reading.text for line, reading in read if line.contrast < _PALER * usual)
     is_worded = np.array([reading.text not in _STROKES and reading.text != "•" for _, reading in read])
 
+    is_outlying = _are_outlying(read, boxes, em, width)
+
     def is_stray(number: int) -> bool:
         line, reading = read[number]
+        if is_outlying[number]:
+            return True
         if line.contrast < _PALER * usual and pale[reading.text] >= _FEWEST_REPEATS and not reading.text.isdigit():
             return True
         if len(reading.text) > 2:
@@ -40,6 +48,21 @@ def without_strays(read: Sequence[ReadLine], em: float) -> list[ReadLine]:
         return len(reading.text) == 1 and _is_out_of_place(read[number], others, em)
 
     return [each for number, each in enumerate(read) if not is_stray(number)]
+
+
+def _are_outlying(read: Sequence[ReadLine], boxes: Floats, em: float, width: int) -> Mask:
+    """Staples, punched holes and the paper's edge, out beyond the margins. A column of row numbers reads better."""
+    is_short = np.array([sum(map(str.isalnum, reading.text)) <= _LONGEST_SCRAP for _, reading in read])
+    is_sure = np.array([r.mean_confidence >= _SURE_OF_STROKE and bool(set(r.text) - _SCRAPS) for _, r in read])
+    left, right, words = boxes[:, 0], boxes[:, 2], boxes[~is_short]
+    outlying = np.zeros(len(read), bool)
+    for side in (
+        right < min(_SIDE * width, words[:, 0].min(initial=width) - _MARGIN * em),
+        left > max((1 - _SIDE) * width, words[:, 2].max(initial=0) + _MARGIN * em),
+    ):
+        if len(words) and 2 * (side & is_sure).sum() < side.sum():
+            outlying |= side & ~is_sure
+    return outlying
 
 
 def _is_out_of_place(lone: ReadLine, others: Floats, em: float) -> bool:

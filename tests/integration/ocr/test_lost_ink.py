@@ -1,0 +1,85 @@
+"""Ink that is taken for a rule, for art or for a speck, and specks that are taken for text."""
+
+import numpy as np
+import pytest
+from PIL import ImageDraw
+
+from docparse.model.geometry import as_boxes
+from docparse.recover.ocr.cells import unread_cells
+from docparse.recover.ocr.detection import Core
+from docparse.recover.ocr.gathering import take_lines, with_underline
+from docparse.recover.ocr.image import blob_boxes, similarity
+from docparse.recover.ocr.legibility import sort_by_legibility
+from docparse.recover.ocr.lines import LineImage
+from docparse.recover.ocr.recognition import Reading, Recognizer
+from docparse.recover.ocr.rules import take_rules
+from docparse.recover.ocr.scan import _with_rows_parted
+from docparse.recover.ocr.strays import without_strays
+from tests.integration.ocr.test_worn_print import FONT, NO_RULES, letters, strokes
+from tests.support.scans import lettered
+
+TOPS = range(20, 212, 24)
+
+
+def seen(text, left, top, confidence=1.0):
+    grey = strokes((1, 1, 10 * len(text) - 1, 19), size=(10 * len(text), 20))
+    reading = Reading.certain(text, range(5, 10 * len(text), 10))
+    reading.confidence[:] = confidence
+    return LineImage(grey, np.float32(grey == 0), 255, similarity(left, top)), reading
+
+
+def texts(read):
+    return [reading.text for _, reading in read]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "count"),
+    [
+        ([(200, y, 202, y + height) for top in TOPS for y, height in ((top, 3), (top + 5, 9))], 0),
+        ([(200, y, 202, y + 6) for y in range(20, 210, 10)], 1),
+    ],
+    ids=["the letter i in every line", "dashes"],
+)
+def test_pieces_that_line_up_are_a_rule_only_with_even_gaps(pieces, count):
+    grey = strokes(*pieces, size=(400, 240))
+    cores = [Core(200, top + 7, 312, 9, 0) for top in TOPS]
+    rules = take_rules(grey, blob_boxes(np.uint8(grey == 0)), cores, 32)
+    assert np.count_nonzero(rules[:, 3] - rules[:, 1] > 150) == count
+
+
+def test_the_tail_of_a_letter_is_not_erased_with_the_underline():
+    original = strokes(*letters(30), (104, 30, 107, 50), (96, 47, 107, 50), (30, 47, 370, 49))
+    grey, cores = original.copy(), [Core(200, 37, 312, 9, 0)]
+    rules = take_rules(grey, NO_RULES, cores, 20)
+    (line,) = take_lines(grey, cores, rules, 20, 255)
+    tail = 49 - round(line.box[1]), 98 - round(line.box[0])
+    assert (line.pixels[tail], with_underline(line, original, rules).pixels[tail]) == (255, 0)
+
+
+def test_ink_that_is_left_in_a_row_and_a_column_is_a_cell():
+    ink = np.uint8(strokes((200, 20, 204, 36), (300, 20, 304, 36), (40, 8, 380, 10)) == 0)
+    text = as_boxes([(20, 18, 120, 38), (196, 48, 208, 68)])
+    assert unread_cells(ink, text, NO_RULES, 20).tolist() == [[200, 20, 204, 36]]
+
+
+@pytest.mark.parametrize(("left", "count"), [(200, 3), (300, 2)])
+def test_a_doubtful_figure_is_kept_in_a_column(left, count):
+    read = [seen("Ballots", 20, 100), seen("22", 200, 130), seen("16", left, 100, 0.7)]
+    assert len(sort_by_legibility(read, 12, (900, 900))[0]) == count
+
+
+def test_a_column_of_figures_is_not_one_number(engine):
+    image = lettered([], sheet=(60, 200))
+    for row, figure in enumerate(["5", "22", "7", "39"]):
+        ImageDraw.Draw(image).text((50, 10 + 42 * row), figure, "black", FONT, anchor="ra")
+    grey = np.rot90(np.array(image.convert("L"))).copy()
+    line = LineImage(grey, 1 - np.float32(grey) / 255, 255, similarity(60, 0, np.pi / 2))
+    read = [(line, Reading.certain("522739", range(10, 190, 30)))]
+    assert texts(_with_rows_parted(read, NO_RULES, 32, Recognizer(engine), False)) == ["5", "22", "7", "39"]
+
+
+@pytest.mark.parametrize(("margin", "kept"), [(["11", "F", "r."], []), (["1", "2", "3"], ["1", "2", "3"])])
+def test_scraps_beyond_the_margin_are_dropped_but_row_numbers_are_kept(margin, kept):
+    body = [seen("Received", 150, top) for top in TOPS]
+    beside = [seen(text, 10, top, 1 if kept else 0.92) for text, top in zip(margin, TOPS, strict=False)]
+    assert texts(without_strays(beside + body, 20, 1000)) == kept + texts(body)
