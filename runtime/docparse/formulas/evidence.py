@@ -98,6 +98,8 @@ def _beside_bars(content: PageContent) -> Indexes:
     width, height = (content.rules[:, 2:] - content.rules[:, :2]).T
     bars = content.rules[(width < _LONGEST_PLAIN_BAR * em) & (width > 3 * height)]
     found = [np.empty(0, np.intp)]
+    if not len(bars):
+        return found[0]
     for fractions, _ in held_pairs(bars + as_boxes([0, 0, 0, 1.1 * em]), content.glyphs.ink):
         found += [
             rows

@@ -62,7 +62,8 @@ def read_structure(content: PageContent, rows: Indexes) -> list[Node]:
 
 def _bars(rules: Floats, box: Box, scale: float) -> list[Node]:
     longest = box[2] - box[0] + 3 * _REACH * scale
-    near = rules[centres_inside(rules, box, _REACH * scale)]
+    if not len(near := rules[centres_inside(rules, box, _REACH * scale)]):
+        return []
     width, height = (near[:, 2:] - near[:, :2]).T
     level = near[(height < _THICKEST_BAR * scale) & (width > np.maximum(_SHORTEST_BAR, 2 * height)) & (width < longest)]
     return [as_bar(*rule) for rule in level[~_are_borders(level, rules)].tolist()]

@@ -19,6 +19,8 @@ def drawn_fences(rules: Floats, ink: Floats, em: float) -> Iterator[Fence]:
     """Pairs of equal upright rules that fit closely around some of this ink. A table's rules touch other rules."""
     width, height = (rules[:, 2:] - rules[:, :2]).T / em
     is_upright = (width < _THICKEST) & (height > _SHORTEST) & (height < _TALLEST)
+    if np.count_nonzero(is_upright) < 2:
+        return
     uprights = rules[is_upright & centres_inside(rules, bounds(ink), em)]
     if not 2 <= len(uprights) <= _MOST_UPRIGHTS:
         return

@@ -101,7 +101,9 @@ def ranges(first: Indexes, last: Indexes) -> tuple[Indexes, Indexes]:
 
 def crossed(vertical: Floats, low: Floats, high: Floats, y: Floats) -> Mask:
     """For each stretch from `low` to `high` at height `y`, whether a vertical rule crosses it."""
-    gap, rule = ranges(np.searchsorted(vertical[:, 0], low), np.searchsorted(vertical[:, 0], high))
     walled = np.zeros(len(low), bool)
+    if not len(vertical):
+        return walled
+    gap, rule = ranges(np.searchsorted(vertical[:, 0], low), np.searchsorted(vertical[:, 0], high))
     walled[gap[(vertical[rule, 1] <= y[gap]) & (vertical[rule, 2] >= y[gap])]] = True
     return walled

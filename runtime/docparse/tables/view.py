@@ -28,6 +28,8 @@ class BoxIndex(Struct, frozen=True):
 
     def inside(self, box: Box) -> Indexes:
         """From the top."""
+        if not len(self.order):
+            return self.order
         first, last = np.searchsorted(self.y, np.array([box[1], box[3]], np.float32))
         x = self.x[first:last]
         return self.order[first:last][(x >= box[0]) & (x <= box[2])]

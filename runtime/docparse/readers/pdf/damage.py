@@ -21,14 +21,15 @@ _STANDARD_CODES = bytes.fromhex("0002010303020403050504040000017d")
 _FEWEST_BYTES, _LONGER_SIDE, _PAPER, _NOISE = 1000, 1100, 235, 50
 _MOST_STREAKS, _EDGE_TO_EDGE, _NOTABLE_SHARE = 5, 0.985, 0.05
 
+Streams = set[tuple[int, int]]
 ImageCheck = Callable[[str, bytes], bool]
 """Whether an image with this filter and these bytes is sound."""
 
 
 def find_damage(
-    streams: list[pikepdf.Object], resources: pikepdf.Object, is_sound: ImageCheck, seen: set[tuple[int, int]]
+    streams: list[pikepdf.Object], resources: pikepdf.Object, is_sound: ImageCheck, sound: Streams, seen: Streams
 ) -> str | None:
-    """The part of a page that is damaged, for a message."""
+    """The part of a page that is damaged, for a message. `sound` gathers the images that pass, for other pages."""
     for stream in streams:
         content = _content(stream) if isinstance(stream, pikepdf.Stream) else None
         if content is None or (_WIPED in content.rstrip(b"\0") and b"BI" not in content):
@@ -36,13 +37,14 @@ def find_damage(
         drawable = resources.get("/XObject", pikepdf.Dictionary())
         for name in dict.fromkeys(_DRAWN.findall(content)) if drawable.keys() else ():
             drawn = drawable.get(f"/{name.decode('latin-1')}")
-            if not isinstance(drawn, pikepdf.Stream) or drawn.objgen in seen:
+            if not isinstance(drawn, pikepdf.Stream) or drawn.objgen in seen or drawn.objgen in sound:
                 continue
             seen.add(drawn.objgen)
             if drawn.get("/Subtype") == "/Image":
                 if not is_sound(*_unwrapped(drawn)):
                     return "a picture on it"
-            elif inner := find_damage([drawn], drawn.get("/Resources", resources), is_sound, seen):
+                sound.add(drawn.objgen)
+            elif inner := find_damage([drawn], drawn.get("/Resources", resources), is_sound, sound, seen):
                 return inner
     return None
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pikepdf
 
-from docparse.readers.pdf.damage import ImageCheck, find_damage
+from docparse.readers.pdf.damage import ImageCheck, Streams, find_damage
 
 FAULTS = (
     pikepdf.PdfError,
@@ -37,10 +37,10 @@ class Dictionaries:
         """Those of a page and its forms."""
         yield from _fonts(self._file.pages[number - 1].resources, set())
 
-    def damage(self, number: int, is_sound: ImageCheck) -> str | None:
+    def damage(self, number: int, is_sound: ImageCheck, sound: Streams) -> str | None:
         with suppress(*FAULTS):
             page = self._file.pages[number - 1]
-            return find_damage(_items(page.obj, "/Contents"), page.resources, is_sound, set())
+            return find_damage(_items(page.obj, "/Contents"), page.resources, is_sound, sound, set())
         return None
 
     def annotations_switched_off(self, number: int) -> set[int]:

@@ -17,7 +17,7 @@ from docparse.model.records import OutlineEntry
 from docparse.readers.pdf import calls
 from docparse.readers.pdf.annotations import flatten, read_annotations
 from docparse.readers.pdf.content import read_content
-from docparse.readers.pdf.damage import ImageCheck, decodes_cleanly, is_sound_image
+from docparse.readers.pdf.damage import ImageCheck, Streams, decodes_cleanly, is_sound_image
 from docparse.readers.pdf.dictionaries import Dictionaries
 from docparse.readers.pdf.digits import DigitChecks
 from docparse.readers.pdf.enclosures import enclosure_problems
@@ -82,12 +82,13 @@ class PdfFile:
             content = read_content(page, annotations, self._dictionaries.has_layers, meanings, self._digits)
         except pypdfium2.PdfiumError as error:
             raise DocumentError(Reason.CORRUPT, f"the page is damaged: {error}") from error
-        if problem := self._damage(number, partial(is_sound_image, len(content.glyphs) < _FEWEST_GLYPHS)):
+        is_scan = len(content.glyphs) < _FEWEST_GLYPHS
+        if problem := self._damage(number, partial(is_sound_image, is_scan), self._sound_images[is_scan]):
             return replace(content, problems=(problem,))
-        return replace(content, check_pictures=partial(self._damage, number, partial(decodes_cleanly, content)))
+        return replace(content, check_pictures=partial(self._damage, number, partial(decodes_cleanly, content), set()))
 
-    def _damage(self, number: int, is_sound: ImageCheck) -> Problem | None:
-        part = self._dictionaries.damage(number, is_sound)
+    def _damage(self, number: int, is_sound: ImageCheck, sound: Streams) -> Problem | None:
+        part = self._dictionaries.damage(number, is_sound, sound)
         return Problem(Reason.CORRUPT, f"the page is damaged: {part} cannot be decoded") if part else None
 
     def label(self, number: int) -> str | None:
@@ -134,6 +135,7 @@ class PdfFile:
                 self._document.init_forms()  # Draws the values of fields that have no stored appearance.
                 self._dictionaries = Dictionaries(self._data, password or "")
                 self._digits = DigitChecks()
+                self._sound_images: dict[bool, Streams] = {False: set(), True: set()}
                 self._pages_read: set[int] = set()
                 return
         cause = "none of the passwords opens it" if self._passwords else "no password was given"
