@@ -6,6 +6,7 @@ import pytest
 from pikepdf import AttachedFileSpec, Dictionary, Name
 
 import docparse
+from docparse.readers.pdf import PdfFile
 from tests.support.pdfs import article, pdf, report
 from tests.support.reading import edited
 from tests.support.scans import encoded, pasted, photo
@@ -55,3 +56,15 @@ def test_a_portfolio_is_partial_and_a_report_with_an_attachment_is_not(is_portfo
             file.Root.Collection = Dictionary(Type=Name.Collection)
 
     assert docparse.parse(edited(report(pages=2), attach)).status == ("partial" if is_portfolio else "parsed")
+
+
+@pytest.mark.parametrize("fault", [*FAULTS, None])
+def test_a_compressed_picture_that_pages_share_is_judged_on_each(fault):
+    picture = photo()
+
+    def rewrite(file):
+        (image,) = file.pages[0].Resources.XObject.values()
+        image.write(FAULTS.get(fault, bytes)(zlib.compress(picture.tobytes())), filter=Name.FlateDecode)
+
+    with PdfFile(edited(pdf(*[pasted(picture, 72, 400, 200, 150)] * 2), rewrite)) as file:
+        assert [len(file.read(number).problems) for number in (1, 2)] == [bool(fault)] * 2
