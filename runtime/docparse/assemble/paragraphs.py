@@ -41,6 +41,8 @@ def continues_paragraph(first: Draft, last: Draft, following: Draft) -> bool:
     before, after, em = last.block.text, following.block.text, last.size
     if not before or not after or not _may_continue(last, following):
         return False
+    if "\n" in before and "\n" in after:  # Two addresses side by side.
+        return False
     width, next_width = (draft.frame[2] - draft.frame[0] for draft in (last, following))
     slack = last.last_line_slack if last.has_margins else max(next_width - width - 2 * em, 0)
     same_measure = next_width < width + 4 * em and (not following.has_margins or next_width > width - 4 * em)

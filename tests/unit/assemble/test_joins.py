@@ -36,6 +36,7 @@ def test_chinese_joins_with_no_space():
         (draft("本年度收入"), draft("首行缩进。", first_line_indent=20)),
         (draft("It goes"), draft("smaller now.", size=8)),
         (draft("It goes"), heading("onwards")),
+        (draft("Example, LLC\nNew York"), draft("Bill To\nCustomer")),
     ],
 )
 def test_separate_paragraphs_stay_apart(last, following):
