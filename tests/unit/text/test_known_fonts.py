@@ -17,7 +17,7 @@ from docparse.recover.fonts.ligatures import complete_ligatures
 from docparse.text.reading import read_groups
 from docparse.text.spans import plain_text
 from tests.support.pdfs import pdf
-from tests.support.reading import edited, first_page
+from tests.support.reading import body_text, edited, first_page
 from tests.support.scans import EMBEDDED, NoModels, body, completed, lines_of, page, remapped
 
 
@@ -134,3 +134,12 @@ def test_full_width_letters_of_a_distilled_font_get_their_spaces_back():
     ink = as_boxes([(x + 0.5, 93, x + (2 if letter == "．" else 5.5), 98.8) for x, letter in places])
     glyphs = replace(Glyphs.of("".join(c for _, c in places), boxes, ink=ink), fonts=(Font("DY2+ZEKKUX-2", True),))
     assert plain_text(read_groups(restore_latin(glyphs), [np.arange(len(places))])[0].flowed()) == "in v1.5 of"
+
+
+def test_an_italic_f_that_overlaps_the_one_before_is_no_copy():
+    def draw(canvas):
+        canvas.setFont("Times-BoldItalic", 9)
+        for at, letter in enumerate(text := "affect staff"):
+            canvas.drawString(72 + canvas.stringWidth(text[:at]) - 0.3 * text[:at].count("f"), 600, letter)
+
+    assert body_text(pdf(draw)) == "affect staff"

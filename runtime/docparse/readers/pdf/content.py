@@ -22,7 +22,7 @@ from docparse.readers.pdf.frames import into_frame, normal_frame, turned_frame
 from docparse.readers.pdf.graphics import read_graphics
 from docparse.readers.pdf.layers import find_switched_off
 from docparse.readers.pdf.objects import PageObjects, read_bounds, read_colors, read_objects, set_active
-from docparse.readers.pdf.overprints import find_overprints
+from docparse.readers.pdf.overprints import find_overprints, with_doubled_letters
 from docparse.readers.pdf.replacements import drop_overreaching, place_replacements
 from docparse.readers.pdf.tags import read_tagged_headings
 from docparse.readers.pdf.tidy import Meanings, tidy
@@ -46,6 +46,7 @@ def read_content(
         text_page = page.get_textpage()
         layer = read_text_layer(calls.handle(text_page.raw), objects, to_display, (0, 0, across, down))
         text_page.close()
+        layer = with_doubled_letters(layer, objects, to_display)
         return tidy(place_replacements(layer, objects, to_display), meanings)
 
     layer, withheld = read_text(), None

@@ -1,12 +1,18 @@
 """Text that is drawn more than once."""
 
 import numpy as np
+import pypdfium2.raw as pdfium
+from msgspec.structs import replace
 
-from docparse.model.geometry import Indexes, Mask
+from docparse.model.geometry import Affine, Indexes, Mask
 from docparse.model.glyphs import Flag, Glyphs
+from docparse.readers.pdf.characters import TextLayer
+from docparse.readers.pdf.objects import PageObjects, read_bounds
 
 _REACH = 0.12
 _BAND = 6.0
+_LEAST_ADVANCE, _ALIKE = 0.2, 0.01
+"""In ems."""
 
 
 def find_overprints(glyphs: Glyphs) -> tuple[Indexes, Mask]:
@@ -36,3 +42,30 @@ def find_overprints(glyphs: Glyphs) -> tuple[Indexes, Mask]:
         thickened[first_seen] |= np.logical_or.reduceat(np.append(False, twin & same_sight & (shift > 0.01)), starts)
         rows = np.sort(first_seen)
     return rows, thickened
+
+
+def with_doubled_letters(layer: TextLayer, objects: PageObjects, to_display: Affine) -> TextLayer:
+    """An italic f reaches so far over the next that PDFium drops that one as a copy, if each is drawn by itself."""
+    glyphs = layer.glyphs
+    rows = np.flatnonzero((glyphs.code == ord("f")) & glyphs.has(Flag.ITALIC) & (glyphs.turn == 0))
+    if not len(rows):
+        return layer
+    alone = np.diff(layer.owner, prepend=0, append=0) != 0
+    rows = rows[alone[rows] & alone[rows + 1]]
+    following = np.minimum(objects.rows_of(layer.owner[rows]) + 1, len(objects.type) - 1)
+    dropped = (objects.type[following] == pdfium.FPDF_PAGEOBJ_TEXT) & ~np.isin(objects.address[following], layer.owner)
+    if not len(rows := rows[dropped]):
+        return layer
+    shift = read_bounds(objects[following[dropped]], to_display) - read_bounds(
+        objects[following[dropped] - 1], to_display
+    )
+    size = glyphs.size[rows]
+    is_next = np.abs(shift - shift[:, :1] * (1, 0, 1, 0)).max(axis=1) < _ALIKE * size
+    is_next &= shift[:, 0] > _LEAST_ADVANCE * size
+    rows, shift = rows[is_next], shift[is_next]
+    doubled, seconds = layer[np.insert(np.arange(len(glyphs)), rows + 1, rows)], rows + 1 + np.arange(len(rows))
+    box, ink = doubled.glyphs.box, doubled.glyphs.ink
+    box[seconds] += shift
+    ink[seconds] += shift
+    box[seconds - 1, 2] = box[seconds, 0]
+    return replace(doubled, glyphs=doubled.glyphs.unflagged(seconds, Flag.SPACE_BEFORE))
