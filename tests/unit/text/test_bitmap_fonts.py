@@ -11,7 +11,7 @@ from tests.support.reading import edited
 
 WORDS = "Everyone was glad when the orchard gave its \x1crst crop, and a \x10record\x11 came in 1998."
 READ = "Everyone was glad when the orchard gave its first crop, and a “record” came in 1998."
-_HEIGHTS = {SHORT: (0, 44), DESCENDING: (-20, 44), ".,": (0, 10), "\x10\x11": (45, 70)}
+_HEIGHTS = {SHORT: (0, 44), DESCENDING: (-20, 44), ".,": (0, 10), "\x10\x11\x7f": (45, 70)}
 
 
 def _name(code):
@@ -42,7 +42,7 @@ def in_bitmap_font(words, unicode_of=None):
         if unicode_of:
             pairs = [f"<{code:02x}> <{ord(text):04x}>" for code in codes if (text := unicode_of(code))]
             font.ToUnicode = file.make_stream(f"{len(pairs)} beginbfchar {' '.join(pairs)} endbfchar".encode())
-        line = " -330 ".join(f"<{word.encode().hex()}>" for word in words.split(" "))
+        line = " -330 ".join(f"<{word.encode().hex()}>" for word in words.split(" ")).replace("7f", "7f> 500 <")
         file.pages[0].Resources = pikepdf.Dictionary(Font=pikepdf.Dictionary(T=font))
         file.pages[0].Contents = file.make_stream(f"BT /T 10 Tf 72 500 Td [{line}] TJ ET".encode())
 
@@ -74,3 +74,12 @@ def test_digits_need_no_map_where_the_letters_have_one():
 
 def test_a_row_of_real_dingbats_stays():
     assert read(in_bitmap_font("abababababababab", {97: "✓", 98: "✗"}.get)) == "✓✗" * 8
+
+
+def test_an_accent_is_known_by_its_code():
+    assert read(in_bitmap_font(WORDS.replace("Everyone", "Bj\x7forck"))) == READ.replace("Everyone", "Björck")
+
+
+def test_the_ligature_that_is_called_ash_is_spelled():
+    data = in_bitmap_font(WORDS.replace("orchard", "o\x0ece"), {14: "Æ"}.get)
+    assert read(data) == READ.replace("orchard", "office")

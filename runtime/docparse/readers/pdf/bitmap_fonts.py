@@ -16,7 +16,9 @@ _ASCENDER = 0.6
 _LIGATURES = {first + rank: text for first in (11, 27) for rank, text in enumerate(("ff", "fi", "fl", "ffi", "ffl"))}
 """From 11 in the old encoding and from 27 in T1. Each has other, mostly short, glyphs at the other's codes."""
 _T1_PUNCTUATION = {16: "“", 17: "”", 21: "–", 22: "—"}
-_FLATTEST_LETTER = 0.36
+_ACCENTS = {18: "`", 19: "´", 20: "ˇ", 21: "˘", 22: "¯", 23: "˚", 127: "¨"}
+"""Of the old encoding. They float above the letters."""
+_FLATTEST_LETTER, _FLOATING = 0.36, 0.45
 
 
 def without_dingbats(glyphs: Glyphs) -> Glyphs:
@@ -35,18 +37,23 @@ def without_dingbats(glyphs: Glyphs) -> Glyphs:
 
 
 def spell_beyond_ascii(glyphs: Glyphs) -> dict[int, str]:
-    """Ligatures, quotation marks and dashes by row, in the bitmap fonts whose codes are mostly small letters."""
+    """Ligatures, accents and punctuation by row, in the bitmap fonts whose codes are mostly small letters."""
     bitmap = _is_in_bitmap_font(glyphs)
     totals = np.bincount(glyphs.font)
     spells = np.bincount(glyphs.font, is_lower_case(glyphs.code)) > _LETTER_SHARE * totals
-    rows = np.flatnonzero(bitmap & spells[glyphs.font] & glyphs.has(Flag.UNMAPPED) & (glyphs.code < 32))
+    is_text, small = bitmap & spells[glyphs.font], is_lower_case(glyphs.code)
+    rows = np.flatnonzero(is_text & glyphs.has(Flag.UNMAPPED) & ((glyphs.code < 32) | (glyphs.code == 127)))
     rises = (glyphs.baseline[rows] - glyphs.ink[rows, 1]) / glyphs.size[rows]
     heights = (glyphs.ink[rows, 3] - glyphs.ink[rows, 1]) / glyphs.size[rows]
-    texts = {}
+    # Some producers give the code of this ligature the name of another.
+    inner_ash = (
+        (glyphs.code == ord("Æ")) & np.roll(small, -1) & (np.abs(glyphs.box[:, 0] - np.roll(glyphs.box[:, 2], 1)) < 1)
+    )
+    texts = dict.fromkeys(np.flatnonzero(is_text & inner_ash).tolist(), "ffi")
     for row, code, rise, height in zip(rows.tolist(), glyphs.code[rows].tolist(), rises, heights, strict=True):
-        table = _T1_PUNCTUATION if height < _FLATTEST_LETTER else _LIGATURES if rise > _ASCENDER else {}
-        # The old encoding has accents at 21 and 22, and those float above the letters.
-        if code in table and not (code in (21, 22) and rise > 0.45):
+        flat = _T1_PUNCTUATION | _ACCENTS if rise > _FLOATING else _T1_PUNCTUATION
+        table = flat if height < _FLATTEST_LETTER else _LIGATURES if rise > _ASCENDER else {}
+        if code in table:
             texts[row] = table[code]
     return texts
 
