@@ -29,7 +29,7 @@ _ROWS = (0xA0, 0xA3)
 _STRETCHED, _SQUARE, _BEARING, _DIGIT, _NARROWEST = 0.6, 0.95, 0.05, 0.5, 0.3
 _THIN, _WIDEST_STOP, _WIDEST_HYPHEN, _LOW = 0.18, 0.18, 0.4, 0.3
 _SLASH_HEIGHT, _SLASH_WIDTHS = 0.92, (0.2, 0.5)
-_RAISED, _TALLEST_LETTER, _STOP_MARGIN = 0.07, 0.8, 0.4
+_RAISED, _LIFT, _TALLEST_LETTER, _STOP_MARGIN = 0.07, 0.125, 0.8, 0.4
 
 
 def restore_latin(glyphs: Glyphs) -> Glyphs:
@@ -58,7 +58,7 @@ def _without_false_codes(glyphs: Glyphs) -> Glyphs:
     for number, font in enumerate(glyphs.fonts):
         if NUMBERED_AS_USED.match(font.name):
             rows = np.flatnonzero((glyphs.font == number) & (glyphs.code < 0x2E80))
-            glyphs = _with_raised_letters_fitted(glyphs.flagged(rows, Flag.UNMAPPED), rows)
+            glyphs = _with_raised_letters_fitted(glyphs.flagged(rows, Flag.UNMAPPED), rows, _LIFT)
         elif FOUNDER_SUBSET.match(font.name):
             false = (glyphs.code == ord("?")) | (is_han(glyphs.code) & bool(_SIGN_FONT.match(font.name)))
             own = glyphs.font == number
@@ -66,7 +66,7 @@ def _without_false_codes(glyphs: Glyphs) -> Glyphs:
     return glyphs
 
 
-def _with_raised_letters_fitted(glyphs: Glyphs, rows: Indexes) -> Glyphs:
+def _with_raised_letters_fitted(glyphs: Glyphs, rows: Indexes, lift: float = 0) -> Glyphs:
     """A font whose glyphs stand above the baseline is one of the Latin ones, and its advances hide the spaces."""
     rows = rows[(glyphs.turn[rows] == 0) & ~is_inkless(glyphs)[rows]]
     if not len(rows):
@@ -78,6 +78,7 @@ def _with_raised_letters_fitted(glyphs: Glyphs, rows: Indexes) -> Glyphs:
     code[rows] -= np.uint32(_FULL_WIDTH.start - ord("!")) * np.isin(code[rows], _FULL_WIDTH)
     is_digit = among(code[rows], DIGITS) & ~glyphs.has(Flag.UNMAPPED)[rows]
     box[rows, ::2] = _around_ink(glyphs.ink[rows], glyphs.size[rows], np.where(is_digit, _DIGIT, _NARROWEST))
+    box[rows, 1::2] -= lift * glyphs.size[rows, None]
     return replace(glyphs, box=box, code=code)
 
 
