@@ -91,7 +91,10 @@ def _find_insets(content: PageContent) -> list[_Inset]:
     seen, small = glyphs[~glyphs.has(Flag.UNSEEN)], art[is_low]
     boxes = _joined(small, _LETTER_GAP * em)
     if (spanning := holds(boxes, seen.ink).any(axis=1)).any():
-        boxes = np.vstack([boxes[~spanning], _joined(small[held_by_any(boxes[spanning], small)], 0)])
+        parts = _joined(small[held_by_any(boxes[spanning], small)], 0)
+        is_pasted = holds(parts, content.pictures).any(axis=1)
+        free = [span for box in parts[is_pasted][:_MOST_INSETS].tolist() for span in _between_text(box, seen, em)]
+        boxes = np.vstack([boxes[~spanning], parts[~is_pasted], as_boxes(free)])
     # What lies in a figure is left to it, unless that is the page's background.
     figures = art[~is_low & (sides < (0.5 * content.width, 0.5 * content.height)).any(axis=1)]
     boxes = boxes[(boxes[:, 3] - boxes[:, 1] > _LOWEST * em) & ~held_by_any(grown(figures, em / 2), boxes)]
@@ -102,6 +105,15 @@ def _find_insets(content: PageContent) -> list[_Inset]:
 
 def _joined(shapes: Floats, reach: float) -> Floats:
     return group_bounds(shapes, renumber(components(len(shapes), *np.nonzero(touching(grown(shapes, reach, 0), 0)))))
+
+
+def _between_text(box: Box, glyphs: Glyphs, em: float) -> list[Box]:
+    """Word pastes a whole phrase with its Latin characters left blank, and sets those over it."""
+    left, top, right, bottom = box
+    over = glyphs.box[centres_inside(glyphs.ink, box)]
+    over = over[np.argsort(over[:, 0])]
+    spans = zip([left, *over[:, 2].tolist()], [*over[:, 0].tolist(), right], strict=True)
+    return [(start, top, stop, bottom) for start, stop in spans if stop - start > _WITHIN * em or not len(over)]
 
 
 def _placed(box: Box, glyphs: Glyphs, em: float, height: float) -> _Inset | None:
@@ -165,6 +177,9 @@ def _is_text(reading: "Reading", inset: _Inset) -> bool:
 def _glyphs(reading: "Reading", inset: _Inset) -> Glyphs:
     left, _, right, _ = inset.box
     edges = np.append(0, usual_widths(reading.text).cumsum())
+    # A picture has blank margins, which may be the spaces around a word.
+    spare = min(max(right - left - edges[-1] * inset.size, 0) / 2, _PADDING * inset.size)
+    left, right = left + spare, right - spare
     top, bottom = inset.baseline - ASCENT * inset.size, inset.baseline + DESCENT * inset.size
     boxes = as_boxes([(x0, top, x1, bottom) for x0, x1 in pairwise(left + edges * (right - left) / edges[-1])])
     # A confidence below 1 marks what was read from pixels.

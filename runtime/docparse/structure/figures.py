@@ -29,7 +29,10 @@ def is_only_text(figure: Indexes, graph: PageGraph, is_body: Mask, texts: list[s
         return False
     if height < _LINE_HEIGHT and len(own) >= _SHORTEST_LINE:
         return True
-    if shapes[PICTURE] or shapes[DRAWING] > _MOST_CARD_SHAPES:
+    art = graph.box[figure[figure >= len(texts)]]
+    # A picture no higher than a line is a word or a sign in it.
+    is_inline = len(own) >= _SHORTEST_LINE and bool((art[:, 3] - art[:, 1] < _LINE_HEIGHT * graph.em).all())
+    if (shapes[PICTURE] and not is_inline) or shapes[DRAWING] > _MOST_CARD_SHAPES:
         return False
     if height < _LINE_HEIGHT and (own or overlap_areas(graph.box[is_body], box).any()):
         return True

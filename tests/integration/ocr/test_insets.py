@@ -37,3 +37,12 @@ def test_a_short_heading_in_outlines_is_read(ocr_models):
 def test_an_icon_before_a_line_is_no_letter(ocr_models):
     document = parsed(ocr_models, lambda canvas: canvas.circle(60, HEIGHT - 296, 5))
     assert document.pages[0].route == "text"
+
+
+def test_a_pasted_phrase_is_read_around_the_text_that_is_set_over_it(ocr_models):
+    def sentence(canvas):
+        write(canvas, "12", 128, 400, size=12)
+        write(canvas, "for this answer.", 197, 400, size=12)
+
+    document = parsed(ocr_models, stamp("Question        marks", 72, 400, 122), sentence)
+    assert "Question 12 marks for this answer." in document.markdown
