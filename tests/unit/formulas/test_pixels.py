@@ -167,6 +167,7 @@ def test_a_replacement_decoder_needs_its_tokenizer(tmp_path, tokenizer):
         (r"\{ \begin{matrix} a & b \\ c & d \end{matrix}", r"\begin{cases} a & b \\ c & d \end{cases}"),
         (r"\begin{aligned} a = b \\ = c \end{aligned}", r"\begin{aligned} a &=b \\ &=c \end{aligned}"),
         (r"\mathrm{ n e t } \mathrm{ p a y }", r"\mathrm{net}\ \mathrm{pay}"),
+        (r"1 + \mathrm{ c o s } x", r"1+\cos x"),
         ("x ^{ a } ^{ b }", "x^{a}{}^{b}"),
         (r"\frac{ a }", None),
         ("x ^{ a", None),
@@ -199,6 +200,11 @@ def test_tokens_become_latex_only_if_they_make_sense(tokens, latex):
 )
 def test_figures_units_and_words_are_not_mathematics(tokens):
     assert not is_mathematical(tokens.split())
+
+
+@pytest.mark.parametrize(("seen", "latex"), [("R=6.4×106", "R=6.4"), ("R=6,4", "R=6,4"), ("R=16.4", "R=6,4")])
+def test_a_decimal_point_that_ocr_saw_is_no_comma(seen, latex):
+    assert Reading("R=6,4").with_points_of(seen).latex == latex
 
 
 def test_rows_that_were_read_as_aligned_join_their_neighbours_without_nesting():

@@ -273,7 +273,7 @@ class _Page:
         missed = sure - Counter([*reading.tokens, *_STROKES_ONLY * len(seen)])
         # OCR in turn takes a large operator for an ideograph.
         allowed = is_statement(reading.tokens) and sure.total() == 1
-        return Reading() if missed.total() > allowed else reading
+        return Reading() if missed.total() > allowed else reading.with_points_of(seen.text)
 
     def is_formula(self, candidate: _Candidate, reading: Reading) -> bool:
         seen = self._seen(candidate)

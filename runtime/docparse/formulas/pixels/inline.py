@@ -66,6 +66,7 @@ def read_scanned_inline(content: PageContent, groups: list[Indexes], engine: Eng
         group = groups[each.line.group]
         rows = _glyphs_under(content.glyphs, each, group[free[group]])
         if len(rows) and _can_stand_for(reading, content.glyphs[rows]):
+            reading = reading.with_points_of(content.glyphs[rows].text)
             if "℃" in content.glyphs[rows].text:  # The model has no token for it.
                 reading = replace(reading, latex=reading.latex.replace(r"\mathbb{C}", r"{}^{\circ}\mathrm{C}"))
             formulas.append(_with_left_side(InlineFormula(rows, reading.latex, each.line.baseline), each.line, free))

@@ -2,10 +2,12 @@
 
 import json
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from docparse.formulas.pixels.ink import Crop, in_ems
 from docparse.formulas.pixels.tokens import is_mathematical, is_unlike_text, spell
@@ -20,6 +22,7 @@ _RIGHT_BY_TOKEN = 0.997
 _PRIOR_TOKENS, _SURE = 3, 0.9
 _BLOTS_PER_STROKE, _STROKES_PER_IDEOGRAPH = 1.6, 5
 _IDEOGRAPH_REACH = 0.8
+_DECIMAL = re.compile(r"\d+\.\d+")
 _ROUND_STOPS = [["_{", stop, "}"] for stop in (r"\circ", r"\bullet")]
 """What the model makes of the full stops of Chinese fonts."""
 
@@ -49,6 +52,14 @@ class Reading(Struct, frozen=True):
     def overrules_ocr(self) -> bool:
         """Whether it should take the place of text. Small print that the model doubts is mostly no formula."""
         return self.is_trusted and is_mathematical(self.tokens) and (self.is_sure or is_unlike_text(self.tokens))
+
+    def with_points_of(self, seen: str) -> "Reading":
+        """The model can take a decimal point for a comma. OCR, which read `seen` there, seldom does."""
+        latex = self.latex
+        for number in _DECIMAL.findall(seen):
+            if (with_comma := number.replace(".", ",")) not in seen:
+                latex = re.sub(rf"(?<!\d){with_comma}(?!\d)", number, latex)
+        return replace(self, latex=latex)
 
 
 def read_crops(crops: Sequence[Crop], engine: Engine) -> list[Reading]:

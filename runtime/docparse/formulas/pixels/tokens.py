@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from docparse.formulas.writing import environment, join
-from docparse.model.math_symbols import GREEK, KINDS, LATEX, Kind, word_set
+from docparse.model.math_symbols import FUNCTIONS, GREEK, KINDS, LATEX, Kind, word_set
 from docparse.model.scripts import IDEOGRAPHIC
 
 _RELATIONS = frozenset(LATEX[character] for character, kind in KINDS.items() if kind is Kind.RELATION)
@@ -30,6 +30,7 @@ _IDEOGRAPHS = re.compile(f"[{IDEOGRAPHIC}]+")
 _ALIGNED = re.compile(r"\\begin\{aligned\} ((?:(?!\{aligned\}).)*) \\end\{aligned\}")
 _ITALIC_WORD = re.compile(r"[aAI]|to|of|in|is|it|on|or|the|and|(?=.*[a-z]{2})(?=.*[aeiou])[a-zA-Z]{4,}")
 _BOLD = (r"\mathbf{", r"\boldsymbol{")
+_NAMED_BY_LATEX = FUNCTIONS - word_set("argmax argmin mod")
 _DEEPEST = 12
 
 
@@ -109,6 +110,8 @@ def _item(token: str, stack: list[str], depth: int) -> str:
         return first[1]  # A script that is only smaller than the model is used to.
     if token in _BOLD and not any(part.isalpha() or part in GREEK.values() or "{" in part for part in first):
         return join(first)  # Heavy print, since figures and signs are seldom bold.
+    if token == r"\mathrm{" and (name := "".join(first)) in _NAMED_BY_LATEX:
+        return "\\" + name
     if token == r"\sqrt[" and "]" in join(first):
         raise _MalformedError
     return join([token, *first, *rest, "}"])
