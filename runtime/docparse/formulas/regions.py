@@ -80,7 +80,11 @@ def _host(display: Display, owner: Indexes, regions: list[Region]) -> int:
 def _parted(glyphs: Glyphs, region: Region, rows: Indexes, displays: list[Display]) -> list[Region]:
     displays = sorted(displays, key=lambda display: display.box[1] + display.box[3])
     middles = [(display.box[1] + display.box[3]) / 2 for display in displays]
-    part = np.searchsorted(middles, glyphs.ink[rows, 1])  # What is beside a display goes before it.
+    _, top, right, bottom = glyphs.ink[rows].T
+    part = np.searchsorted(middles, top)
+    # What stands to the left of a display, such as its number, goes just before it.
+    for number, box in sorted(enumerate(each.box for each in displays), key=lambda pair: -pair[1][0]):
+        part[(right <= box[0]) & (bottom > box[1]) & (top < box[3])] = number
     kind = BlockType.PARAGRAPH if region.type is BlockType.TABLE else region.type
     result = []
     for number, display in enumerate([*displays, None]):

@@ -28,10 +28,12 @@ _TEXT = regex(
 )
 """A word, number or mark as running text has them."""
 _NUMBERS = regex(r"(?=.*\d.*\d)[-−–+±<>≤≥~$€£¥%*†\d.,() ]{3,}")
-_MARKER = regex(r"(?:Ex\. ?(?:\d{1,2}\.)?|\d{1,3}\.(?!\S)|[(（][A-D][)）]) ?")
+_MARKER = regex(r"(?:Ex\. ?(?:\d{1,2}\.)?|\d{1,3}\.(?![\d.,])|[(（][A-D][)）]) ?")
 _ONLY_IN_CODE = regex(r"[;{}_\"#]|[=:!<>+]=|[a-z]{2}\.[a-z]|[a-z]{4}\(|[a-z]{4} ?=")
 _IDENTIFIER = regex(r"[A-Za-z]{3}_[A-Za-z]{3}")
 _SURE = 0.8
+_COLUMN_GAP = 2.0
+"""In ems."""
 _MATHEMATICAL_PAGE, _MATHEMATICAL_SHARE = 3, 0.02
 
 
@@ -60,6 +62,12 @@ class ScannedLine(Struct, frozen=True, eq=False, dict=True):
     def marker(self) -> re.Match[str] | None:
         """What numbers an exercise or one of its answers."""
         return _MARKER.match(self.text)
+
+    def markers(self, glyphs: Glyphs) -> list[Indexes]:
+        """The glyphs of each. Exercises can stand side by side."""
+        left, _, right, _ = glyphs.ink[self.rows].T
+        starts = self.offsets[np.append(True, left[1:] - right[:-1] > _COLUMN_GAP * self.size)].tolist()
+        return [self.rows_in(*found.span()) for start in starts if (found := _MARKER.match(self.text, start))]
 
     def has_sign(self, glyphs: Glyphs) -> bool:
         return bool(_SIGNS.take(glyphs.code[self.rows], mode="clip").any())

@@ -12,10 +12,12 @@ from reportlab.lib.utils import ImageReader
 
 import docparse
 from docparse.api.inference import EngineSettings
-from docparse.formulas.pixels.cutting import parts_of, rows_of, whole_reading
+from docparse.formulas.pixels.cutting import parts_of, rows_of, sides_of, whole_reading
 from docparse.formulas.pixels.ink import Ink
+from docparse.formulas.pixels.inline import _glyphs_under, _Stretch
 from docparse.formulas.pixels.reader import Reading
 from docparse.formulas.pixels.tokens import align_rows, is_mathematical, spell
+from docparse.formulas.scanned import ScannedLine
 from docparse.inference import create_engine
 from docparse.inference.models import PACKAGE
 from docparse.inference.models.formula import DECODER, ENCODER
@@ -42,6 +44,29 @@ def test_the_number_of_an_exercise_is_no_part_of_its_formula(ocr_models):
     document = docparse.parse(pdfs.scanned(typeset(source), 200), models=ocr_models)
     assert inline(document) + displays(document) == ["y=x^{2}+3x"]
     assert "12" in document.markdown
+
+
+def test_scanned_exercises_side_by_side_keep_their_numbers(ocr_models):
+    cells = "[6\\. #h(1em) $display((a + b)/2)$], [8\\. #h(1em) $display((x^2 - y^2)/x)$]"
+    source = (
+        f"{BEFORE} Let $a = 1$ and $b = 2$. {AFTER}\n\n#pad(left: 3em, grid(columns: (7em, 9em), {cells}))\n\n{AFTER}"
+    )
+    text = re.sub(r"[\s$]", "", docparse.parse(pdfs.scanned(typeset(source), 200), models=ocr_models).markdown)
+    assert re.search(r"6\\?\.\\frac\{a\+b\}\{2\}", text) and re.search(r"8\\?\.\\frac\{x", text)
+
+
+def test_a_scanned_equation_at_the_margin_is_a_display_if_it_is_built_up(ocr_models):
+    source = f"{BEFORE} {AFTER}\n\n$display(y = (x^2 + 1)/(x - 1) = (a + b)/(c + d))$\n\n{AFTER} {BEFORE}"
+    document = docparse.parse(pdfs.scanned(typeset(source), 200), models=ocr_models)
+    assert displays(document) == [r"y=\frac{x^{2}+1}{x-1}=\frac{a+b}{c+d}"]
+
+
+def test_a_word_between_scanned_equations_stays_between_them(ocr_models):
+    rows = "#set block(spacing: 0pt)\n$ x^2 + 3 x = y $\n#place(dy: 0.5em)[hence]\n#v(0.6em)\n$ x = y - 4 z $"
+    document = docparse.parse(
+        pdfs.scanned(typeset(f"{BEFORE} {AFTER}\n#v(1em)\n{rows}\n#v(1em)\n{AFTER}"), 200), models=ocr_models
+    )
+    assert displays(document) == ["x^{2}+3x=y", "x=y-4z"]
 
 
 def test_a_scanned_formula_that_cannot_be_read_is_kept_as_a_picture(ocr_models):
@@ -228,6 +253,19 @@ def test_close_rows_are_read_apart_but_fractions_and_limits_stay_whole():
     with_limit = (0, 26, 10, 38), (1, 40, 9, 44)
     rows = rows_of(_ink(*fraction, *with_limit, (0, 49, 6, 57)), np.arange(6), 10)
     assert [sorted(row.tolist()) for row in rows] == [[0, 1, 2], [3, 4], [5]]
+
+
+def test_a_formula_with_a_stray_blot_of_the_next_line_does_not_take_that_line():
+    boxes = [(x, y, x + 8, y + 8) for y in (0, 12) for x in (0, 10, 20)]
+    line = ScannedLine(np.arange(3), "x=1", np.arange(3), (0, 0, 28, 8), 8, 10, 0)
+    formula = _Stretch(line, _ink(*boxes), np.array([0, 1, 2, 4]), 10)
+    assert _glyphs_under(Glyphs.of("x=1y=2", as_boxes(boxes)), formula, np.arange(6)).tolist() == [0, 1, 2, 4]
+
+
+def test_an_equation_is_cut_before_its_equals_signs_but_not_in_a_limit():
+    equals, limit = ((10, 4, 17, 5), (10, 7, 17, 8)), ((20, 0, 32, 10), (23, 13, 29, 14), (23, 15, 29, 16))
+    sides = sides_of(_ink((0, 2, 6, 9), *equals, *limit), [np.arange(6), "and"], 10)
+    assert [side if isinstance(side, str) else side.tolist() for side in sides] == [[0], [1, 2, 3, 4, 5], "and"]
 
 
 def test_chinese_words_beside_a_formula_are_kept_from_the_model():

@@ -21,6 +21,7 @@ Part = Indexes | str
 _BAR_REACH, _LOWEST_ROW, _THICKEST_BAR = 0.65, 0.68, 0.2
 _NARROWEST_IDEOGRAPH, _OVERSHOOT, _SPECK = 0.7, 0.3, 0.3
 _SHORTEST_BRACE, _WIDEST_BRACE = 2.0, 0.7
+_EQUALS = (0.4, 1.1)
 _SURE_OCR = 0.9
 _STOPS = np.array([ord(stop) for stop in "，。；：、【】,.;:"])
 
@@ -66,6 +67,28 @@ def parts_of(ink: Ink, blots: Indexes, seen: Glyphs, em: float) -> list[Part]:
         elif max(width[own].max(), height[own].max()) > _SPECK:
             parts.append(blots[own])
     return parts
+
+
+def equals_signs(ink: Ink, blots: Indexes, em: float) -> list[float]:
+    """The left edges of those that have nothing over or under them."""
+    boxes, edges = ink.boxes[blots], []
+    for pair in (boxes[column] for column in _overlapping(boxes[:, 0], boxes[:, 2]) if len(column) == 2):
+        width, height = (pair[:, 2:] - pair[:, :2]).T / em
+        if (width > 2.5 * height).all() and _EQUALS[0] < width.min() and width.max() < _EQUALS[1]:
+            edges.append(float(pair[:, 0].min()))
+    return edges
+
+
+def sides_of(ink: Ink, parts: list[Part], em: float) -> list[Part]:
+    """The same parts, cut before each equals sign."""
+    result: list[Part] = []
+    for part in parts:
+        if isinstance(part, str):
+            result.append(part)
+        else:
+            side = np.searchsorted(equals_signs(ink, part, em), ink.boxes[part, 0], "right")
+            result += [part[side == number] for number in np.unique(side)]
+    return result
 
 
 def _words(seen: Glyphs, em: float) -> Glyphs:

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from docparse.formulas.columns import Columns
-from docparse.formulas.pixels.cutting import Part, parts_of, rows_of, whole_reading
+from docparse.formulas.pixels.cutting import Part, equals_signs, parts_of, rows_of, sides_of, whole_reading
 from docparse.formulas.pixels.ink import Ink
 from docparse.formulas.pixels.reader import Reading, read_crops
 from docparse.formulas.pixels.tokens import align_rows, is_mathematical, is_statement
@@ -66,7 +66,7 @@ def read_scanned_displays(
     candidates = [each for each in page.candidates() if not page.is_sentence(each)]
     readings = page.read(candidates, engine)
     checked = [(each, page.checked(each, reading)) for each, reading in zip(candidates, readings, strict=True)]
-    stacks = _stacks([pair for pair in checked if page.is_formula(*pair)], page.em)
+    stacks = _stacks([pair for pair in checked if page.is_formula(*pair)], page)
     # One row that cannot be read does not take the others with it.
     shown = [list(rows) for stack in stacks for _, rows in groupby(stack, key=lambda row: row[1].is_trusted)]
     return [page.display(rows) for rows in shown], page.lines_with_scraps()
@@ -96,10 +96,12 @@ class _Page:
         for line in self.prose:
             self.free[line.rows] = False
         self.taken = [region.box for region in compress(regions, closed)] + [tag.box for tag in self.tags]
-        for line in (line for line in lines if line not in self.prose):
-            if line.marker:
-                self.free[rows := line.rows_in(*line.marker.span())] = False
-                self.taken.append(bounds(content.glyphs.box[rows]))
+        self.openers: list[Box] = [tuple(box) for line in lines for box in line.word_boxes(content.glyphs).tolist()]
+        """Text that a display does not run on past."""
+        for rows in (rows for line in lines if line not in self.prose for rows in line.markers(content.glyphs)):
+            self.free[rows] = False
+            self.taken.append(box := bounds(content.glyphs.box[rows]))
+            self.openers.append(box)
 
     def _is_closed(self, region: Region, lines: list[ScannedLine]) -> bool:
         """Whether it is beyond doubt something other than a formula."""
@@ -201,7 +203,23 @@ class _Page:
             ]
             if beside:
                 min(beside, key=lambda each: abs(each.box[1] + each.box[3] - 2 * y)).tag = tag
-        return [each for each in result if each.tag or each.proposed or self._is_set_off(each.box)]
+        return [
+            each
+            for each in result
+            if each.tag or each.proposed or self._is_set_off(each.box) or self._is_built_up(each)
+        ]
+
+    def _is_built_up(self, candidate: _Candidate) -> bool:
+        """An equation that is too high for a line of text is displayed, even if it starts at the margin."""
+        is_high = candidate.box[3] - candidate.box[1] > _TALLEST_LINE * self.em
+        return is_high and bool(equals_signs(self.ink, candidate.blots, self.em))
+
+    def has_text_between(self, above: Box, below: Box) -> bool:
+        """A word such as "hence", or an exercise's number, over the lower row or before it."""
+        return any(
+            above[3] < (box[1] + box[3]) / 2 < below[3] and box[0] < below[0] and self._share_column(box, below)
+            for box in self.openers
+        )
 
     def _share_column(self, left: Box, right: Box) -> bool:
         return left[2] <= right[0] + self.em and right[0] < left[2] + self._margins(left)[1] * self.em
@@ -250,12 +268,22 @@ class _Page:
         return sum(map(str.isalpha, "".join(part for part in self._parts(candidate) if isinstance(part, str)))) > 1
 
     def read(self, candidates: list[_Candidate], engine: Engine) -> list[Reading]:
+        """The model gives up on a long equation more often than on its sides."""
+        readings = self._read([(each, self._parts(each)) for each in candidates], engine)
+        unread = {
+            number: self._parts(each) for number, each in enumerate(candidates) if not readings[number].is_trusted
+        }
+        sides = {number: sides_of(self.ink, parts, self.em) for number, parts in unread.items()}
+        sides = {number: pieces for number, pieces in sides.items() if len(pieces) > len(unread[number])}
+        again = self._read([(candidates[number], pieces) for number, pieces in sides.items()], engine)
+        for number, reading in zip(sides, again, strict=True):
+            readings[number] = reading
+        return readings
+
+    def _read(self, parted: list[tuple[_Candidate, list[Part]]], engine: Engine) -> list[Reading]:
         rows = [
-            [
-                part if isinstance(part, str) else self.ink.crop(part, self.em, self._seen(each))
-                for part in self._parts(each)
-            ]
-            for each in candidates
+            [part if isinstance(part, str) else self.ink.crop(part, self.em, self._seen(each)) for part in parts]
+            for each, parts in parted
         ]
         read = iter(read_crops([part for row in rows for part in row if not isinstance(part, str)], engine))
         return [whole_reading([part if isinstance(part, str) else next(read) for part in row]) for row in rows]
@@ -329,7 +357,7 @@ def _clusters(ink: Ink, loose: Mask, em: float) -> list[_Candidate]:
     return [each for each in found if max(each.box[2] - each.box[0], each.box[3] - each.box[1]) > _SPECK * em]
 
 
-def _stacks(rows: list[tuple[_Candidate, Reading]], em: float) -> list[list[tuple[_Candidate, Reading]]]:
+def _stacks(rows: list[tuple[_Candidate, Reading]], page: _Page) -> list[list[tuple[_Candidate, Reading]]]:
     """Rows that follow each other closely are one display, up to its tag or the end of its sentence."""
     stacks: list[list[tuple[_Candidate, Reading]]] = []
     for row in sorted(rows, key=lambda row: row[0].box[1]):
@@ -342,10 +370,10 @@ def _stacks(rows: list[tuple[_Candidate, Reading]], em: float) -> list[list[tupl
             )
             finished |= any(_CHINESE_WORDS.search(reading.latex[:12]) for reading in (stack[-1][1], row[1]))
             if (
-                top - above[3] < _STACK_GAP * em
+                top - above[3] < _STACK_GAP * page.em
                 and left < above[2]
                 and right > above[0]
-                and not (tagged_twice or finished)
+                and not (tagged_twice or finished or page.has_text_between(above, row[0].box))
             ):
                 stack.append(row)
                 break

@@ -15,7 +15,7 @@ from docparse.formulas.pixels.tokens import is_statement
 from docparse.formulas.scanned import ScannedLine, lines_worth_a_look, scanned_lines, usual_size
 from docparse.inference.engine import Engine
 from docparse.model.document import Box
-from docparse.model.geometry import Floats, Indexes, Mask, as_boxes, bounds, centres_inside
+from docparse.model.geometry import Floats, Indexes, Mask, as_boxes, bounds, centres_inside, overlap_areas
 from docparse.model.glyphs import Flag, Glyphs
 from docparse.model.page import InlineFormula, PageContent
 from docparse.model.scripts import is_ideographic
@@ -236,4 +236,7 @@ def _glyphs_under(glyphs: Glyphs, formula: _Stretch, free: Indexes) -> Indexes:
     if len(rows) and chr(glyphs.code[rows[-1]]) in _STOPS:
         rows = rows[:-1]
     others = np.setdiff1d(free, line.rows)
-    return np.union1d(np.intersect1d(rows, free), others[centres_inside(glyphs.box[others], box)])
+    others = others[centres_inside(glyphs.box[others], box)]
+    # One stray blot of the next line stretches the box over all of that line.
+    is_shown = [overlap_areas(formula.ink.boxes[formula.blots], ink).any() for ink in glyphs.ink[others].tolist()]
+    return np.union1d(np.intersect1d(rows, free), others[np.array(is_shown, bool)])
