@@ -32,11 +32,14 @@ _MOST_SHAPES, _MOST_INSETS, _FEWEST_GLYPHS = 400, 40, 10
 _LOWEST, _TALLEST, _NARROWEST = 0.55, 1.8, 0.4
 _LETTER_GAP, _BESIDE, _WITHIN, _LINE_GAP, _ALIGNED = 0.5, 2.5, 0.7, 1.3, 2.2
 _CONTEXT, _PADDING = 3.0, 0.2
+_SHORTEST_LINE = 2.0
 _MARGIN = 0.11
-"""Of the page's height. Latin words that are drawn there are a logo."""
+"""Of the page's height. Words that are drawn there are a logo."""
+_GLANCE, _LOPSIDED = 24, 0.5
+"""The height in pixels of a first look; and the share of a character's ink that its mirror image does not share."""
 _SURE, _SURE_IN_LINE = 0.9, 0.6
-_CHINESE, _LATIN = regex(r"[\u4e00-\u9fff].*[\u4e00-\u9fff、]"), regex("[A-Za-z]{3}")
-_NUMBER = regex(r"\(?(\d{1,2}|[A-Ha-h])[.)、]|\d{1,2}(\.\d{1,2})+\.?|[①-⑳]")
+_WORDS = regex(r"[\u4e00-\u9fff].*[\u4e00-\u9fff、]|[A-Za-z]{3}")
+_NUMBER = regex(r"\(?(\d{1,2}|[A-Ha-h])[.)、]|\d{1,2}(\.\d{1,2})+\.?")
 _CHARACTER = regex(r"(?![Oo0口日回_])\w")
 """Rings and boxes are icons and fields far more often."""
 _MATH = regex(r"[=<>+^≤≥∑∫√]")
@@ -49,7 +52,6 @@ class _Inset(Struct, frozen=True):
     before: bool
     after: bool
     """Whether text adjoins it on that side."""
-    in_margin: bool
 
 
 def read_insets(content: PageContent, options: ParseOptions, engine: Engine, readings: Readings) -> PageContent:
@@ -100,7 +102,30 @@ def _find_insets(content: PageContent) -> list[_Inset]:
     boxes = boxes[(boxes[:, 3] - boxes[:, 1] > _LOWEST * em) & ~held_by_any(grown(figures, em / 2), boxes)]
     if len(boxes) > _MOST_INSETS or not len(seen):
         return []
-    return [inset for box in boxes.tolist() if (inset := _placed(tuple(box), seen, em, content.height))]
+    placed = (_placed(tuple(box), seen, em, content.height) for box in boxes.tolist())
+    return [inset for inset in placed if inset and _may_be_text(inset, content)]
+
+
+def _may_be_text(inset: _Inset, content: PageContent) -> bool:
+    """Most are bullets, fields and icons, for which no model should be loaded."""
+    left, top, right, bottom = inset.box
+    in_line = inset.before and inset.after
+    if min(left, top, content.width - right, content.height - bottom) < 0:
+        return False
+    if (np.abs(content.rules[:, :2] - (right, top)).max(axis=1) < 1).any():  # A root sign, with its bar.
+        return False
+    if not in_line and centres_inside(content.drawings, inset.box).sum() == 1:
+        return False
+    grey = content.canvas.render(inset.box, 72 * _GLANCE / (bottom - top)).mean(axis=2)
+    ink = grey < (grey.min() + grey.max()) / 2
+    columns, rows = (np.flatnonzero(ink.any(axis=axis)) for axis in (0, 1))
+    if not len(columns):
+        return False
+    ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    if all((ink != mirrored).sum() < _LOPSIDED * ink.sum() for mirrored in (ink[::-1], ink[:, ::-1])):
+        return False
+    is_pieces = bool((np.diff(columns) > 1).any()) or right - left > _SHORTEST_LINE * inset.size
+    return len(rows) > _GLANCE / 3 and (in_line or is_pieces)
 
 
 def _joined(shapes: Floats, reach: float) -> Floats:
@@ -137,10 +162,11 @@ def _placed(box: Box, glyphs: Glyphs, em: float, height: float) -> _Inset | None
         is_between = all(
             (reaches & (gap > -em / 2) & (gap < 2 * _LINE_GAP * em)).any() for gap in (top - y1, y0 - bottom)
         )
-        if in_margin or not is_between or right - left < 2 * size or size > _TALLEST * em:
+        if in_margin or not is_between or right - left < _SHORTEST_LINE * size or size > _TALLEST * em:
             return None
     fits = _LOWEST * size < bottom - top < _TALLEST * size and right - left > _NARROWEST * size
-    return _Inset(box, size, baseline, before, after, in_margin) if fits else None
+    is_logo = in_margin and not (before and after) and right - left > _SHORTEST_LINE * size
+    return _Inset(box, size, baseline, before, after) if fits and not is_logo else None
 
 
 def _read(insets: list[_Inset], content: PageContent, engine: Engine, readings: Readings) -> list["Reading"]:
@@ -170,8 +196,7 @@ def _is_text(reading: "Reading", inset: _Inset) -> bool:
     text, sure = reading.text, float(reading.confidence.min(initial=1))
     if len(text) == 1 and inset.before and inset.after:
         return sure >= _SURE_IN_LINE and bool(_CHARACTER.match(text))
-    is_words = _CHINESE.search(text) or (not inset.in_margin and _LATIN.search(text))
-    return sure >= _SURE and not _MATH.search(text) and bool(is_words or _NUMBER.fullmatch(text))
+    return sure >= _SURE and not _MATH.search(text) and bool(_WORDS.search(text) or _NUMBER.fullmatch(text))
 
 
 def _glyphs(reading: "Reading", inset: _Inset) -> Glyphs:

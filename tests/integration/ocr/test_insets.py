@@ -1,8 +1,11 @@
 """Characters that are drawn or pasted among the lines of a text layer."""
 
 import docparse
+from docparse.api.options import ParseOptions
+from docparse.recover import Readings, read_insets
 from tests.support.pdfs import HEIGHT, write
-from tests.support.scans import EMBEDDED, LINES, body, outlined, page, pasted, picture_of
+from tests.support.reading import first_page
+from tests.support.scans import EMBEDDED, LINES, NoModels, body, outlined, page, pasted, picture_of
 
 
 def stamp(text, x, top, width):
@@ -37,6 +40,12 @@ def test_a_short_heading_in_outlines_is_read(ocr_models):
 def test_an_icon_before_a_line_is_no_letter(ocr_models):
     document = parsed(ocr_models, lambda canvas: canvas.circle(60, HEIGHT - 296, 5))
     assert document.pages[0].route == "text"
+
+
+def test_a_pasted_bullet_wants_no_model():
+    engine, content = NoModels(), first_page(page(body(top=300), stamp("•", 60, 300, 8)))
+    read_insets(content, ParseOptions(), engine, Readings())
+    assert engine.calls == 0
 
 
 def test_a_pasted_phrase_is_read_around_the_text_that_is_set_over_it(ocr_models):
