@@ -223,7 +223,7 @@ def _degree(sign: Node, sheet: Sheet, em: float) -> list[Node]:
     small = [
         node
         for node in sheet.touching(sign.left - 2 * em, sign.top, sign.right, middle)
-        if node.size < 0.8 * sign.size and sign.top - 0.2 * em < node.axis < middle and node.middle < sign.right
+        if node.size < SCRIPT_SIZE * sign.size and sign.top - 0.2 * em < node.axis < middle and node.middle < sign.right
     ]
     degree: list[Node] = []
     for node in sorted(small, key=lambda node: -node.right):

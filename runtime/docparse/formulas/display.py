@@ -15,6 +15,7 @@ from docparse.formulas.roles import OPERATORS, label_length
 from docparse.formulas.spans import find_spans
 from docparse.formulas.structure import read_structure
 from docparse.formulas.tags import is_tag, printed, split_tag, write_tag
+from docparse.formulas.words import SMALL_WORDS
 from docparse.formulas.writing import aligned, write_line
 from docparse.model.document import BlockType
 from docparse.model.geometry import Indexes, as_boxes
@@ -144,6 +145,8 @@ class _Page:
         if tag and related and (row.words < _PROSE_WORDS or margins[0] > _INDENT):
             return True
         alone = row.region.box[3] - row.region.box[1] < line.bottom - line.top + line.size
+        if margins[0] < 0.5 and row.words and body[0].kind is Kind.WORD and body[0].text.lower() in SMALL_WORDS:
+            return False  # A short sentence before or after a display.
         if kind is BlockType.FORMULA:
             return (
                 row.words < _PROSE_WORDS or (centred and related) or (margins[0] > _INDENT and row.math > 3 * row.words)

@@ -147,7 +147,11 @@ def _is_next(base: Node, node: Node) -> bool:
 
 
 def _is_prescript(line: MathLine, node: Node) -> bool:
-    if line.size >= SCRIPT_SIZE * node.size or node.centred or any(n.centred for n in line.nodes):
+    if (
+        line.size >= SCRIPT_SIZE * node.size
+        or node.centred
+        or any(n.centred or n.kind is Kind.PROSE for n in line.nodes)
+    ):
         return False
     top, bottom = node.body
     touches = -0.1 < (node.left - line.right) / node.size < _PRESCRIPT_GAP

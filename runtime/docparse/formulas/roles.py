@@ -15,7 +15,7 @@ TOUCHING = 0.13
 OPERATORS = (Kind.OPERATOR, Kind.RELATION)
 _MARKS = frozenset("*†‡•⋆§¶,∘")
 _RAISED = frozenset("′'²³")
-_LABEL = re.compile(r"[(（]?(?:[A-Ha-h]|[ivx]{1,4}|\d{1,2})(?:\.\d{1,2})*[)）]|(?:[A-H]|[ivx]{1,4}|\d{1,2})\.")
+_LABEL = re.compile(r"[(（]?(?:[A-Ha-h]|[ivx]{1,4}|[A-Z]?\d{1,2})(?:\.\d{1,2})*[)）]|(?:[A-H]|[ivx]{1,4}|\d{1,2})\.")
 _LONGEST_LABEL, _BEFORE_OPTION, _AFTER_LABEL = 6, 0.7, 0.2
 _NUMBER = re.compile(r"[-−+±∼≈<>≤≥]?[\d.,]*%?([±×/−-][\d.,]+%?)*×?")
 

@@ -62,7 +62,9 @@ def read_structure(content: PageContent, rows: Indexes) -> list[Node]:
 
 def _bars(rules: Floats, box: Box, scale: float) -> list[Node]:
     longest = box[2] - box[0] + 3 * _REACH * scale
-    if not len(near := rules[centres_inside(rules, box, _REACH * scale)]):
+    # The bar of a root that holds another is well above any glyph.
+    near = rules[centres_inside(rules, (box[0], box[1] - _REACH * scale, box[2], box[3]), _REACH * scale)]
+    if not len(near):
         return []
     width, height = (near[:, 2:] - near[:, :2]).T
     level = near[(height < _THICKEST_BAR * scale) & (width > np.maximum(_SHORTEST_BAR, 2 * height)) & (width < longest)]

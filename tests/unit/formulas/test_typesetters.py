@@ -1,8 +1,10 @@
 """Ways of setting formulas that are not TeX's."""
 
 import pytest
+from msgspec.structs import replace
 
 import docparse
+from docparse.model.geometry import as_boxes
 from docparse.readers.pdf.codes import plain_character
 from docparse.recover.fonts.known import mend_known_faults
 from tests.unit.formulas.glyphs import as_display, glyph, latex_of, latex_on, page, run
@@ -114,3 +116,36 @@ def test_a_matrix_in_a_table_stays_in_one_cell():
     (table,) = (block.table for block in document.blocks if block.table)
     assert (table.rows, table.columns) == (2, 4)
     assert inline(document) == 4 * [r"\begin{bmatrix} 1 & 0 & 3 \\ 4 & 5 & 6 \\ 7 & 8 & 9 \end{bmatrix}"]
+
+
+def test_a_root_within_a_root_has_its_bar_high_above_the_letters():
+    letters = [glyph("CambriaMath", each, x, ink=(-0.45, 0)) for each, x in (("𝑎", 8), ("𝑥", 23))]
+    content = page(*letters, rules=[(8, 89, 30, 89.4), (22, 93, 29, 93.4)])
+    signs = as_boxes([(1, 89, 8, 102), (16, 93, 22, 101)])
+    assert latex_on(replace(content, drawings=signs)) == [r"\sqrt{a\sqrt{x}}"]
+
+
+def test_a_roots_degree_that_is_nearly_as_large_as_the_root():
+    content = page(
+        glyph("CambriaMath", "3", 1, baseline=95, size=8.2, width=0.5),
+        glyph("CambriaMath", "√", 2, width=0.8, ink=(-1, 0.2)),
+        glyph("CambriaMath", "𝑥", 10),
+        rules=[(10, 90, 16, 90.5)],
+    )
+    assert latex_on(content) == [r"\sqrt[3]{x}"]
+
+
+def test_smaller_chinese_text_before_a_formula_is_no_script():
+    text = glyph("SimSun", "解", 0, baseline=97.5, size=10, width=1)
+    assert latex_of(text, run("CambriaMath", "𝑥=4", 10.5, size=12)) == ["x=4"]
+
+
+def test_a_line_with_a_label_like_p3_stays_text():
+    content = page(run("CMR10", "(P3)", 0), glyph("CMMI10", "x", 25), glyph("CMR10", "=", 33), glyph("CMR10", "1", 41))
+    assert [region.latex for region in as_display(content)] == [None]
+
+
+def test_a_short_sentence_stays_text_even_if_the_layout_takes_it_for_a_formula():
+    sentence = run("Times-Italic", "Let", 0, italic=True)
+    content = page(sentence, glyph("CMMI10", "x", 19), glyph("CMR10", "=", 27), glyph("CMR10", "1", 35))
+    assert [region.latex for region in as_display(content)] == [None]
