@@ -38,7 +38,7 @@ _MARGIN = 0.11
 _GLANCE, _LOPSIDED = 24, 0.5
 """The height in pixels of a first look; and the share of a character's ink that its mirror image does not share."""
 _SURE, _SURE_IN_LINE = 0.9, 0.6
-_WORDS = regex(r"[\u4e00-\u9fff].*[\u4e00-\u9fff、]|[A-Za-z]{3}")
+_WORDS = regex(r"[\u4e00-\u9fff].*[\u4e00-\u9fff、]|^[\d.]*[A-Za-z][a-z]{2}[A-Za-z,.:]*$")
 _NUMBER = regex(r"\(?(\d{1,2}|[A-Ha-h])[.)、]|\d{1,2}(\.\d{1,2})+\.?")
 _CHARACTER = regex(r"(?![Oo0口日回_])\w")
 """Rings and boxes are icons and fields far more often."""
@@ -69,7 +69,7 @@ def read_insets(content: PageContent, options: ParseOptions, engine: Engine, rea
         if _is_text(reading, inset):
             boxes.append(inset.box)
             pieces.append(_glyphs(reading, inset))
-        elif inset.before and inset.after and _CHARACTER.search(reading.text):
+        elif inset.before and inset.after and _CHARACTER.search(reading.text) and not _MATH.search(reading.text):
             warnings.append(PageWarning(WarningCode.UNEXPLAINED_INK, inset.box))
     read = grown(as_boxes(boxes), 1)
     kept = tuple(warning for warning in warnings if not _is_explained(warning, read))
