@@ -44,7 +44,8 @@ _REFERENCE = (
     r"( no| number| id)?\W{0,3}[a-z-]{0,4}\d|(发票|订单|合同|单据)编?号|合计|总计|答案"
 )
 _VALUE = regex(f"{_AMOUNT}|{_REFERENCE}")
-_PAGINATION = regex(r"^\d+ | \d+$|\bpage \d|www\.|http|doi|©|copyright|\bet al")
+_PUBLISHED = r"www\.|http|doi|©|copyright|\bet al"
+_PAGINATION, _SOURCE = regex(rf"^\d+ | \d+$|\bpage \d|{_PUBLISHED}"), regex(rf"{_PUBLISHED}|\((19|20)\d\d\)")
 _IMPRINT = regex(_PAGINATION.pattern + r"|^table of contents$|\b(19|20)\d\d\b|\||\d{4}-\d{3}[\dx]")
 _PARTICULAR = regex(
     r"\b(date|dated|serial|ref|reference)( no| number)?[.:]+ ?\S*\d|^e-?mail ?:"
@@ -142,6 +143,7 @@ class Furniture:
                     may_drop = self._is_page_number(draft, band, numbers, body_size)
                 else:
                     may_drop = self._may_drop(draft, line, band, body_size, is_bare)
+                    may_drop &= not self._is_unproven(draft, line, numbers)
                 if draft in titles or not may_drop:
                     block.type = _restored_type(draft, band, body_size)
                 elif self._is_on_loose_sheet(line):
@@ -149,6 +151,14 @@ class Furniture:
             elif self._runs(draft, line, band, body_size) or self._names_page(draft, line, band, drafts):
                 kind = BlockType.HEADER if band >= 0 else BlockType.FOOTER
                 block.type = BlockType.PAGE_NUMBER if _PAGE_NUMBER.fullmatch(line.wording) else kind
+
+    def _is_unproven(self, draft: Draft, line: _Line, numbers: list[Draft]) -> bool:
+        """A scan's margins and type say little. A head that nothing repeats needs a page number beside it, or in it."""
+        if draft.block.ocr_confidence is None or self._pages >= _LEAST_PAGES_TO_DOUBT or self._repeats(line) > 1:
+            return False
+        is_beside = any(each.frame[1] < draft.frame[3] and each.frame[3] > draft.frame[1] for each in numbers)
+        is_named = _NAMED_PAGE.search(line.text) or _SOURCE.search(line.text)
+        return not (is_beside or is_named or self._headings.intersection(line.names()))
 
     def _is_on_loose_sheet(self, line: _Line) -> bool:
         """A page with no number and no imprint is a bill or a form, not a leaf of something with running heads."""

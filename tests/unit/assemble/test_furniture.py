@@ -47,6 +47,14 @@ def test_a_single_page_keeps_its_values_and_titles_and_drops_its_imprint():
     assert not kept(["Journal of Orchards 2021, 9, 1042"])
 
 
+@pytest.mark.parametrize(("number_at", "is_kept"), [(40, False), (750, True)])
+def test_a_single_scan_drops_a_head_only_if_the_page_number_is_beside_it(number_at, is_kept):
+    head = draft("B. Questionnaires", "header", top=40, lines=1, width=120, size=8.0)
+    head.block.ocr_confidence = 0.99
+    number = draft("35", "page_number", top=number_at, left=500, lines=1, width=12)
+    assert (blocks_of([head, draft("Text."), number])[0].type not in FURNITURE) == is_kept
+
+
 def test_a_single_page_drops_the_page_label_at_its_head_unless_it_lists_several():
     label, other = draft("pag. 12", top=48, lines=1, width=30), draft("Prices, pag. 14", top=120, lines=1)
     assert blocks_of([label, draft("Text.")])[0].type == "page_number"
