@@ -1,9 +1,14 @@
 """A scan keeps its ticks, strikes and blanks."""
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import docparse
+from docparse.model.geometry import as_boxes
+from docparse.model.glyphs import Glyphs
+from docparse.recover.marks.scanned import with_scanned_boxes
+from docparse.recover.ocr.image import blob_boxes
 from tests.support.pdfs import page_images
 from tests.support.scans import CJK_FONT, LINES, encoded, lettered, worn
 from tests.support.showing import Document
@@ -61,3 +66,12 @@ def test_the_empty_lines_of_a_filled_form_are_blanks(ocr_models):
             d.write("Ada Byron", 120, 701 - 22 * row)
     image = page_images(d.data(), 200)[0].crop((0, 150, 1000, 1100))
     assert docparse.parse(encoded(image), models=ocr_models).markdown.replace("\\", "").count("____") == 2
+
+
+@pytest.mark.parametrize(("width", "text"), [(24, "项目"), (30, "项☐")])
+def test_a_doubtful_ideograph_whose_bars_have_faded_is_no_box(width, text):
+    ink = np.zeros((60, 120), np.uint8)
+    ink[10:40, 50 : 50 + width], ink[12:38, 52 : 48 + width] = 1, 0
+    boxes = as_boxes([(10, 10, 40, 40), (50, 10, 50 + width, 40)])
+    glyphs = Glyphs.of("项目", boxes, size=np.full(2, 30.0), confidence=np.array([1, 0.5]))
+    assert with_scanned_boxes(glyphs, ink, blob_boxes(ink), 30)[0].text == text

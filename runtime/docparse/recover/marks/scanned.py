@@ -17,6 +17,7 @@ from docparse.text.inserting import TICKED, UNTICKED, insert_beside, nearest_on_
 
 _SMALLEST, _LARGEST, _LARGEST_WITH_TICK, _FURTHEST_LABEL = 0.55, 2.0, 3.2, 12.0
 _WALL, _CLOSED, _MOST_OBLONG, _INSET = 0.7, 0.88, 1.35, 0.22
+_NARROW = 0.87
 _EMPTY, _MARKED, _SOLID = 0.02, 0.07, 0.7
 """Shares of the inside of a box."""
 _LIKE_MARKS = codes_of("xXvV区凶")
@@ -70,6 +71,7 @@ def with_scanned_boxes(glyphs: Glyphs, ink: Grey, blobs: Floats, em: float) -> t
     found = [box for blob in blobs.astype(int).tolist() if (box := _tick_box(ink, blob, em))]
     found = [box for box in found if _is_labelled(glyphs, box.walls, em)]
     found = [box for box in found if not centres_inside(glyphs.ink[is_read], box.walls).any()]
+    found = [box for box in found if not _is_ideograph(glyphs, box)]
     if all(box.is_ticked for box in found):  # The key of a chart has hatched boxes, and no empty one.
         found = [box for box in found if stroke_shape(cropped(box.inside))]
     for box in found:
@@ -77,6 +79,13 @@ def with_scanned_boxes(glyphs: Glyphs, ink: Grey, blobs: Floats, em: float) -> t
     marks = (stand_in(TICKED if box.is_ticked else UNTICKED, box.walls, glyphs) for box in found)
     pieces = [mark.flagged(slice(None), Flag.OCR) for mark in marks]
     return insert_beside(glyphs, pieces), as_boxes([box.blob for box in found])
+
+
+def _is_ideograph(glyphs: Glyphs, box: _TickBox) -> bool:
+    """目 and 日 are framed too, and their thin bars fade. Unlike a box, they are narrow."""
+    left, top, right, bottom = box.blob
+    is_narrow = not box.is_ticked and right - left < _NARROW * (bottom - top)
+    return is_narrow and bool(is_han(glyphs.code[centres_inside(glyphs.ink, box.blob)]).any())
 
 
 def _clear_of(glyphs: Glyphs, blob: Box, em: float) -> Glyphs:
