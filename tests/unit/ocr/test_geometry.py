@@ -15,7 +15,7 @@ from docparse.recover.fonts.alignment import align
 from docparse.recover.letters import codes_of
 from docparse.recover.ocr.image import TurnedCanvas, similarity
 from docparse.recover.ocr.look_alikes import without_tex
-from docparse.recover.ocr.order import content_order
+from docparse.recover.ocr.order import content_order, with_options_abreast
 from docparse.recover.ocr.recognition import Reading, Recognizer
 
 
@@ -40,6 +40,12 @@ def test_columns_are_told_apart_though_their_gutter_is_narrow_and_a_line_crosses
 
 def test_a_table_is_read_row_by_row():
     assert is_in_order([(80 * c, 14 * r, 80 * c + 40, 14 * r + 10) for r in range(5) for c in range(4)])
+
+
+@pytest.mark.parametrize(("letters", "order"), [("ABCD", [0, 1, 2, 3]), ("WXYZ", [0, 2, 1, 3])])
+def test_answers_that_stand_abreast_make_no_columns(letters, order):
+    boxes = as_boxes([box for pair in zip(column(0, 0, 2), column(220, 0, 2), strict=True) for box in pair])
+    assert content_order(with_options_abreast(boxes, [f"{letter}) A fault" for letter in letters])).tolist() == order
 
 
 def test_list_markers_stay_with_their_items():

@@ -1,14 +1,15 @@
-"""Places where a character or two are to be expected: a table's cell, or the gap for a sign between two terms."""
+"""Places where a character or two are to be expected: a table's cell, a gap between terms, or a line's start."""
 
 import numpy as np
 
-from docparse.model.geometry import Floats, Mask, as_boxes
+from docparse.model.document import Box
+from docparse.model.geometry import Floats, Mask, as_boxes, overlap_areas
 from docparse.model.grouping import components, group_bounds, renumber, touching
 from docparse.recover.ocr.artwork import outside
 from docparse.recover.ocr.image import Grey, blob_boxes
 
 # Lengths are in ems.
-_WIDEST_CELL, _COLUMN_REACH, _SIGN_REACH = 8.0, 5.0, 1.0
+_WIDEST_CELL, _COLUMN_REACH, _SIGN_REACH, _MARKER_REACH = 8.0, 5.0, 1.0, 4.0
 _CHARACTER_HEIGHTS, _WIDEST_CHARACTER, _LETTER_GAP = (0.4, 1.3), 1.5, 0.3
 _MOST_BLOBS = 300
 
@@ -23,6 +24,12 @@ def are_expected(boxes: Floats, text: Floats, em: float) -> Mask:
     flanked = [(in_row & (gap > 0) & (gap < _SIGN_REACH)).any(axis=1) for gap in (before, after)]
     is_apart = ~(in_row & (before < 0) & (after < 0)).any(axis=1)
     return np.asarray(is_apart & in_row.any(axis=1) & (in_column.any(axis=1) | (flanked[0] & flanked[1])))
+
+
+def opens_line(box: Box, text: Floats, em: float) -> bool:
+    """Whether text starts a little to its right, as after a list marker."""
+    x0, y0, x1, y1 = box
+    return bool(overlap_areas(text[text[:, 0] > x0], (x1, (y0 + y1) / 2, x1 + _MARKER_REACH * em, y1)).any())
 
 
 def unread_cells(ink: Grey, text: Floats, pictures: Floats, em: float) -> Floats:

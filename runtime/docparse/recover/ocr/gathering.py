@@ -31,6 +31,7 @@ _THICK_CORE, _STACK_REACH, _STACK_SLACK = 0.75, (0.3, 0.9), 0.2
 _CRACK, _STROKE, _SLIVER = 0.08, 0.15, (0.2, 0.8)
 """In ems."""
 _STRAY_INK = 0.06
+_SIDEWAYS_WORD, _SIDEWAYS_SHAPE, _FEWEST_SIDEWAYS = 2.0, 1.4, 3
 _FRINGE = 3.0
 """In pixels."""
 _SHORTEST_UNDERLINED, _FOOT = 2.0, 0.3
@@ -43,13 +44,22 @@ def take_lines(grey: Grey, cores: Sequence[Core], rules: Floats, em: float, pape
     taken, vertical = [], rules[rules[:, 3] - rules[:, 1] > rules[:, 2] - rules[:, 0]]
     # A sliver of a core says nothing of its character's size or direction. That is found later, as a mark.
     cores = [core for core in cores if core.thickness > _SLIVER[0] * em or core.length > _SLIVER[1] * em]
-    parted = [part for core in cores for part in _unstacked(grey, core, em) or [core]]
+    is_sideways = sum(core.is_tall and core.length > _SIDEWAYS_WORD * em for core in cores) >= _FEWEST_SIDEWAYS
+    parted = [
+        part for core in cores for part in _unstacked(grey, core, em) or [_stood_up(core, em) if is_sideways else core]
+    ]
     for core in sorted(joined_cores(grey, parted), key=lambda core: -core.length / core.thickness):
         line = find_line(grey, core, paper)
         if line and not _is_speck(line, em):
             taken.append(_within_rules(line, core, vertical))
             erase(grey, taken[-1])
     return [_grown(grey, line, vertical) for line in taken]
+
+
+def _stood_up(core: Core, em: float) -> Core:
+    """A short core has no angle. Among headings that run up the page, one that is higher than a line runs up too."""
+    is_high = not core.angle and core.thickness > max(em, _SIDEWAYS_SHAPE * core.length)
+    return Core(core.x, core.y, core.thickness, core.length, math.pi / 2) if is_high else core
 
 
 def _grown(grey: Grey, line: LineImage, vertical: Floats) -> LineImage:

@@ -9,7 +9,7 @@ import numpy as np
 
 from docparse.model.geometry import Floats, as_boxes, centres_inside
 from docparse.recover.ocr.artwork import outside
-from docparse.recover.ocr.cells import are_expected
+from docparse.recover.ocr.cells import are_expected, opens_line
 from docparse.recover.ocr.image import spans
 from docparse.recover.ocr.lines import INK, LineImage
 from docparse.recover.ocr.placement import ReadLine
@@ -26,7 +26,9 @@ _LEGIBLE_ODD, _LEGIBLE_GIANT = 0.85, 0.98
 _LONG_LINE, _PLAIN_LINE, _LEAST_DENSITY = 5, 8, 0.4
 _TEXT_HEIGHTS, _SHORTEST_STEM, _MOST_INK = (0.6, 2.5), 0.3, 0.45
 _FEWEST_DASHES = 4
-_CELL, _CELL_HEIGHTS = re.compile(r"[\d.,]*\d|[一-鿿]{2,}|[=<>≤≥+×÷±√✓?]"), (0.25, 2.2)
+_CELL, _CELL_HEIGHTS = re.compile(r"[\d.,]*\d|[一-鿿]{2,}|[=<>≤≥+×÷±?]|[A-Za-z]['′]"), (0.25, 2.2)
+_TICKS = frozenset("√✓V")
+_MARKER, _LONGEST_CELL = re.compile(r"\(?(\d\d?|[a-z]|[ivx]+)[.)]"), 8
 _VIETNAMESE = re.compile("[À-ư]")
 _ONLY_VIETNAMESE, _ALSO_VIETNAMESE, _FEWEST_VIETNAMESE = re.compile("[ươƯƠ]"), frozenset("ạệộ"), 2
 
@@ -53,12 +55,17 @@ def sort_by_legibility(
 
 
 def fits_its_place(read: ReadLine, text: Floats, em: float) -> bool:
-    """A doubtful figure, word or sign is text all the same where the `text` around it leaves room for one."""
+    """A doubtful figure, word, sign or marker is text all the same where the `text` around it leaves room for one."""
     line, reading = read
-    if line.turn or not _CELL.fullmatch(reading.text) or reading.mean_confidence < _LEGIBLE:
+    if line.turn or reading.mean_confidence < _LEGIBLE or len(reading.text) > _LONGEST_CELL:
         return False
-    is_text_high = _CELL_HEIGHTS[0] * em < line.tightened(0).height < _CELL_HEIGHTS[1] * em
-    return is_text_high and bool(are_expected(as_boxes(line.box), text, em)[0])
+    if not _CELL_HEIGHTS[0] * em < line.tightened(0).height < _CELL_HEIGHTS[1] * em:
+        return False
+    if _MARKER.fullmatch(reading.text):
+        return opens_line(line.box, text, em)
+    if reading.text in _TICKS:  # A tick seldom lines up with the rest of its column.
+        return bool(centres_inside(text, (-np.inf, line.box[1], line.box[0], line.box[3])).any())
+    return bool(_CELL.fullmatch(reading.text) and are_expected(as_boxes(line.box), text, em)[0])
 
 
 def is_sure(read: ReadLine) -> bool:

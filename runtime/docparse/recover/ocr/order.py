@@ -1,5 +1,7 @@
 """A content order for lines that have none: prose column by column, anything else row by row."""
 
+import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -8,9 +10,10 @@ from docparse.model.geometry import Floats, Indexes
 
 # Lengths are in line heights.
 _LEAST_GUTTER, _PROSE_WIDTH, _BAND_OVERLAP = 0.5, 9.0, 0.25
-_HEADING_GAP = 2.5
+_HEADING_GAP, _OPTION_REACH = 2.5, 8.0
 _FRAYED, _FEWEST_IN_COLUMNS, _MOST_CROSSING = 0.25, 30, 0.15
 _PROSE_SHARE, _FULL_LINE = 0.5, 0.6
+_OPTION = re.compile(r"[(（\[]?[A-D][)）\].．、]")
 
 
 def content_order(boxes: Floats) -> Indexes:
@@ -30,6 +33,22 @@ def content_order(boxes: Floats) -> Indexes:
         else:
             done.append(_by_rows(boxes, rows))
     return np.concatenate(done)
+
+
+def with_options_abreast(boxes: Floats, texts: Sequence[str]) -> Floats:
+    """The answers to a question may stand side by side. Each is widened to the one before, so they make no columns."""
+    options = np.array([number for number, text in enumerate(texts) if _OPTION.match(text)], np.intp)
+    letters = np.array([ord(texts[number].lstrip("(（[")[0]) for number in options])
+    left, top, right, bottom = boxes[options].T
+    boxes = boxes.copy()
+    for number, letter in zip(options.tolist(), letters.tolist(), strict=True):
+        x0, y0, _, y1 = boxes[number].tolist()
+        before = (letters < letter) & (right < x0) & (top < (y0 + y1) / 2) & (bottom > (y0 + y1) / 2)
+        # Under its own forerunner, it is level with a question in another column only by chance.
+        above = (np.abs(left - x0) < y1 - y0) & (top < y0) & (top > y0 - _OPTION_REACH * (y1 - y0))
+        if before.any() and not (above & (letters == letter - 1)).any():
+            boxes[number, 0] = right[before].max()
+    return boxes
 
 
 def _separate(starts: Floats, stops: Floats, rows: Indexes, gap: float) -> list[Indexes]:

@@ -32,7 +32,7 @@ from docparse.recover.ocr.legibility import (
 )
 from docparse.recover.ocr.lines import LineImage, erase
 from docparse.recover.ocr.look_alikes import as_figures_in_columns
-from docparse.recover.ocr.order import content_order
+from docparse.recover.ocr.order import content_order, with_options_abreast
 from docparse.recover.ocr.placement import ReadLine
 from docparse.recover.ocr.preparation import prepare
 from docparse.recover.ocr.reading import is_ideographic_text, read_lines
@@ -108,7 +108,7 @@ def read_area(content: PageContent, area: Area, known: Floats, hidden: Glyphs, e
 
     # Text that runs up a margin would tie together all the rows beside it.
     groups = ([each for each in kept if (each[0].turn == 0) == is_horizontal] for is_horizontal in (True, False))
-    glyphs = to_glyphs([group[number] for group in groups for number in content_order(_boxes(group))], image)
+    glyphs = to_glyphs([each for group in groups for each in _in_order(group)], image)
     glyphs, boxes = with_scanned_boxes(
         with_scanned_strikes(glyphs, ink, rules, em), ink, outside(blobs, artwork.pictures), em
     )
@@ -124,6 +124,11 @@ def read_area(content: PageContent, area: Area, known: Floats, hidden: Glyphs, e
     )
 
 
+def _in_order(read: list[ReadLine]) -> list[ReadLine]:
+    boxes = with_options_abreast(_boxes(read), [reading.text for _, reading in read])
+    return [read[number] for number in content_order(boxes)]
+
+
 def _with_rows_parted(
     read: list[ReadLine], rules: Floats, em: float, recognizer: Recognizer, ideographic: bool
 ) -> list[ReadLine]:
@@ -131,10 +136,12 @@ def _with_rows_parted(
     result = []
     for line, reading in read:
         # The recogniser reads a column of figures from the top down as surely as a number.
-        is_column = bool(line.turn) and reading.text.isdigit()
+        is_column = line.turn == 1 and reading.text.isdigit()
         is_odd = is_column or (abs(line.angle) > _ASKEW and reading.mean_confidence < _SURE)
         rows = rows_of_line(line, em) if is_odd or (line.turn == 0 and line.height > _THICK * em) else []
         parts = read_lines(split_lines(rows, rules), recognizer, {}, ideographic) if rows else []
+        # And it reads the sideways digits of a number one by one. Those are wider than high.
+        is_column &= all(len(own.text) > 1 or part.width < part.tightened(0).height for part, own in parts)
         needed = _AS_GOOD * reading.evidence if is_column else _CLEARLY_BETTER * reading.evidence + 0.5
         result += parts if sum(own.evidence for _, own in parts) > needed else [(line, reading)]
     return result
