@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from docparse.model.document import BlockType
-from docparse.model.geometry import Indexes, Mask, bounds, centres_inside, turn_boxes
+from docparse.model.geometry import Indexes, Mask, as_boxes, bounds, centres_inside, turn_boxes
 from docparse.model.glyphs import Flag, Glyphs
 from docparse.model.page import PageContent
 from docparse.model.scripts import is_ideographic
@@ -15,7 +15,10 @@ from docparse.text.segments import Segments
 
 _FEWEST_CODE_LINES, _FEWEST_LINES, _FEWEST_FIFTHS = 3, 8, 3
 _SAME_COLUMN, _REACH, _PROSE_WIDTH, _RAGGED = 1.2, 9.0, 14.0, 8.0
+_SAME_NUMBER, _PITCHES = 0.3, (0.8, 3.0)
 """In ems."""
+_MOST_IN_STRIP = 3.5
+"""Characters for each number."""
 _PLEADING_LINES, _PLEADING_HEIGHT = range(24, 33), 0.7
 _WRAPPED_SHARE, _CODE_SHARE = 0.3, 0.3
 _SYNTAX = regex(r"[{}=;#<>]|[A-Za-z_][(\[.][\w\"')]")
@@ -51,7 +54,38 @@ def _line_numbers(content: PageContent, segments: Segments) -> list[Indexes]:
                 _numbers_fifth_lines(segments, run, fifths) or _scales_margin(content, segments, run, fifths)
             ):
                 found.append(np.union1d(segments.glyphs_of(run), _caught_in_lines(content.glyphs, segments, run)))
+    found += _scanned_fifths(content.glyphs)
     return [np.unique(np.concatenate(found))] if found else []
+
+
+def _scanned_fifths(glyphs: Glyphs) -> list[Indexes]:
+    """OCR reads a patent's line numbers with their lines, and misreads some. So the strip they stand in is taken."""
+    read = glyphs.has(Flag.OCR)
+    if not read.any():
+        return []
+    digits = np.flatnonzero(read & (glyphs.code >= ord("0")) & (glyphs.code <= ord("9")))
+    if not _FEWEST_LINES <= len(digits) <= _MOST_COMPARED:
+        return []
+    em, box = float(np.median(glyphs.size)), glyphs.box
+    apart = np.abs(box[digits[1:]][:, [0, 3]] - box[digits[:-1]][:, [2, 3]]).max(axis=1) > _SAME_NUMBER * em
+    words = np.split(digits, np.flatnonzero(apart | (np.diff(digits) > 1)) + 1)
+    words = [word for word in words if len(word) <= 3 and glyphs.code[word[-1]] in (ord("0"), ord("5"))]
+    boxes = as_boxes([bounds(box[word]) for word in words])
+    values = np.array([int("".join(map(chr, glyphs.code[word].tolist()))) for word in words])
+    x, y, found = (boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3], []
+    for column in {tuple(np.flatnonzero(np.abs(x - own) < _SAME_COLUMN * em).tolist()) for own in x}:
+        stack = np.array(column)[np.argsort(y[list(column)])]
+        steps = np.diff(values[stack])
+        pitch = np.diff(y[stack]) / steps.clip(1)
+        counts = (steps > 0) & (pitch > _PITCHES[0] * em) & (pitch < _PITCHES[1] * em)
+        if counts.sum() < _FEWEST_FIFTHS:
+            continue
+        stack, reach = stack[np.append(counts, False) | np.append(False, counts)], 5.5 * np.median(pitch[counts])
+        left, right = np.quantile(boxes[stack, 0], 0.1), np.quantile(boxes[stack, 2], 0.6)
+        strip = np.flatnonzero(centres_inside(box, (left - em / 2, y[stack[0]] - reach, right, y[stack[-1]] + reach)))
+        if glyphs[strip].is_alphanumeric().sum() <= _MOST_IN_STRIP * (np.ptp(values[stack]) / 5 + 2):
+            found.append(strip)
+    return found
 
 
 def _columns(segments: Segments, numbers: list[int]) -> list[list[int]]:

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from docparse.model.geometry import Floats, Indexes, Mask
+from docparse.model.glyphs import Flag
 from docparse.model.grouping import run_lengths
 from docparse.model.page import Grid, GridCell
 from docparse.tables.lattice import Lattice
@@ -19,7 +20,7 @@ _BLANK = 0.1
 _DRAWN_SHARE, _MOST_CUTS = 0.7, 0.6
 _SPAN_WEIGHT = 0.15
 """Whether a cell spans an empty place seldom changes what the table says."""
-_WIDE_FIGURE, _NO_SPACE = 8.0, 0.14
+_WIDE_FIGURE, _NO_SPACE, _SPACE = 8.0, 0.14, 0.36
 """In ems."""
 
 
@@ -85,6 +86,8 @@ def decode(lattice: Lattice, odds: Odds) -> Structure:
         ruled_above[:, 0] = ruled_above[:, 1]  # Labels outside the box follow its rows.
     clipped = _after_clipped_text(lattice, column)
     left[ruled_left] = left[row[clipped], column[clipped]] = above[ruled_above] = -_CERTAIN
+    if (lattice.crop.words.flags & Flag.OCR).any():
+        left[_runs_on(lattice, row, column, left.shape) & ~ruled_left] = _CERTAIN
     cells = _rectangles(left, above)
     of_word = cells[row, column]
 
@@ -131,6 +134,22 @@ def _after_clipped_text(lattice: Lattice, column: Indexes) -> Indexes:
     box = lattice.crop.words.box
     gap = np.abs(box[1:, 0] - box[:-1, 2]) / lattice.em
     return np.flatnonzero((np.diff(lattice.line) == 0) & (np.diff(column) > 0) & (gap < _NO_SPACE)) + 1
+
+
+def _runs_on(lattice: Lattice, row: Indexes, column: Indexes, shape: tuple[int, ...]) -> Mask:
+    """The places into which a phrase runs from the left, across a mere space. On a scan, the model may cut there."""
+    words, result = lattice.crop.words, np.zeros(shape, bool)
+    drawn = np.argsort(words.number)
+    at = np.flatnonzero((np.diff(row[drawn]) == 0) & (np.diff(column[drawn]) == 1))
+    first, second = drawn[at], drawn[at + 1]
+    is_level = np.abs(words.baseline[second] - words.baseline[first]) < _SPACE * words.size[first]
+    is_close = is_level & (np.abs(words.box[second, 0] - words.box[first, 2]) < _SPACE * words.size[first])
+    first, second = first[is_close], second[is_close]
+    for one, next_one in zip(first.tolist(), second.tolist(), strict=True):
+        # Where other rows are as tight, it is the table that is.
+        if words.text[one].isalpha() and words.text[next_one][0].isalpha():
+            result[row[one], column[next_one]] |= (row[first[column[first] == column[one]]] == row[one]).all()
+    return result
 
 
 def _rectangles(left: Floats, above: Floats) -> Indexes:

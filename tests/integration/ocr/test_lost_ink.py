@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import ImageDraw
 
+import docparse
 from docparse.model.geometry import as_boxes
 from docparse.recover.ocr.cells import unread_cells
 from docparse.recover.ocr.detection import Core
@@ -16,7 +17,7 @@ from docparse.recover.ocr.rules import take_rules
 from docparse.recover.ocr.scan import _with_rows_parted
 from docparse.recover.ocr.strays import without_strays
 from tests.integration.ocr.test_worn_print import FONT, NO_RULES, letters, strokes
-from tests.support.scans import lettered
+from tests.support.scans import encoded, lettered
 
 TOPS = range(20, 212, 24)
 
@@ -68,6 +69,19 @@ def test_a_doubtful_figure_is_kept_in_a_column(left, count):
     assert len(sort_by_legibility(read, 12, (900, 900))[0]) == count
 
 
+def test_a_doubtful_list_marker_is_kept_before_its_item():
+    read = [seen("Accountant", 60, 100), seen("i.", 20, 100, 0.7), seen("i.", 300, 100, 0.7)]
+    assert [line.box[0] for line, _ in sort_by_legibility(read, 12, (900, 900))[0]] == [60, 20]
+
+
+def test_a_short_number_among_sideways_headings_is_sideways():
+    grey = np.rot90(
+        strokes(*(box for top in (20, 60, 100) for box in letters(top)), *letters(140, stop=72), size=(400, 180))
+    )
+    cores = [*(Core(x, 200, 312, 9, np.pi / 2) for x in (27, 67, 107)), Core(147, 346, 12, 26, 0)]
+    assert [line.turn for line in take_lines(grey.copy(), cores, NO_RULES, 20, 255)] == [1] * 4
+
+
 def test_a_column_of_figures_is_not_one_number(engine):
     image = lettered([], sheet=(60, 200))
     for row, figure in enumerate(["5", "22", "7", "39"]):
@@ -83,3 +97,23 @@ def test_scraps_beyond_the_margin_are_dropped_but_row_numbers_are_kept(margin, k
     body = [seen("Received", 150, top) for top in TOPS]
     beside = [seen(text, 10, top, 1 if kept else 0.92) for text, top in zip(margin, TOPS, strict=False)]
     assert texts(without_strays(beside + body, 20, 1000)) == kept + texts(body)
+
+
+def test_line_numbers_that_touch_their_lines_are_set_aside(ocr_models):
+    line = "the armature turns within the ring and"
+    image = lettered([], sheet=(800, 1200))
+    for row in range(1, 27):
+        ImageDraw.Draw(image).text((110, 42 * row), line, "black", FONT)
+        if row % 5 == 0:
+            ImageDraw.Draw(image).text((100, 42 * row), str(row + 5), "black", FONT, anchor="ra")
+    assert docparse.parse(encoded(image), models=ocr_models).markdown.split() == line.split() * 26
+
+
+def test_a_heading_is_not_cut_where_a_space_falls_between_two_columns(ocr_models):
+    image = lettered(["Fish species on IUCN Red List", "Potosi", "La Palma", "Butterfly", "Golden"])
+    draw = ImageDraw.Draw(image)
+    for row, name in enumerate(["Cyprinodon alvarezi", "Cyprinodon longidorsalis", "Ameca splendens", "Skiffia"], 1):
+        draw.text((60 + FONT.getlength("Fish species on "), 60 + 1.7 * 32 * row), name, "black", FONT)
+    for y in (52, 110, 335):
+        draw.line([(50, y), (700, y)], "black", 2)
+    assert ">Fish species on IUCN Red List<" in docparse.parse(encoded(image), models=ocr_models).markdown
