@@ -154,8 +154,16 @@ def _section_breaks(bands: list[Group], columns: list[Group], in_order: bool) ->
         ]
         breaks += _drawn_breaks(bands, column) if in_order else []
     # A row of titles stays with the columns under it.
-    titles = {n + 1 for n, band in enumerate(bands) if len(spread[n]) > 1 and all(piece.is_heading for piece in band)}
+    titles = {n + 1 for n, band in enumerate(bands) if len(spread[n]) > 1 and _are_titles(band, columns[-1])}
     return sorted(set(breaks) - {0} - titles)
+
+
+def _are_titles(band: Group, last_column: Group) -> bool:
+    """One that is flush right, such as a bill's number, heads the page and not its column."""
+    left, right = min(piece.left for piece in last_column), max(piece.right for piece in last_column)
+    return all(
+        piece.is_heading and not (piece.right > right - _ONE_LINE and piece.left > left + _WIDE_GAP) for piece in band
+    )
 
 
 def _is_drawn_by_column(group: Group, column: dict[int, int]) -> bool:

@@ -136,3 +136,8 @@ def test_a_row_of_titles_stays_with_its_columns_though_it_is_drawn_first():
     top = {"i": (LEFT, 20, 32), "n": (RIGHT, 20, 32), "s": (LEFT, 70, 86), "t": (RIGHT, 70, 86)}
     under = {"a": (LEFT, 120, 200), "c": (RIGHT, 120, 150)}
     assert order(top | under, drawn="instac", headings="st") == "insatc"
+
+
+def test_a_number_that_is_flush_right_is_no_title_of_its_column():
+    blocks = {"i": (LEFT, 20, 40), "n": ((420, 550), 20, 40), "a": (LEFT, 80, 200), "c": (RIGHT, 80, 150)}
+    assert order(blocks, drawn="inac", headings="in") == "inac"
