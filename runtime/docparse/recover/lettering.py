@@ -60,6 +60,7 @@ class Print(Struct, frozen=True):
     def is_scan(self) -> bool:
         """Where most of a page rests on the answer, it takes less evidence."""
         is_lines = self.share > 0.9 or (self.share > 0.45 and self.in_prose > 0.35)
+        is_lines |= self.in_prose * self.length > _PARAGRAPH  # Under an emblem, or beside a drawing.
         return self.is_wordy or (is_lines and self.length > _LONG_LINE and self.density > 0.6 * _LEAST_DENSITY)
 
     @property
