@@ -45,7 +45,7 @@ _REFERENCE = (
 )
 _VALUE = regex(f"{_AMOUNT}|{_REFERENCE}")
 _PUBLISHED = r"www\.|http|doi|©|copyright|\bet al"
-_PAGINATION, _SOURCE = regex(rf"^\d+ | \d+$|\bpage \d|{_PUBLISHED}"), regex(rf"{_PUBLISHED}|\((19|20)\d\d\)")
+_PAGINATION, _SOURCE = regex(rf"^\d+ | \d+$|\bpage \d|{_PUBLISHED}"), regex(rf"{_PUBLISHED}|\((c|19\d\d|20\d\d)\)")
 _IMPRINT = regex(_PAGINATION.pattern + r"|^table of contents$|\b(19|20)\d\d\b|\||\d{4}-\d{3}[\dx]")
 _PARTICULAR = regex(
     r"\b(date|dated|serial|ref|reference)( no| number)?[.:]+ ?\S*\d|^e-?mail ?:"

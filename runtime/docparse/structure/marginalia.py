@@ -81,7 +81,7 @@ def _scanned_fifths(glyphs: Glyphs) -> list[Indexes]:
         if counts.sum() < _FEWEST_FIFTHS:
             continue
         stack, reach = stack[np.append(counts, False) | np.append(False, counts)], 5.5 * np.median(pitch[counts])
-        left, right = np.quantile(boxes[stack, 0], 0.1), np.quantile(boxes[stack, 2], 0.6)
+        left, right = np.quantile(boxes[stack, 0], 0.1), np.quantile(boxes[stack, 2], 0.6) + em / 3
         strip = np.flatnonzero(centres_inside(box, (left - em / 2, y[stack[0]] - reach, right, y[stack[-1]] + reach)))
         if glyphs[strip].is_alphanumeric().sum() <= _MOST_IN_STRIP * (np.ptp(values[stack]) / 5 + 2):
             found.append(strip)

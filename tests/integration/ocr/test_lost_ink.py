@@ -6,9 +6,10 @@ from PIL import ImageDraw
 
 import docparse
 from docparse.model.geometry import as_boxes
+from docparse.recover.lettering import Print
 from docparse.recover.ocr.cells import unread_cells
 from docparse.recover.ocr.detection import Core
-from docparse.recover.ocr.gathering import take_lines, with_underline
+from docparse.recover.ocr.gathering import take_lines, take_marks, with_underline
 from docparse.recover.ocr.image import blob_boxes, similarity
 from docparse.recover.ocr.legibility import sort_by_legibility
 from docparse.recover.ocr.lines import LineImage
@@ -46,6 +47,24 @@ def test_pieces_that_line_up_are_a_rule_only_with_even_gaps(pieces, count):
     cores = [Core(200, top + 7, 312, 9, 0) for top in TOPS]
     rules = take_rules(grey, blob_boxes(np.uint8(grey == 0)), cores, 32)
     assert np.count_nonzero(rules[:, 3] - rules[:, 1] > 150) == count
+
+
+def test_a_worn_rule_is_followed_to_its_end():
+    grey = strokes((200, 10, 202, 100), *((200, y, 202, y + 14) for y in range(108, 200, 22)), size=(400, 300))
+    rules = take_rules(grey, NO_RULES, [], 20)
+    assert (rules[:, 3].max(), grey.min()) == (210, 255)
+
+
+def test_a_dash_over_a_rule_is_no_part_of_the_figure_under_it():
+    grey = strokes((200, 30, 208, 33), (200, 44, 210, 60))
+    text, rules = as_boxes([(20, 43, 120, 61)]), as_boxes([(10, 37, 390, 39)])
+    (line,) = take_marks(grey, as_boxes([(199, 29, 211, 61)]), text, rules, 255)
+    assert line.box[1] > 37
+
+
+def test_paragraphs_are_a_scan_though_an_emblem_has_most_of_the_detail():
+    assert Print(length=386, share=0.4, density=0.11, in_prose=0.62).is_scan
+    assert not Print(length=60, share=0.4, density=0.11, in_prose=0.62).is_scan
 
 
 def test_the_tail_of_a_letter_is_not_erased_with_the_underline():

@@ -35,7 +35,7 @@ _SIDEWAYS_WORD, _SIDEWAYS_SHAPE, _FEWEST_SIDEWAYS = 2.0, 1.4, 3
 _FRINGE = 3.0
 """In pixels."""
 _SHORTEST_UNDERLINED, _FOOT = 2.0, 0.3
-_SPECK, _BULLET_REACH = 0.35, 3.0
+_SPECK, _BULLET_REACH, _OVER_A_LINE = 0.35, 3.0, 1.5
 """In line heights."""
 
 
@@ -232,12 +232,24 @@ def _is_trace_of_rule(mark: Box, rules: Floats, usual: float) -> bool:
     return bool(len(touched)) and bool(on_it or y1 - y0 < _LOWEST_CHARACTER * usual)
 
 
+def _between_rules(mark: Box, rules: Floats, usual: float) -> tuple[float, float]:
+    """The top and foot of its highest part. A dash over a rule and a 0 under it would be read as a 6."""
+    x0, y0, x1, y1 = mark
+    if y1 - y0 < _OVER_A_LINE * usual:
+        return y0, y1
+    across = rules[(rules[:, 0] < x0) & (rules[:, 2] > x1 - usual) & (rules[:, 1] > y0) & (rules[:, 3] < y1)]
+    across = across[across[:, 2] - across[:, 0] > _BULLET_REACH * usual]
+    edges = [y0, *np.sort(across[:, 1::2], axis=None).tolist(), y1]
+    return max(zip(edges[::2], edges[1::2], strict=True), key=lambda part: part[1] - part[0])
+
+
 def take_marks(grey: Grey, marks: Floats, text: Floats, rules: Floats, paper: int) -> list[LineImage]:
     """The detector overlooks bullets, lone digits and dashes. Each is taken in the band of the text beside it."""
     if not len(text):
         return []
     lines, usual = [], float(np.median(text[:, 3] - text[:, 1]))
     for x0, y0, x1, y1 in marks[np.argsort(marks[:, 1] - marks[:, 3], kind="stable")][:_MOST_MARKS].tolist():
+        y0, y1 = _between_rules((x0, y0, x1, y1), rules, usual)
         beside = text[(text[:, 1] < (y0 + y1) / 2) & (text[:, 3] > (y0 + y1) / 2)]
         top, bottom = y0, y1
         if _is_trace_of_rule((x0, y0, x1, y1), rules, usual):

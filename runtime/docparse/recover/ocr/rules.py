@@ -16,7 +16,7 @@ from docparse.recover.ocr.image import Grey, as_grey, blob_boxes, spans
 _LEAST_CONTRAST, _FAINT_CONTRAST = 16, 7
 _FAINTEST_PART = 3
 _MOST_FOLLOWED = 200
-_COARSE_EM = 16
+_COARSE_EM, _WANDER = 16, 2
 """In pixels."""
 # Lengths are in ems of the page's body text.
 _THICKEST, _SHORTEST_PIECE, _SHORTEST_RULES = 0.3, 1.2, (2.0, 1.5)
@@ -26,6 +26,7 @@ _PALE, _MOST_PALE = 0.6, 0.025
 _MOST_GRAZED = 0.8
 _THICKEST_DASH, _DASH_PITCH, _LONGEST_BREAK = 0.24, 0.75, 2.5
 _FEWEST_DASHES, _DASH_SLACK = 12, 2.0
+_SHORTEST_FOLLOWED, _WORN_GAP = 2.5, 0.5
 _PAST_CORE, _MOST_DASHES = 0.6, 0.7
 _LONGEST_DASH, _LONGEST_WORD = 2.7, 20
 _LINE_MARGIN, _HEADLINE_MARGIN = 1.2, 1.8
@@ -52,6 +53,9 @@ def take_rules(grey: Grey, blobs: Floats, cores: Sequence[Core], em: float) -> F
             own = coarse[y0 // steps[1] : math.ceil(y1 / steps[1]), x0 // steps[0] : math.ceil(x1 / steps[0])]
             mask[y0:y1, x0:x1] = own.repeat(_step(em), axis=1 - along)[: y1 - y0, : x1 - x0]
         if along:
+            lines = _lines_of(boxes)
+            for rule in rules[:_MOST_FOLLOWED]:
+                _follow(grey, mask, rule, lines, em)
             rules = np.vstack([rules, *(_sequels(grey, mask, rule, em) for rule in rules[:_MOST_FOLLOWED])])
             dashed = _dashed(blobs, boxes, em)
             for x0, y0, x1, y1 in dashed.astype(int).tolist():
@@ -62,6 +66,11 @@ def take_rules(grey: Grey, blobs: Floats, cores: Sequence[Core], em: float) -> F
         for rule in rules.astype(int).tolist():
             _paint_out(grey, mask, rule, across, along)
     return _thinned(np.vstack([rules for rules, _ in found]), _THICKEST * em / 2)
+
+
+def _lines_of(cores: Floats) -> Floats:
+    thickness = (cores[:, 2:] - cores[:, :2]).min(axis=1)
+    return grown(cores, thickness / 2, thickness * _PAST_CORE)
 
 
 def _ends_on(vertical: Floats, horizontal: Floats, slack: int) -> Mask:
@@ -118,12 +127,31 @@ def _dashed(blobs: Floats, cores: Floats, em: float) -> Floats:
 
 def _are_parts_of_letters(dashes: Floats, cores: Floats) -> bool:
     """Stems, dots and the holes of letters line up too. But they keep to the lines, and their gaps are uneven."""
-    thickness = (cores[:, 2:] - cores[:, :2]).min(axis=1)
-    lines = grown(cores, thickness / 2, thickness * _PAST_CORE)
+    lines = _lines_of(cores)
     in_lines = holds(lines[overlap_areas(lines, bounds(dashes)) > 0], dashes).any(axis=0)
     gaps = dashes[1:, 1] - dashes[:-1, 3]
     is_steady = (gaps > 0) & (np.abs(gaps - np.median(gaps)) <= _DASH_SLACK)
     return bool(in_lines.mean() > _MOST_DASHES > is_steady.mean())
+
+
+def _follow(grey: Grey, mask: Grey, rule: Floats, lines: Floats, em: float) -> None:
+    """Lengthens a vertical rule, and its `mask`, over the worn pieces that go on from it outside the `lines`."""
+    x0, y0, x1, y1 = rule.astype(int).tolist()
+    if x1 - x0 > _THICKEST * em or y1 - y0 < _SHORTEST_FOLLOWED * em or x0 < _WANDER + 1:
+        return
+    band = grey[:, x0 - _WANDER - 1 : x1 + _WANDER + 1]
+    dark = (int(band[y0:y1].max()) + int(band[y0:y1].min())) // 2
+    inked = (band[:, 1:-1].min(axis=1) < dark) & (np.minimum(band[:, 0], band[:, -1]) >= dark)
+    for _, top, _, bottom in lines[(lines[:, 0] < x1) & (lines[:, 2] > x0)].clip(0).astype(int).tolist():
+        inked[top:bottom] = False
+    inked[y0:y1] = True
+    pieces = spans(inked)
+    run = np.cumsum(np.append(0, pieces[1:, 0] - pieces[:-1, 1] > _WORN_GAP * em))
+    own = pieces[run == run[pieces[:, 1].searchsorted(y0, "right")]]
+    for end, start, stop in ((1, own[0, 0], y0), (3, y1, own[-1, 1])):
+        if stop - start > _SHORTEST_SEQUEL * em:
+            mask[start:stop, x0 - _WANDER : x1 + _WANDER] = 1
+            rule[end] = start if end == 1 else stop
 
 
 def _sequels(grey: Grey, mask: Grey, rule: Floats, em: float) -> Floats:

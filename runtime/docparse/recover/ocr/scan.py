@@ -49,7 +49,7 @@ _INK_ON_PAPER = 0.6
 _THICK, _ASKEW = 1.55, 0.15
 """In ems, and in radians."""
 _SURE, _CLEARLY_BETTER, _AS_GOOD, _MOSTLY = 0.93, 1.2, 0.85, 0.65
-_RULE_TRACE = 6
+_RULE_TRACE, _FEWEST_STACKED = 6, 3
 _PAST_PICTURE = 4.0
 """In ems."""
 _BLANK = 0.002
@@ -112,7 +112,7 @@ def read_area(content: PageContent, area: Area, known: Floats, hidden: Glyphs, e
     glyphs, boxes = with_scanned_boxes(
         with_scanned_strikes(glyphs, ink, rules, em), ink, outside(blobs, artwork.pictures), em
     )
-    rules = np.vstack([rules, _fresh(artwork.faint_rules, rules)])
+    rules = np.vstack([rules, _fresh(artwork.faint_rules, rules, _boxes(late))])
     return Scan(
         image.to_page,
         glyphs,
@@ -172,8 +172,9 @@ def _read_overlooked(
     return found, replace(artwork, drawings=artwork.drawings[np.array(is_drawing, bool)])
 
 
-def _fresh(faint: Floats, rules: Floats) -> Floats:
-    """A rule that was painted out can leave a faint one beside it."""
+def _fresh(faint: Floats, rules: Floats, late: Floats) -> Floats:
+    """A rule that was painted out can leave a faint one beside it. So can a column of figures that was read `late`."""
+    faint = faint[[np.count_nonzero(overlap_areas(late, rule)) < _FEWEST_STACKED for rule in faint.tolist()]]
     return outside(faint, rules + np.array([-1, -1, 1, 1], np.float32) * _RULE_TRACE)
 
 
