@@ -13,6 +13,7 @@ _FRAGMENT = regex(
     r"|.{12,}。|.*[□☐☑☒].*[□☐☑☒].*|[(（]?A[)）.．].*\s?[(（]?B[)）.．].*|\W*[A-Za-z]?\W*"
     r"|[(（]?(?:(?:金额)?单位[:：].*|人民币[千万百亿]*元)|\W*(?i:continued)\W*"
 )
+_AUTHORS = regex(r"(?:[^,]*, [A-Z][\w.-]+ [A-Z]){5}")
 _WITH_FOLIO = regex(r"\d{2,4} +[^\W\d].*|[^\W\d]\S* .*\S +\d{2,4}")
 _MENTION = regex(
     r"[图表] ?[\d.-]+ ?(?:是|为|中|展示|显示|给出|列出).*。|(?:Table|Figure) [\d.]+ (?:shows|gives|lists|presents) "
@@ -68,7 +69,7 @@ def type_by_wording(text: str, depth: float, size: float) -> BlockType:
     """For what the model calls a heading. `depth` is its foot's share of the page's height; `size` is in body ems."""
     if _FIGURES.fullmatch(text) and size < _LARGEST_COLUMN_NUMBER:
         return BlockType.PAGE_NUMBER if depth < _COLUMN_HEAD and text.isdecimal() else BlockType.PARAGRAPH
-    if _FRAGMENT.fullmatch(text):
+    if _FRAGMENT.fullmatch(text) or (text.count(",") > 4 and _AUTHORS.match(text)):
         return BlockType.PARAGRAPH
     # Filings put a link to their contents at the head of every page.
     is_running = _WITH_FOLIO.fullmatch(text) or (text == "Table of Contents" and size <= _LINK_SIZE)

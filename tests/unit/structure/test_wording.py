@@ -35,3 +35,9 @@ def test_a_source_line_is_a_note_only_under_a_table_or_figure():
     drafts += [draft("Plain text.", top=214, lines=1), draft("Note: mind the step.", top=228, lines=1)]
     settle_types(drafts)
     assert [each.block.type for each in drafts] == ["table", "footnote", "paragraph", "paragraph"]
+
+
+def test_a_bold_list_of_authors_is_no_heading():
+    authors = "Ann Lee*, Bo Park, Cy Kim, D. Song, Eve Yang, Flo Cha"
+    assert type_by_wording(authors, 0.2, 1.1) == "paragraph"
+    assert type_by_wording("Oats, Rye, Barley, Wheat, Maize, Rice", 0.2, 1.1) == "heading"
