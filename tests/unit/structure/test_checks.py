@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from docparse.inference.models.layout import FEATURES, PADDED_SIZES, SLOTS
 from docparse.model.geometry import as_boxes
-from docparse.model.glyphs import Glyphs
+from docparse.model.glyphs import Flag, Glyphs
 from docparse.model.page import PageContent
 from docparse.structure.graph import build_graph
 from docparse.structure.labels import Label
@@ -271,3 +271,14 @@ def test_a_list_of_fields_on_a_picture_keeps_its_values_out_of_the_figure():
             write(canvas, value, 130, 130 + 15 * row)
 
     assert [text for kind, text in read(draw, Stubborn(Label.FIGURE, odds=8)) if kind == "figure"] == ["M1"]
+
+
+def test_a_scanned_drawing_with_words_on_it_is_no_card():
+    def draw(canvas):
+        for row, label in enumerate(("Northern 25%", "Southern 40%", "Eastern 35%")):
+            write(canvas, label, 100 + 60 * row, 150 + 50 * row)
+
+    content = content_of(draw)
+    glyphs = content.glyphs.flagged(slice(None), Flag.OCR)
+    scan = replace(content, glyphs=glyphs, drawings=as_boxes([(60, 100, 400, 320)]))
+    assert {kind for kind, _ in described(scan, Stubborn(Label.FIGURE, odds=8))} == {"figure"}

@@ -3,6 +3,7 @@
 import numpy as np
 
 from docparse.model.geometry import Mask, areas, grown
+from docparse.model.glyphs import Flag
 from docparse.model.grouping import components, holds
 from docparse.model.page import PageContent
 from docparse.patterns import regex
@@ -107,7 +108,12 @@ def keep_cards(amended: Amended, segments: Segments, content: PageContent) -> No
         around = ((others[:, :2] < inner[:, :2]) & (others[:, 2:] > inner[:, 2:])).all(axis=1)
         is_wordy = 2 * sum(bool(_WORD.search(text)) for text in texts) >= len(texts)
         is_plain = _LINES_PER_SHAPE * np.count_nonzero(crossing & ~around) <= len(texts)
-        if is_wordy and is_plain and sum(map(len, texts)) >= _SHORTEST_CARD:
+        # On a scan, a drawing's box is the bounds of a whole chart or diagram, and no frame.
+        is_art = (
+            content.glyphs.has(Flag.OCR)[segments.main[lines[card]]].all()
+            and holds(boxes[[card]], content.drawings).any()
+        )
+        if is_wordy and is_plain and not is_art and sum(map(len, texts)) >= _SHORTEST_CARD:
             own = np.append(lines[card], np.zeros(len(amended.graph.art), bool))
             amended.declare(np.flatnonzero(own), Label.PARAGRAPH)
             amended.links[own[:, None] & own[amended.graph.neighbours]] = SURE
