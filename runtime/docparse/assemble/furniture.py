@@ -45,7 +45,10 @@ _REFERENCE = (
 )
 _VALUE = regex(f"{_AMOUNT}|{_REFERENCE}")
 _PUBLISHED = r"www\.|http|doi|©|copyright|\bet al"
-_PAGINATION, _SOURCE = regex(rf"^\d+ | \d+$|\bpage \d|{_PUBLISHED}"), regex(rf"{_PUBLISHED}|\((c|19\d\d|20\d\d)\)")
+_PAGINATION, _SOURCE = (
+    regex(rf"^\d+ | \d+$|\bpage \d|{_PUBLISHED}"),
+    regex(rf"^\d{{1,3}} |{_PUBLISHED}|\((c|19\d\d|20\d\d)\)"),
+)
 _IMPRINT = regex(_PAGINATION.pattern + r"|^table of contents$|\b(19|20)\d\d\b|\||\d{4}-\d{3}[\dx]")
 _PARTICULAR = regex(
     r"\b(date|dated|serial|ref|reference)( no| number)?[.:]+ ?\S*\d|^e-?mail ?:"
@@ -143,10 +146,11 @@ class Furniture:
                     may_drop = self._is_page_number(draft, band, numbers, body_size)
                 else:
                     may_drop = self._may_drop(draft, line, band, body_size, is_bare)
-                    may_drop &= not self._is_unproven(draft, line, numbers)
                 if draft in titles or not may_drop:
                     block.type = _restored_type(draft, band, body_size)
-                elif self._is_on_loose_sheet(line):
+                elif self._is_on_loose_sheet(line) or (
+                    draft not in numbers and self._is_unproven(draft, line, numbers)
+                ):
                     block.type = BlockType.PARAGRAPH
             elif self._runs(draft, line, band, body_size) or self._names_page(draft, line, band, drafts):
                 kind = BlockType.HEADER if band >= 0 else BlockType.FOOTER

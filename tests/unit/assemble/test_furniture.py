@@ -52,7 +52,7 @@ def test_a_single_scan_drops_a_head_only_if_the_page_number_is_beside_it(number_
     head = draft("B. Questionnaires", "header", top=40, lines=1, width=120, size=8.0)
     head.block.ocr_confidence = 0.99
     number = draft("35", "page_number", top=number_at, left=500, lines=1, width=12)
-    assert (blocks_of([head, draft("Text."), number])[0].type not in FURNITURE) == is_kept
+    assert blocks_of([head, draft("Text."), number])[0].type == ("paragraph" if is_kept else "header")
 
 
 def test_a_single_page_drops_the_page_label_at_its_head_unless_it_lists_several():
