@@ -93,7 +93,7 @@ def measure_print(grey: Grey, known: Floats | None = None) -> Print:
     strong = slope[slope > _LEAST_CONTRAST]
     if not len(strong):
         return Print()
-    edges = (slope > max(_LEAST_CONTRAST, 0.25 * float(np.quantile(strong[::5], 0.9)))).astype(np.uint8)
+    edges = (slope > max(_LEAST_CONTRAST, int(0.25 * np.quantile(strong[::5], 0.9)))).view(np.uint8)
     # An upright rule has no edge where a level one crosses it.
     rules = edges
     for operation, length in (
@@ -102,7 +102,7 @@ def measure_print(grey: Grey, known: Floats | None = None) -> Print:
         (cv2.MORPH_OPEN, _SHORTEST_RULE),
     ):
         rules = np.asarray(cv2.morphologyEx(rules, operation, np.ones((length, 1), np.uint8)), np.uint8)
-    edges[cv2.dilate(rules, np.ones((3, 3), np.uint8)) > 0] = 0
+    edges &= cv2.dilate(rules, np.ones((3, 3), np.uint8)) == 0
     joined = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((1, _LETTER_GAP), np.uint8))
     count, label = cv2.connectedComponents(joined)
     if count == 1:
@@ -136,13 +136,15 @@ def measure_print(grey: Grey, known: Floats | None = None) -> Print:
         in_prose=float(lengths[lengths > _LONG_LINE].sum() / lengths.sum()),
         in_table=float(tabular.mean()),
         rows=rows,
-        rule_tops=len(np.unique(rules.argmax(axis=0)[rules.any(axis=0)] // _LOWEST_ROW)),
+        rule_tops=len(np.unique(rules[:, rules.max(axis=0) > 0].argmax(axis=0) // _LOWEST_ROW)),
     )
 
 
 def _runs(mask: NDArray[Any], label: NDArray[Any]) -> tuple[Floats, Indexes]:
     """The box of each run of pixels along a row, and the number of its blot. They are far fewer than the pixels."""
-    steps = np.flatnonzero(np.diff(mask.view(bool), axis=1, prepend=False, append=False))
+    padded = np.zeros((len(mask), mask.shape[1] + 2), np.uint8)
+    padded[:, 1:-1] = mask
+    steps = np.flatnonzero(padded[:, 1:] != padded[:, :-1])
     (y, _), (start, stop) = np.divmod(steps.reshape(-1, 2).T, mask.shape[1] + 1)
     return as_boxes(np.stack([start, y, stop, y + 1], axis=1)), label[y, start].astype(np.intp) - 1
 
