@@ -19,7 +19,7 @@ from msgspec import Meta, field
 
 from docparse.api.base import ApiModel, matching
 from docparse.api.steps import SampleFailure, SecretVariable, Side, store_variables
-from docparse.api.storage import InputSpec, OutputSpec, StorageSpec
+from docparse.api.storage import TRIGGERS_FOLDER, InputSpec, OutputSpec, StorageSpec
 from docparse.api.tally import DocumentStatus
 
 RECEIVER_COMMAND = ("docparse", "receive")
@@ -31,7 +31,6 @@ WEBHOOK_PORT = 8080
 CONTROL_PORT = 8081
 
 RECENT_FAILURES = 10
-TRIGGERS_FOLDER = "_docparse/triggers/"
 BATCH_ID_PATTERN = r"^[0-9a-z]{12}$"
 BatchOutcome = Literal["complete", "failed"]
 

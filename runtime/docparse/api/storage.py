@@ -6,6 +6,8 @@ from msgspec import Meta
 
 from docparse.api.base import ApiModel, matching
 
+TRIGGERS_FOLDER = "_docparse/triggers/"
+
 Uri = Annotated[str, Meta(min_length=1, max_length=1100)]
 Pattern = Annotated[str, Meta(min_length=1, max_length=1024)]
 Key = Annotated[str, Meta(min_length=1, max_length=1024)]

@@ -57,6 +57,7 @@ class Entry(Struct, eq=False):
         numbers, is_heading = read_numbers(text), block.type is BlockType.HEADING
         words = text[len(numbers[0].text) :] if numbers else text
         fits = len(words) <= _LONGEST_TITLE and draft.line_count <= 1 + (draft.bold or is_heading)
+        is_chinese = fits and not words.isascii() and bool(_IDEOGRAPH.search(words))
         return cls(
             page=block.origins[0].page,
             position=position,
@@ -65,8 +66,8 @@ class Entry(Struct, eq=False):
             is_heading=is_heading,
             is_title=fits and bool(_LETTER.search(words)) and not _SENTENCE.search(words),
             wording="".join(text.split()) if fits else "",
-            is_chinese=fits and bool(_IDEOGRAPH.search(words)),
-            capitals=fits and words.isupper() and not _IDEOGRAPH.search(words),
+            is_chinese=is_chinese,
+            capitals=fits and words.isupper() and not is_chinese,
             from_pixels=block.ocr_confidence is not None,
             declared=draft.tag_level,
             readings=numbers,

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 
-from docparse.api.receiver import TRIGGERS_FOLDER
+from docparse.api.storage import TRIGGERS_FOLDER
 from docparse.batch.inventory import Inventory
 from docparse.batch.job import Job, digest
 from docparse.batch.ledger import LedgerEntry, Task

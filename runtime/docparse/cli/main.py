@@ -37,9 +37,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = CommandParser(prog="docparse", description="Turn PDFs and scans into Markdown and JSON.")
     parser.add_argument("--version", action="version", version=f"docparse {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
-        if arguments[:1] == [name]:
+    chosen = [name for name in arguments[:1] if name in COMMANDS]
+    for name in chosen or COMMANDS:
+        command = commands.add_parser(name, help=COMMANDS[name], description=COMMANDS[name])
+        if chosen:
             module = import_module(f"docparse.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)

@@ -57,6 +57,8 @@ def media_type_of(data: bytes) -> str:
     head = data[:HEAD_BYTES]
     if not head:
         raise DocumentError(Reason.EMPTY, "the file is empty (0 bytes)")
+    if head.startswith((b"%PDF-1", b"%PDF-2")):  # Spares most runs the compiling of every signature.
+        return PDF
     if head.startswith(b"PK\x03\x04"):
         return _zip_type(data)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
