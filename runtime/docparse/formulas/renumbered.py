@@ -18,12 +18,14 @@ from docparse.model.tex_metrics import CODES, tex_metrics
 _KEYS = {ord(key): code for code, key in by_code((2, "⇥⇤⌅⇧⌃⌥  ⌦↵   ✏⇣⌘✓◆\uf8ff  ⌫⇠⇡⇢ ⌧")).items()}
 """macOS turns some of the first codes into the symbols on an Apple keyboard, and all the others into 0."""
 _SPOILT_BY_MACOS = np.delete(np.arange(33), list(_KEYS.values()))
-_RARE_TWINS = {"CMEX": (72, 73), "CMSY": (22,)}
-"""∮ is just as large as ∫, and ⪯ as ≥. A font that has both shows it by two codes of one shape."""
+_RARE_TWINS = {"CMEX": {82: 72, 90: 73}, "CMSY": {21: 22}}
+"""∮ is just as large as ∫, and ⪯ as ≥. Only their pixels tell them apart."""
 _TEX_FONT, _TEXT_FONT = re.compile(r"(CM(MIB?|B?SY|EX|R|BX)|MS[AB]M)\d+"), re.compile("CM(R|BX)")
 # In ems, on average over the four edges of the ink.
 _SAME, _OTHER, _TIED = 0.02, 0.04, 0.003
 _WIDEST_BRACE = 0.54
+_ROWS, _NARROWEST_RING = 32, 0.35
+"""In pixels, and of the width of the sign."""
 
 
 def with_tex_codes_restored(content: PageContent) -> PageContent:
@@ -40,6 +42,9 @@ def with_tex_codes_restored(content: PageContent) -> PageContent:
             rows = np.flatnonzero(is_raw & (glyphs.font == number))
             code[rows] = _true_codes(glyphs[rows], glyphs.fonts[number].name)
             changed[rows] = code[rows] != glyphs.code[rows]
+            twins = _RARE_TWINS.get(glyphs.fonts[number].name[:4], {})
+            for row in rows[changed[rows] & np.isin(code[rows], list(twins))].tolist():
+                code[row] = _twin_shown(content, row, int(code[row]), twins[code[row]])
     if not changed.any():
         return content
     for row in np.flatnonzero(changed & (code == ord(UNKNOWN))).tolist():
@@ -51,6 +56,18 @@ def with_tex_codes_restored(content: PageContent) -> PageContent:
     code[capitals] = [ord(CAPITAL_GREEK[each]) for each in code[capitals].tolist()]
     glyphs = replace(glyphs, code=code).flagged(changed, Flag.UNMAPPED).unflagged(capitals, Flag.UNMAPPED)
     return replace(content, glyphs=glyphs)
+
+
+def _twin_shown(content: PageContent, row: int, common: int, rare: int) -> int:
+    """∮ has a ring at its middle, and ⪯ starts at the top right."""
+    glyphs, box = content.glyphs, tuple(content.glyphs.ink[row].tolist())
+    grey = content.canvas.render(box, 72 * _ROWS / (box[3] - box[1])).mean(axis=2)
+    ink = np.abs(grey - np.median(grey)) > np.ptp(grey) / 3
+    is_integral = "EX" in glyphs.fonts[glyphs.font[row]].name
+    band = ink[len(ink) // 2 - 1 : len(ink) // 2 + 1] if is_integral else ink[: len(ink) // 6]
+    if not len(across := np.flatnonzero(band.any(axis=0)) / ink.shape[1]):
+        return ord(UNKNOWN)
+    return rare if (np.ptp(across) > _NARROWEST_RING if is_integral else across.mean() > 0.5) else common
 
 
 def _true_codes(glyphs: Glyphs, font: str) -> Indexes:
@@ -66,7 +83,7 @@ def _true_codes(glyphs: Glyphs, font: str) -> Indexes:
         return codes
     claimed = codes[is_unlike]
     allowed = np.arange(CODES) if claimed.any() else _SPOILT_BY_MACOS
-    allowed = np.setdiff1d(allowed, _RARE_TWINS.get(font[:4], ())).astype(np.intp)
+    allowed = np.setdiff1d(allowed, list(_RARE_TWINS.get(font[:4], {}).values())).astype(np.intp)
     true = np.array([_nearest(each[allowed], allowed, font) for each in distances])
     is_shared = ((true[:, None] == true) & (claimed[:, None] != claimed)).any(axis=1)
     codes[is_unlike] = np.where(is_shared, ord(UNKNOWN), true)

@@ -9,7 +9,9 @@ from docparse.model.geometry import as_boxes
 from docparse.model.glyphs import Flag, Font, Glyphs
 from docparse.model.tex_metrics import tex_metrics
 from docparse.recover.fonts.known import mend_known_faults
+from tests.support.reading import first_page
 from tests.unit.formulas.glyphs import glyph, latex_of, latex_on, page, run
+from tests.unit.formulas.pages import typeset
 
 
 def set_in(font, text, x, baseline=100, size=10, claimed=None, name=None):
@@ -26,10 +28,20 @@ def set_in(font, text, x, baseline=100, size=10, claimed=None, name=None):
     )
 
 
+class Showing:
+    """A canvas that has this sign wherever one looks."""
+
+    def __init__(self, sign):
+        self.page = first_page(typeset(f"${sign}$"))
+
+    def render(self, box, dpi):
+        return self.page.canvas.render(tuple(self.page.glyphs.ink[0].tolist()), dpi)
+
+
 def bitmaps():
     return Glyphs.concatenate(
         [
-            set_in("CMR10", "su\x0eciently", 0, name="", claimed="suÆciently"),
+            set_in("CMR10", "su\x0eciently", 0, name=""),
             set_in("CMMI10", "x", 56, name=""),
             set_in("CMMI7", "ij", 61.7, baseline=101.5, size=7, name=""),
             set_in("CMSY10", "\x14", 71, name=""),
@@ -70,7 +82,7 @@ def test_a_subset_that_was_numbered_anew():
         glyph("CMR10", "=", 17, width=0.78),
         glyph("CMR10", "0", 28),
     )
-    assert latex_on(restore_symbols(content)) == [r"\int f\neq0"]
+    assert latex_on(restore_symbols(replace(content, canvas=Showing("∫")))) == [r"\int f\neq0"]
 
 
 def test_a_sum_in_an_extension_font_that_was_numbered_anew():
@@ -92,6 +104,7 @@ def test_tex_fonts_that_macos_has_saved_again():
         glyph("CMMI10", '"', 36),
         glyph("CMR10", "⌦", 42),
     )
+    content = replace(content, canvas=Showing("≥"))
     assert latex_on(restore_symbols(content)) == [r"\beta\geq\eta-\varepsilon\Omega"]
 
 
@@ -101,3 +114,16 @@ def test_tex_fonts_that_macos_has_saved_again():
 def test_codes_beyond_the_usual_tables(font, code, latex):
     (found,) = latex_of(glyph("CMMI10", "x", 0), glyph(font, code, 7), glyph("CMMI10", "y", 14))
     assert found == latex
+
+
+@pytest.mark.parametrize(
+    ("font", "true", "claimed", "sign"),
+    [("CMEX10", "H", "\x01", "∮"), ("CMEX10", "I", "\x01", "display(∮)"), ("CMSY10", "\x16", "\0", "⪯")],
+)
+def test_a_sign_as_large_as_a_commoner_one_is_told_by_its_pixels(font, true, claimed, sign):
+    content = replace(page(set_in(font, true, 0, claimed=claimed)), canvas=Showing(sign))
+    assert restore_symbols(content).glyphs.text == true
+
+
+def test_a_true_ash_is_no_ligature():
+    assert mend_known_faults(set_in("CMR10", "\x1dbeltoft", 0, name="", claimed="Æbeltoft")).text == "Æbeltoft"

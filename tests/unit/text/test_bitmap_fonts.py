@@ -83,3 +83,8 @@ def test_an_accent_is_known_by_its_code():
 def test_the_ligature_that_is_called_ash_is_spelled():
     data = in_bitmap_font(WORDS.replace("orchard", "o\x0ece"), {14: "Æ"}.get)
     assert read(data) == READ.replace("orchard", "office")
+
+
+def test_an_ash_that_starts_a_word_stays():
+    data = in_bitmap_font(WORDS.replace("record", "\x0ebeltoft"), {14: "Æ"}.get)
+    assert read(data) == READ.replace("record", "Æbeltoft")

@@ -46,9 +46,9 @@ def spell_beyond_ascii(glyphs: Glyphs) -> dict[int, str]:
     rises = (glyphs.baseline[rows] - glyphs.ink[rows, 1]) / glyphs.size[rows]
     heights = (glyphs.ink[rows, 3] - glyphs.ink[rows, 1]) / glyphs.size[rows]
     # Some producers give the code of this ligature the name of another.
-    inner_ash = (
-        (glyphs.code == ord("Æ")) & np.roll(small, -1) & (np.abs(glyphs.box[:, 0] - np.roll(glyphs.box[:, 2], 1)) < 1)
-    )
+    capital = (glyphs.code >= ord("A")) & (glyphs.code <= ord("Z"))
+    inner_ash = (glyphs.code == ord("Æ")) & (np.roll(small, 1) | (np.roll(capital, 1) & np.roll(small, -1)))
+    inner_ash &= np.abs(glyphs.box[:, 0] - np.roll(glyphs.box[:, 2], 1)) < 1
     texts = dict.fromkeys(np.flatnonzero(is_text & inner_ash).tolist(), "ffi")
     for row, code, rise, height in zip(rows.tolist(), glyphs.code[rows].tolist(), rises, heights, strict=True):
         flat = _T1_PUNCTUATION | _ACCENTS if rise > _FLOATING else _T1_PUNCTUATION

@@ -100,6 +100,8 @@ def _named(glyphs: Glyphs, match: _Match, level: Mask) -> Glyphs:
     known = em * tex_metrics()[match.name][_tex_codes(own)]
     errors = np.abs(own.ink[:, 2:] - own.ink[:, :2] - known[:, 2:4] + known[:, :2]).max(axis=1)
     fits = errors < _WORST_ERROR * em + _PIXEL
+    if not is_tex_math_font(match.name):  # A true Æ is as large as ffi. The reader has told them apart by their place.
+        fits &= own.code != _MISNAMED
     rows, known = match.rows[fits], known[fits]
 
     # Ghostscript gives some bitmaps an origin of their own.
