@@ -123,9 +123,10 @@ def test_a_glyph_with_several_code_points_is_one_character(codes, meant):
     assert first_page(data).glyphs.text == f"a{meant}b"
 
 
-def test_a_raw_code_is_not_taken_for_a_radical():
-    code, font = np.array([0x2F9C, 0x2F9C], np.uint32), np.zeros(2, np.int32)
-    assert plain_codes(code, font, (Font("MS-Mincho"),), np.array([True, False])).tolist() == [0x2F9C, ord("足")]
+@pytest.mark.parametrize(("raw", "meant"), [(0x2F9C, "足"), (0xFA08, "行")])
+def test_a_raw_code_is_not_taken_for_a_look_alike(raw, meant):
+    code, font = np.array([raw, raw], np.uint32), np.zeros(2, np.int32)
+    assert plain_codes(code, font, (Font("MS-Mincho"),), np.array([True, False])).tolist() == [raw, ord(meant)]
 
 
 def test_full_width_letters_of_a_distilled_font_get_their_spaces_back():
@@ -143,3 +144,15 @@ def test_an_italic_f_that_overlaps_the_one_before_is_no_copy():
             canvas.drawString(72 + canvas.stringWidth(text[:at]) - 0.3 * text[:at].count("f"), 600, letter)
 
     assert body_text(pdf(draw)) == "affect staff"
+
+
+@pytest.mark.parametrize(("mode", "grey"), [(3, 0), (0, 1)])
+def test_a_hidden_f_is_not_restored_with_the_one_before(mode, grey):
+    def draw(canvas):
+        canvas.setFont("Times-BoldItalic", 9)
+        canvas.drawString(72 - canvas.stringWidth("A lea"), 600, "A lea")
+        canvas.drawString(72, 600, "f")
+        canvas.setFillGray(grey)
+        canvas.drawString(74.4, 600, "f", mode=mode)
+
+    assert body_text(pdf(draw)) == "A leaf"

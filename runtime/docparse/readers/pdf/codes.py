@@ -65,9 +65,10 @@ def plain_codes(
             code[font == number] = [table.get(raw, raw) for raw in code[font == number].tolist()]
     # Many Chinese PDFs map this common character to one that no modern text has.
     code[(code == ord("臵")) & ~unmapped] = ord("置")
-    # A raw code among the radicals is only the number of a glyph.
-    radical = (code >= 0x2E80) & (code <= 0x303A) & ((code < 0x3000) | (code >= 0x3038)) & ~unmapped
-    odd = np.flatnonzero(((code >= _SYMBOL_AREA) & (code < 0xFB00)) | radical)
+    # A raw code among the look-alikes is only the number of a glyph.
+    alike = (code >= 0x2E80) & (code <= 0x303A) & ((code < 0x3000) | (code >= 0x3038))
+    alike |= (code >= 0xF900) & (code < 0xFB00)
+    odd = np.flatnonzero(((code >= _SYMBOL_AREA) & (code < 0xF900)) | (alike & ~unmapped))
     code[odd] = [
         ord(plain_character(c, fonts[f].name)) for c, f in zip(code[odd].tolist(), font[odd].tolist(), strict=True)
     ]

@@ -4,10 +4,11 @@ import numpy as np
 import pypdfium2.raw as pdfium
 from msgspec.structs import replace
 
-from docparse.model.geometry import Affine, Indexes, Mask
+from docparse.model.geometry import Affine, Floats, Indexes, Mask
 from docparse.model.glyphs import Flag, Glyphs
+from docparse.readers.pdf import calls
 from docparse.readers.pdf.characters import TextLayer
-from docparse.readers.pdf.objects import PageObjects, read_bounds
+from docparse.readers.pdf.objects import PageObjects, read_bounds, read_colors
 
 _REACH = 0.12
 _BAND = 6.0
@@ -56,12 +57,13 @@ def with_doubled_letters(layer: TextLayer, objects: PageObjects, to_display: Aff
     dropped = (objects.type[following] == pdfium.FPDF_PAGEOBJ_TEXT) & ~np.isin(objects.address[following], layer.owner)
     if not len(rows := rows[dropped]):
         return layer
-    shift = read_bounds(objects[following[dropped]], to_display) - read_bounds(
-        objects[following[dropped] - 1], to_display
-    )
+    first, second = objects[following[dropped] - 1], objects[following[dropped]]
+    shift = read_bounds(second, to_display) - read_bounds(first, to_display)
     size = glyphs.size[rows]
     is_next = np.abs(shift - shift[:, :1] * (1, 0, 1, 0)).max(axis=1) < _ALIKE * size
     is_next &= shift[:, 0] > _LEAST_ADVANCE * size
+    # The second is taken to be as visible as the first.
+    is_next &= (_paint(first) == _paint(second)).all(axis=1)
     rows, shift = rows[is_next], shift[is_next]
     doubled, seconds = layer[np.insert(np.arange(len(glyphs)), rows + 1, rows)], rows + 1 + np.arange(len(rows))
     box, ink = doubled.glyphs.box, doubled.glyphs.ink
@@ -69,3 +71,9 @@ def with_doubled_letters(layer: TextLayer, objects: PageObjects, to_display: Aff
     ink[seconds] += shift
     box[seconds - 1, 2] = box[seconds, 0]
     return replace(doubled, glyphs=doubled.glyphs.unflagged(seconds, Flag.SPACE_BEFORE))
+
+
+def _paint(texts: PageObjects) -> Floats:
+    handles = calls.handles(texts.address)
+    mode = calls.integers("FPDFTextObj_GetTextRenderMode", handles)
+    return np.column_stack([mode, read_colors("FPDFPageObj_GetFillColor", handles), texts.clip])
