@@ -2,6 +2,7 @@
 
 import io
 
+import numpy as np
 import pikepdf
 import pytest
 import typst
@@ -157,6 +158,15 @@ def test_glyph_numbers_in_unicode_order_give_the_ideographs_that_ocr_cannot_read
     assert lines_of(recover.complete(replace(content, glyphs=raw), ParseOptions(), engine, recover.Readings())) == [
         line
     ]
+
+
+def test_a_subset_that_was_numbered_anew_is_not_counted_beyond_its_alphabet(engine):
+    lines = [*["the quick brown fox jumps over the lazy dog"] * 3, "we paid 75 for Tom"]
+    content = first_page(page(body(lines, EMBEDDED)))
+    used = sorted(set(content.glyphs.text))
+    code = np.array([1 + used.index(each) for each in content.glyphs.text], np.uint32)
+    raw = replace(content.glyphs, code=code).flagged(slice(None), Flag.UNMAPPED)
+    assert lines_of(recover.complete(replace(content, glyphs=raw), ParseOptions(), engine, recover.Readings())) == lines
 
 
 def test_a_dash_that_stands_alone_is_known_by_its_shape(engine):

@@ -8,7 +8,7 @@ from docparse.model.geometry import Mask
 from docparse.model.glyphs import Flag, Glyphs
 from docparse.recover.fonts.votes import GlyphVotes
 
-_RUNS = range(ord("!"), ord("~") + 1), range(0x4E00, 0x9FA6)
+_ASCII, _IDEOGRAPHS = range(ord("!"), ord("~") + 1), range(0x4E00, 0x9FA6)
 _FEWEST_WITNESSES, _AGREEING = 8, 0.9
 
 
@@ -20,10 +20,13 @@ def counted_characters(glyphs: Glyphs, votes: GlyphVotes, wrong: Mask) -> dict[i
         own = raw & (glyphs.font == font)
         codes = dict(zip(votes.kind[own].tolist(), glyphs.code[own].tolist(), strict=True))
         read = {code: ord(text) for kind, code in codes.items() if len(text := votes.winner(kind)[0]) == 1}
-        for run in _RUNS:
+        for run in (_ASCII, _IDEOGRAPHS):
             steps = Counter(character - code for code, character in read.items() if character in run)
             for step, count in steps.most_common(1):
                 # TeX's fonts have their letters at no distance, but other signs than ASCII between them.
                 if step and count >= max(_FEWEST_WITNESSES, _AGREEING * steps.total()):
-                    found |= {kind: chr(code + step) for kind, code in codes.items() if code + step in run}
+                    # A subset that was numbered anew has one step in a full alphabet, and others around it.
+                    agreeing = [character for code, character in read.items() if character - code == step]
+                    proved = range(min(agreeing), max(agreeing) + 1) if run is _ASCII else run
+                    found |= {kind: chr(code + step) for kind, code in codes.items() if code + step in proved}
     return found

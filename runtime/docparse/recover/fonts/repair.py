@@ -72,6 +72,7 @@ def repair_fonts(content: PageContent, suspicion: Suspicion, recognizer: Recogni
     rest = [passage for number, passage in enumerate(passages) if number not in sampled]
     counted = counted_characters(glyphs, votes, doubted & wrong)
     votes.read(_still_needed(rest, votes, doubted & ~np.isin(votes.kind, list(counted))), doubted)
+    counted |= counted_characters(glyphs, votes, doubted & wrong)
     return _rewrite(glyphs, votes, counted, doubted, doubted & wrong, removed)
 
 
