@@ -37,6 +37,7 @@ _MARGIN = 0.11
 """Of the page's height. Words that are drawn there are a logo."""
 _GLANCE, _LOPSIDED = 24, 0.5
 """The height in pixels of a first look; and the share of a character's ink that its mirror image does not share."""
+_LEAST_CONTRAST = 48
 _SURE, _SURE_IN_LINE = 0.9, 0.6
 _WORDS = regex(r"[\u4e00-\u9fff].*[\u4e00-\u9fff、]|^[\d.]*[A-Za-z][a-z]{2}[A-Za-z,.:]*$")
 _NUMBER = regex(r"\(?(\d{1,2}|[A-Ha-h])[.)、]|\d{1,2}(\.\d{1,2})+\.?")
@@ -55,15 +56,17 @@ class _Inset(Struct, frozen=True):
 
 
 def read_insets(content: PageContent, options: ParseOptions, engine: Engine, readings: Readings) -> PageContent:
-    """Letters inside a line that cannot be read for sure give a warning."""
-    if options.ocr == "never" or not (insets := _find_insets(content)):
+    """Letters inside a line that cannot be read for sure, or at all, give a warning."""
+    if not (insets := _find_insets(content)):
         return content
+    if options.ocr == "never":
+        return _unread(insets, content)
     try:
         found = _read(insets, content, engine, readings)
     except DocumentError as error:
         if error.reason != Reason.MODEL_UNAVAILABLE:
             raise
-        return content
+        return _unread(insets, content)
     boxes, pieces, warnings = [], [], list(content.warnings)
     for inset, reading in zip(insets, found, strict=True):
         if _is_text(reading, inset):
@@ -74,6 +77,11 @@ def read_insets(content: PageContent, options: ParseOptions, engine: Engine, rea
     read = grown(as_boxes(boxes), 1)
     kept = tuple(warning for warning in warnings if not _is_explained(warning, read))
     return replace(content.without_graphics_in(read), glyphs=insert_beside(content.glyphs, pieces), warnings=kept)
+
+
+def _unread(insets: list[_Inset], content: PageContent) -> PageContent:
+    warnings = (PageWarning(WarningCode.UNEXPLAINED_INK, inset.box) for inset in insets if inset.before and inset.after)
+    return replace(content, warnings=(*content.warnings, *warnings))
 
 
 def _is_explained(warning: PageWarning, read: Floats) -> bool:
@@ -117,6 +125,8 @@ def _may_be_text(inset: _Inset, content: PageContent) -> bool:
     if not in_line and centres_inside(content.drawings, inset.box).sum() == 1:
         return False
     grey = content.canvas.render(inset.box, 72 * _GLANCE / (bottom - top)).mean(axis=2)
+    if np.ptp(grey) < _LEAST_CONTRAST:  # The recogniser reads through a cover that is not quite opaque.
+        return False
     ink = grey < (grey.min() + grey.max()) / 2
     columns, rows = (np.flatnonzero(ink.any(axis=axis)) for axis in (0, 1))
     if not len(columns):
@@ -175,7 +185,7 @@ def _read(insets: list[_Inset], content: PageContent, engine: Engine, readings: 
     frames = [_frame(inset, content) for inset in insets]
     scales = [LINE_HEIGHT / (bottom - top) for _, top, _, bottom in frames]
     strips = [content.canvas.render(box, 72 * scale).mean(axis=2) for box, scale in zip(frames, scales, strict=True)]
-    found = Recognizer(engine, readings.lines).read([strip.astype(np.uint8) for strip in strips])
+    found = Recognizer(engine, readings.recent_lines()).read([strip.astype(np.uint8) for strip in strips])
     return [
         reading.within((inset.box[0] - frame[0]) * scale - 2, (inset.box[2] - frame[0]) * scale + 2)
         for inset, reading, frame, scale in zip(insets, found, frames, scales, strict=True)

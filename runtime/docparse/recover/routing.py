@@ -52,6 +52,11 @@ class Readings(Struct):
     lines: dict[bytes, Tensors] = field(default_factory=dict)
     pictures: dict[Hashable, "Scan"] = field(default_factory=dict)
 
+    def recent_lines(self) -> dict[bytes, Tensors]:
+        if len(self.lines) > _MOST_READINGS_KEPT:
+            self.lines.clear()
+        return self.lines
+
 
 def complete(content: PageContent, options: ParseOptions, engine: Engine, readings: Readings) -> PageContent:
     """The page with all of its text as glyphs, upright and level. What is still missing is in its `problems`."""
@@ -113,9 +118,7 @@ def _repair(content: PageContent, suspicion: Suspicion, engine: Engine, readings
     from docparse.recover.fonts.repair import repair_fonts
     from docparse.recover.ocr.recognition import Recognizer
 
-    if len(readings.lines) > _MOST_READINGS_KEPT:
-        readings.lines.clear()
-    repair = repair_fonts(content, suspicion, Recognizer(engine, readings.lines))
+    repair = repair_fonts(content, suspicion, Recognizer(engine, readings.recent_lines()))
     if repair.lost > _BEYOND_REPAIR * len(content.glyphs):
         whole = _read_everything(content, engine, readings)
         sureness = whole.glyphs.confidence[whole.glyphs.has(Flag.OCR)]

@@ -1,5 +1,7 @@
 """Characters that are drawn or pasted among the lines of a text layer."""
 
+import pytest
+
 import docparse
 from docparse.api.options import ParseOptions
 from docparse.recover import Readings, read_insets
@@ -23,13 +25,35 @@ def test_a_pasted_number_joins_its_heading(ocr_models):
     assert "3. Frost damage" in " ".join(f"{block.marker or ''} {block.text}" for block in document.blocks)
 
 
-def test_a_pasted_letter_stays_in_its_sentence(ocr_models):
-    def sentence(canvas):
-        write(canvas, "The order of the group", 72, 400, size=12)
-        write(canvas, "is a prime number.", 210, 400, size=12)
+def with_pasted_letter(canvas):
+    write(canvas, "The order of the group", 72, 400, size=12)
+    write(canvas, "is a prime number.", 210, 400, size=12)
+    stamp("G", 196, 400, 10)(canvas)
 
-    document = parsed(ocr_models, sentence, stamp("G", 196, 400, 10))
-    assert "The order of the group G is a prime number." in document.markdown
+
+def test_a_pasted_letter_stays_in_its_sentence(ocr_models):
+    assert "The order of the group G is a prime number." in parsed(ocr_models, with_pasted_letter).markdown
+
+
+@pytest.mark.parametrize("alpha", [1, 0.98])
+def test_a_pasted_letter_that_is_blacked_out_is_not_read(ocr_models, alpha):
+    def cover(canvas):
+        canvas.setFillAlpha(alpha)
+        canvas.rect(195.5, HEIGHT - 404, 11, 16, fill=1, stroke=0)
+
+    assert "The order of the group is a prime number." in parsed(ocr_models, with_pasted_letter, cover).markdown
+
+
+@pytest.mark.parametrize("ocr", ["auto", "never"])
+def test_a_pasted_letter_that_no_model_reads_gives_a_warning(ocr):
+    content = read_insets(first_page(page(with_pasted_letter)), ParseOptions(ocr=ocr), NoModels(), Readings())
+    assert [warning.code for warning in content.warnings] == ["unexplained_ink"]
+
+
+def test_the_readings_of_a_long_document_do_not_pile_up(engine):
+    readings = Readings(lines={bytes(number): {} for number in range(5001)})
+    read_insets(first_page(page(with_pasted_letter)), ParseOptions(), engine, readings)
+    assert len(readings.lines) == 1
 
 
 def test_a_short_heading_in_outlines_is_read(ocr_models):
