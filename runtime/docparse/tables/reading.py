@@ -89,7 +89,7 @@ def read_text(view: View, chosen: Indexes, taken: Mask, frame: Box | None) -> Te
     boxes = turn_boxes(glyphs.box[rows], view.turn)
     ornaments, typed = find_ornaments(glyphs, rows, boxes)
     bars, uprights = find_typed_uprights(glyphs, rows, boxes)
-    if len(bars):
+    if len(uprights) > 1 or (len(uprights) and len(typed)):  # One column of bars alone is a grammar's, or operators.
         ornaments = np.union1d(ornaments, bars)
         ruling = replace(ruling, vertical=mend(np.vstack([ruling.vertical, uprights])))
     if len(rows) - len(ornaments) < 2:

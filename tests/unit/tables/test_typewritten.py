@@ -24,3 +24,9 @@ def test_typed_bars_and_corners_are_rules():
         "| Carol M | Rome | 130.25 |",
         "| Dan | Oslo | 9.10 |",
     ]
+
+
+def test_a_column_of_operators_is_no_rule():
+    cells = "[Sign], [Meaning], `|`, [Bitwise or], `|=`, [Assign or], `|>`, [Pipe], `&`, [Bitwise and]"
+    (table,) = docparse.parse(typeset(f"#table(columns: 2, inset: 3pt, {cells})")).blocks
+    assert [cell.text for cell in table.table.cells][::2] == ["Sign", "|", "|=", "|>", "&"]
