@@ -17,7 +17,7 @@ _FEWEST_CODE_LINES, _FEWEST_LINES, _FEWEST_FIFTHS = 3, 8, 3
 _SAME_COLUMN, _REACH, _PROSE_WIDTH, _RAGGED = 1.2, 9.0, 14.0, 8.0
 _SAME_NUMBER, _PITCHES = 0.3, (0.8, 3.0)
 """In ems."""
-_MOST_IN_STRIP = 3.5
+_MOST_IN_STRIP, _MOST_MISREAD = 3.5, 2
 """Characters for each number."""
 _PLEADING_LINES, _PLEADING_HEIGHT = range(24, 33), 0.7
 _WRAPPED_SHARE, _CODE_SHARE = 0.3, 0.3
@@ -84,8 +84,15 @@ def _scanned_fifths(glyphs: Glyphs) -> list[Indexes]:
         left, right = np.quantile(boxes[stack, 0], 0.1), np.quantile(boxes[stack, 2], 0.6) + em / 3
         strip = np.flatnonzero(centres_inside(box, (left - em / 2, y[stack[0]] - reach, right, y[stack[-1]] + reach)))
         if glyphs[strip].is_alphanumeric().sum() <= _MOST_IN_STRIP * (np.ptp(values[stack]) / 5 + 2):
-            found.append(strip)
+            found.append(_without_words(glyphs, strip))
     return found
+
+
+def _without_words(glyphs: Glyphs, strip: Indexes) -> Indexes:
+    """A title may run across the strip. It has more letters there than a misread number has."""
+    runs = np.split(strip, np.flatnonzero(np.diff(strip) > 1) + 1)
+    kept = [run for run in runs if sum(map(str.isalpha, glyphs[run].text)) <= _MOST_MISREAD]
+    return np.concatenate([strip[:0], *kept])
 
 
 def _columns(segments: Segments, numbers: list[int]) -> list[list[int]]:

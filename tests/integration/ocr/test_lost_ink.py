@@ -128,6 +128,18 @@ def test_line_numbers_that_touch_their_lines_are_set_aside(ocr_models):
     assert docparse.parse(encoded(image), models=ocr_models).markdown.split() == line.split() * 26
 
 
+def test_a_title_across_the_strip_of_line_numbers_keeps_its_letters(ocr_models):
+    image = lettered([], sheet=(1000, 1300))
+    draw = ImageDraw.Draw(image)
+    draw.text((180, 74), "DYNAMO ELECTRIC MACHINE", "black", FONT)
+    for row in range(1, 27):
+        draw.text((400, 70 + 42 * row), "the armature turns within the ring", "black", FONT)
+        if row % 5 == 0:
+            draw.text((390, 70 + 42 * row), str(row + 5), "black", FONT, anchor="ra")
+    markdown = docparse.parse(encoded(image), models=ocr_models).markdown
+    assert "DYNAMO ELECTRIC MACHINE" in markdown and "15" not in markdown
+
+
 def test_a_heading_is_not_cut_where_a_space_falls_between_two_columns(ocr_models):
     image = lettered(["Fish species on IUCN Red List", "Potosi", "La Palma", "Butterfly", "Golden"])
     draw = ImageDraw.Draw(image)
