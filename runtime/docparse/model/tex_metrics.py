@@ -1,4 +1,7 @@
-"""The size and place of each glyph of TeX's own fonts. They tell what a glyph is when its name and code do not."""
+"""The size and place of each glyph of TeX's own fonts. They tell what a glyph is when its name and code do not.
+
+From the AMS fonts: copyright (c) 1997, 2009 American Mathematical Society, under the SIL Open Font License 1.1.
+"""
 
 from functools import cache
 from pathlib import Path
