@@ -88,3 +88,8 @@ def test_the_ligature_that_is_called_ash_is_spelled():
 def test_an_ash_that_starts_a_word_stays():
     data = in_bitmap_font(WORDS.replace("record", "\x0ebeltoft"), {14: "Æ"}.get)
     assert read(data) == READ.replace("record", "Æbeltoft")
+
+
+def test_the_ligature_whose_glyph_is_named_ash_is_spelled(monkeypatch):
+    monkeypatch.setattr("docparse.readers.pdf.glyph_names.read_meanings", lambda fonts: {("", 14): "Æ"})
+    assert read(in_bitmap_font(WORDS.replace("orchard", "o\x0ece"))) == READ.replace("orchard", "office")

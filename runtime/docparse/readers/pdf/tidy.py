@@ -85,7 +85,9 @@ def _name_unmapped(layer: TextLayer, meanings: Meanings) -> TextLayer:
     known = meanings()
     keys = zip(rows.tolist(), glyphs.font[rows].tolist(), glyphs.code[rows].tolist(), strict=True)
     texts = {row: text for row, font, code in keys if (text := known.get((glyphs.fonts[font].name, code)))}
-    texts = dict(sorted((spell_beyond_ascii(glyphs) | texts).items()))
+    spelled = spell_beyond_ascii(glyphs)
+    misnamed = {row: text for row, text in spelled.items() if text == "ffi" and texts.get(row) == "Æ"}
+    texts = dict(sorted((spelled | texts | misnamed).items()))
     counts = np.ones(len(glyphs), np.intp)
     counts[list(texts)] = [len(text) for text in texts.values()]
     source = np.repeat(np.arange(len(glyphs)), counts)
