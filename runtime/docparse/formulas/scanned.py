@@ -31,7 +31,8 @@ _NUMBERS = regex(r"(?=.*\d.*\d)[-−–+±<>≤≥~$€£¥%*†\d.,() ]{3,}")
 _MARKER = regex(r"(?:Ex\. ?(?:\d{1,2}\.)?|\d{1,3}\.(?![\d.,])|[(（][A-D][)）]) ?")
 _ONLY_IN_CODE = regex(r"[;{}_\"#]|[=:!<>+]=|[a-z]{2}\.[a-z]|[a-z]{4}\(|[a-z]{4} ?=")
 _IDENTIFIER = regex(r"[A-Za-z]{3}_[A-Za-z]{3}")
-_SURE = 0.8
+_NAME = regex("[A-Za-z]{4,}")
+_SURE, _MOSTLY = 0.8, 0.6
 _COLUMN_GAP = 2.0
 """In ems."""
 _MATHEMATICAL_PAGE, _MATHEMATICAL_SHARE = 3, 0.02
@@ -110,6 +111,13 @@ def is_working(glyphs: Glyphs, rows: Indexes) -> bool:
     own = glyphs[rows]
     text = spaced_text(own.code, own.has(Flag.SPACE_BEFORE))[0]
     return bool(own.has(Flag.OCR).all()) and text.count("=") > 1 + 3 * len(_ONLY_IN_CODE.findall(text))
+
+
+def is_mostly_names(glyphs: Glyphs) -> bool:
+    """Whether OCR surely read long words here, as in a line of code. It spells those better than the formula model."""
+    text = spaced_text(glyphs.code, glyphs.has(Flag.SPACE_BEFORE))[0]
+    letters = sum(len(name) for name in _NAME.findall(text) if name not in FUNCTIONS)
+    return letters > _MOSTLY * len(glyphs) and bool(glyphs.confidence.mean() > _SURE)
 
 
 def lines_worth_a_look(glyphs: Glyphs, lines: list[ScannedLine]) -> list[ScannedLine]:

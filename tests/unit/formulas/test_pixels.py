@@ -69,6 +69,12 @@ def test_a_word_between_scanned_equations_stays_between_them(ocr_models):
     assert displays(document) == ["x^{2}+3x=y", "x=y-4z"]
 
 
+def test_a_scanned_definition_in_words_stays_text(ocr_models):
+    source = f"{BEFORE} {AFTER}\n\n#align(center)[personNameForm NAME-FORM ::= Other]\n\n{AFTER} {BEFORE}"
+    document = docparse.parse(pdfs.scanned(typeset(source), 200), models=ocr_models)
+    assert "personNameForm NAME-FORM" in document.markdown and not displays(document)
+
+
 def test_a_scanned_formula_that_cannot_be_read_is_kept_as_a_picture(ocr_models):
     page = in_prose("y = ♞ ⨳ ⫷ ⨈ ⧉ + ⟒ ⨝ ⧖ ⩩ ⦼ = ⧆ ⨌ ⫸", numbered=True)
     (block,) = [
@@ -195,6 +201,7 @@ def test_a_replacement_decoder_needs_its_tokenizer(tmp_path, tokenizer):
         (r"1 + \mathrm{ c o s } x", r"1+\cos x"),
         ("x ^{ a } ^{ b }", "x^{a}{}^{b}"),
         (r"\frac{ a }", None),
+        (r"\sqrt{ }", None),
         ("x ^{ a", None),
         ("a } b", None),
         ("a & b", None),

@@ -15,7 +15,7 @@ from docparse.formulas.pixels.ink import Ink
 from docparse.formulas.pixels.reader import Reading, read_crops
 from docparse.formulas.pixels.tokens import align_rows, is_mathematical, is_statement
 from docparse.formulas.regions import UNREAD, Display
-from docparse.formulas.scanned import ScannedLine, lines_worth_a_look, scanned_lines, usual_size
+from docparse.formulas.scanned import ScannedLine, is_mostly_names, lines_worth_a_look, scanned_lines, usual_size
 from docparse.formulas.tags import TAG, write_tag
 from docparse.inference.engine import Engine
 from docparse.model.document import FURNITURE, BlockType, Box
@@ -262,9 +262,11 @@ class _Page:
         return np.flatnonzero(self.free & centres_inside(self.content.glyphs.box, box, 0.3 * self.em))
 
     def is_sentence(self, candidate: _Candidate) -> bool:
-        """Chinese words and formulas on one plain line. It is better read as text, with the formulas inline."""
+        """Words and formulas on one plain line. It is better read as text, with the formulas inline."""
         if candidate.tag or candidate.box[3] - candidate.box[1] > _TALLEST_LINE * self.em:
             return False
+        if is_mostly_names(self._seen(candidate)):
+            return True
         return sum(map(str.isalpha, "".join(part for part in self._parts(candidate) if isinstance(part, str)))) > 1
 
     def read(self, candidates: list[_Candidate], engine: Engine) -> list[Reading]:

@@ -104,6 +104,8 @@ def _item(token: str, stack: list[str], depth: int) -> str:
     _take(stack, "}")
     if token == r"\frac{" and not (first and rest[1:]):  # The crop has cut it in two.
         raise _MalformedError
+    if token == r"\sqrt{" and not first:  # A tick.
+        raise _MalformedError
     if token == "^{" and set(first) == {r"\prime"}:
         return "'" * len(first)
     if len(first) == 2 and first[0] == "{}" and first[1].startswith((token, "'")) and token in ("^{", "_{"):
