@@ -1,4 +1,4 @@
-"""The device, the optimisers and the checkpoints that both models are trained with."""
+"""The device, the optimisers and the checkpoints that the models are trained with."""
 
 from collections import defaultdict
 from collections.abc import Collection

@@ -15,7 +15,7 @@ from tests.support import pdfs
 GPU = "nvidia.com/gpu"
 GPU_TAINT = f"{GPU}=present:NoSchedule"
 SHARED_TRITON = "app.kubernetes.io/component=triton"
-OCR_MODELS = ("ocr_detector", "ocr_draft_recognizer")
+OCR_MODELS = ("ocr_detector", "ocr_latin_recognizer", "ocr_draft_recognizer")
 
 
 def requests_served(site, job, triton_pods):

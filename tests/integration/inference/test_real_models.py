@@ -72,10 +72,10 @@ def test_every_model_exports_for_nvidia(flags, tmp_path, backend):
         assert 'backend: "onnxruntime"' in (tmp_path / model.name / "config.pbtxt").read_text()
 
 
-def test_only_the_formula_and_table_models_stay_off_the_device(flags, tmp_path):
+def test_only_the_models_with_free_shapes_stay_off_the_device(flags, tmp_path):
     assert main(["models", "export", "-o", str(tmp_path), *flags, "--backend=cann"]) == 0
     off = [file.parent.name for file in tmp_path.glob("*/config.pbtxt") if "CANNExecution" not in file.read_text()]
-    assert sorted(off) == ["formula_decoder", "formula_encoder", "formula_spotter", "table"]
+    assert sorted(off) == ["formula_decoder", "formula_encoder", "formula_spotter", "ocr_latin_recognizer", "table"]
 
 
 @pytest.mark.parametrize("precision", ["auto", "fp16"])

@@ -95,6 +95,10 @@ def test_a_word_that_english_lacks_is_read_again_unless_the_draft_is_certain(con
     assert bool(doubtful_spans(printed(text), draft)) == is_read_again
 
 
+def test_a_second_reading_does_not_run_words_together():
+    assert spelled(corrected(reading("in whic?h this"), reading("in whichthis"), (0, 130), 130)) == "in which this"
+
+
 def test_a_second_reading_does_not_turn_a_word_into_none():
     assert spelled(corrected(reading("and tic?k the"), reading("and tiek the"), (0, 120), 120)) == "and tick the"
 

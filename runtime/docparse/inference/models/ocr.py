@@ -1,4 +1,4 @@
-"""The three OCR models, and the shapes that they are called with."""
+"""The OCR models, and the shapes that they are called with."""
 
 from msgspec.structs import replace
 
@@ -8,6 +8,10 @@ TILE_SIDES = (256, 512, 768, 1024)
 LINE_HEIGHT = 40
 """The recognisers were trained at 48, and read print as well at this height."""
 LINE_WIDTHS = (48, 72, 104, 144, 192, 256, 344, 456, 608, 808, 1072, 1424)
+LATIN_HEIGHT, LATIN_FRAME = 24, 4
+"""The Latin recogniser gives one verdict for each column this wide."""
+FOREIGN = "\ufffd"
+"""What it writes for all that it has no character for."""
 
 _SMALL_DETECTOR = ModelDefinition(
     "ocr_detector",
@@ -69,4 +73,13 @@ DRAFT_RECOGNIZER = replace(
     fp16=False,
 )
 """It reads first, at a quarter of the cost, and leaves what it doubts to the other."""
-MODELS = (DETECTOR, DRAFT_RECOGNIZER, RECOGNIZER)
+LATIN_RECOGNIZER = ModelDefinition(
+    "ocr_latin_recognizer",
+    "ocr",
+    file="ocr_latin_recognizer.onnx",
+    folder="recover/ocr",
+    buckets=({"image": (1, 1, LATIN_HEIGHT, 64)},),
+    cpu_only=True,
+)
+"""Our own. It reads plain English and figures before the others are asked, at a sixth of a draft's cost."""
+MODELS = (DETECTOR, LATIN_RECOGNIZER, DRAFT_RECOGNIZER, RECOGNIZER)

@@ -153,8 +153,7 @@ def corrected(draft: Reading, second: Reading, span: Span, width: int) -> Readin
     stop = int(np.searchsorted(draft.x, span[1])) if span[1] < width else len(draft.text)
     own, parts = draft[start:stop], [draft[:start]]
     if own.text == second.text:
-        second = replace(second, confidence=np.maximum(own.confidence, second.confidence))
-        return _spliced(draft, [draft[:start], second, draft[stop:]], start, stop)
+        return _spliced(draft, [draft[:start], _agreed(own, second), draft[stop:]], start, stop)
     steps = SequenceMatcher(None, _forms(own), _forms(second), autojunk=False).get_opcodes()
     in_word, in_non_word = _in_words(own, known=True), _in_words(second, known=False)
     for number, (step, *edges) in enumerate(steps):
@@ -162,7 +161,7 @@ def corrected(draft: Reading, second: Reading, span: Span, width: int) -> Readin
         # The cut may have gone through a character.
         at_cut = (number == 0 and span[0] > 0) or (number == len(steps) - 1 and span[1] < width)
         if step == "equal":
-            part = replace(new, confidence=np.maximum(old.confidence, new.confidence))
+            part = _agreed(old, new)
         elif step == "insert" and _doubles_last_letter(draft, start + edges[0], new):
             part = new
         elif at_cut and old.confidence.min(initial=1) >= _SURE:
@@ -179,6 +178,13 @@ def corrected(draft: Reading, second: Reading, span: Span, width: int) -> Readin
             part = _contested(new, old)
         parts.append(part)
     return _spliced(draft, [*parts, draft[stop:]], start, stop)
+
+
+def _agreed(old: Reading, new: Reading) -> Reading:
+    """In small print, either model may run two words together."""
+    is_letter = among(codes_of(new.text), LATIN)
+    spaced = new.spaced | (old.spaced & is_letter & np.roll(is_letter, 1))
+    return replace(new, confidence=np.maximum(old.confidence, new.confidence), spaced=spaced)
 
 
 def _enough_to_keep(lost: str) -> float:

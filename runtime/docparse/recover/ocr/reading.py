@@ -1,10 +1,11 @@
-"""Reading a page's lines: a cheap draft of each, and a careful reading of the words that it doubts."""
+"""Reading a page's lines with three models, each dearer than the last and given only the words that it doubted."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from docparse.inference.models.ocr import FOREIGN
 from docparse.recover.letters import codes_of, is_han
 from docparse.recover.ocr.image import spans
 from docparse.recover.ocr.lines import INK, LineImage
@@ -110,11 +111,15 @@ def _within(line: LineImage, reading: Reading) -> Reading:
     return reading[int(first) : len(x) - int(last)] if first or last else reading
 
 
+def _looks_ideographic(line: LineImage) -> bool:
+    ink = line.darkness[:, ::3] > INK
+    return bool(np.count_nonzero(ink[1:] > ink[:-1]) > _IDEOGRAPH_BARS * np.count_nonzero(line.inked_columns[::3]))
+
+
 def _stretch(line: LineImage) -> float:
-    ink = line.darkness > INK
-    middle, columns = ink[int(0.3 * line.height) : int(0.65 * line.height) + 1], ink[:, ::3]
-    if np.count_nonzero(columns[1:] > columns[:-1]) > _IDEOGRAPH_BARS * np.count_nonzero(line.inked_columns[::3]):
+    if _looks_ideographic(line):
         return _IDEOGRAPH_STRETCH
+    middle = line.darkness[int(0.3 * line.height) : int(0.65 * line.height) + 1] > INK
     stems = np.count_nonzero(middle[:, 1:] > middle[:, :-1]) / middle.size * line.height
     return min(max(stems / _STEMS, _STRETCHES[0]), _STRETCHES[1])
 
@@ -127,14 +132,34 @@ def _second_stretch(line: LineImage, draft: Reading) -> float:
 
 
 def _proofread(lines: Sequence[LineImage], recognizer: Recognizer) -> tuple[list[Reading], float]:
-    """Also gives the length that was doubted, in line heights."""
-    readings = _draft(lines, recognizer)
+    """Also gives the length that the largest model read, in line heights."""
+    readings = _first_readings(lines, recognizer)
     doubts = [(number, span) for number, line in enumerate(lines) for span in doubtful_spans(line, readings[number])]
     parts = [lines[number].part(*span) for number, span in doubts]
     least = [_second_stretch(lines[number], readings[number]) for number, _ in doubts]
     for (number, span), second in zip(doubts, _read(parts, recognizer, least=least), strict=True):
         readings[number] = corrected(readings[number], second.shifted(span[0]), span, lines[number].width)
     return readings, sum(part.width / part.height for part in parts)
+
+
+def _first_readings(lines: Sequence[LineImage], recognizer: Recognizer) -> list[Reading]:
+    """By the Latin model where it is sure, and otherwise by the draft."""
+    # A recogniser without ideographs was chosen for its alphabet, and many of those look Latin.
+    plain = [n for n, line in enumerate(lines) if "中" in recognizer.alphabet and not _looks_ideographic(line)]
+    latin = _read([lines[number] for number in plain], recognizer.latin, least=[1.0] * len(plain))
+    # It has seen no specks or icons, which pass for one character.
+    readings = {n: own for n, own in zip(plain, latin, strict=True) if len(own.text) > 1 and FOREIGN not in own.text}
+    doubts = [
+        (number, span)
+        for number, line in enumerate(lines)
+        for span in (doubtful_spans(line, readings[number]) if number in readings else [(0, line.width)])
+    ]
+    drafts = _draft([lines[number].part(*span) for number, span in doubts], recognizer)
+    for (number, span), draft in zip(doubts, drafts, strict=True):
+        width = lines[number].width
+        is_whole = span == (0, width)
+        readings[number] = draft if is_whole else corrected(readings[number], draft.shifted(span[0]), span, width)
+    return [readings[number] for number in range(len(lines))]
 
 
 def _read_with_both(lines: Sequence[LineImage], recognizer: Recognizer) -> list[Reading]:

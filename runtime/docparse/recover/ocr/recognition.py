@@ -11,10 +11,11 @@ from msgspec import Struct
 
 from docparse.api.stages import Stage
 from docparse.inference.engine import Engine, Tensors
-from docparse.inference.models.ocr import DRAFT_RECOGNIZER, LINE_HEIGHT, LINE_WIDTHS, RECOGNIZER
+from docparse.inference.models.ocr import DRAFT_RECOGNIZER, LATIN_RECOGNIZER, LINE_HEIGHT, LINE_WIDTHS, RECOGNIZER
 from docparse.model.geometry import Floats, Indexes, Mask
 from docparse.recover.ocr.ctc import alphabet_of, decode, end_to_end, without_ideographs
 from docparse.recover.ocr.image import Grey, middle_level, resize
+from docparse.recover.ocr.latin import latin_image
 from docparse.timing import timed
 
 _MOST_SQUEEZE = 0.9
@@ -80,6 +81,11 @@ class Recognizer:
         return _DraftRecognizer(self._engine)
 
     @cached_property
+    def latin(self) -> "Recognizer":
+        """Far cheaper again. It has only the characters of English."""
+        return _LatinRecognizer(self._engine)
+
+    @cached_property
     def alphabet(self) -> frozenset[str]:
         return _characters(self._metadata["character"])
 
@@ -103,8 +109,11 @@ class Recognizer:
             return []
         with timed(Stage.OCR_RECOGNITION):
             pairs = enumerate(zip(strips, stretches or [1.0] * len(strips), strict=True))
-            parts = [part for number, pair in pairs for part in _parts(number, *pair, self._height)]
+            parts = [part for number, pair in pairs for part in self._parts(number, *pair)]
             return self._decode(parts, self._run([part.request for part in parts]), ideographs)
+
+    def _parts(self, number: int, strip: Grey, stretch: float) -> list[_Part]:
+        return _parts(number, strip, stretch, self._height)
 
     def _run(self, requests: list[Tensors]) -> list[Tensors]:
         """The lines that checked a scanner's hidden text come again if it fails."""
@@ -146,6 +155,16 @@ class _DraftRecognizer(Recognizer):
     @property
     def _height(self) -> int:
         return int(self._metadata["draft_height"])
+
+
+class _LatinRecognizer(Recognizer):
+    @property
+    def _model(self) -> str:
+        return LATIN_RECOGNIZER.name
+
+    def _parts(self, number: int, strip: Grey, stretch: float) -> list[_Part]:
+        image = latin_image(strip, stretch)
+        return [_Part(number, 0, image.shape[1] / strip.shape[1], {"image": image[None, None]})]
 
 
 @lru_cache(maxsize=4)

@@ -1,0 +1,1 @@
+"""Training the Latin recogniser. See docs/models/latin.md."""
