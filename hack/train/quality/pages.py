@@ -56,4 +56,4 @@ def _evidence(path: Path, number: int) -> tuple[Any, ...] | None:
         except docparse.DocumentError:
             return None
     content, *rest = spy.call_args.args
-    return replace(content, canvas=None, backdrop=None, bend=None), *rest
+    return replace(content, canvas=None, backdrop=None, bend=None, check_pictures=None), *rest
