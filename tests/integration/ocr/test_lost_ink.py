@@ -118,6 +118,12 @@ def test_scraps_beyond_the_margin_are_dropped_but_row_numbers_are_kept(margin, k
     assert texts(without_strays(beside + body, 20, 1000)) == kept + texts(body)
 
 
+def test_the_numbers_and_marks_of_questions_are_kept_beyond_the_margin():
+    beside = [seen(text, 10, top, 0.92) for text, top in zip(["1.", "[2]", "3)"], TOPS, strict=False)]
+    read = beside + [seen("Received", 150, top) for top in TOPS]
+    assert texts(without_strays(read, 20, 1000)) == texts(read)
+
+
 def test_line_numbers_that_touch_their_lines_are_set_aside(ocr_models):
     line = "the armature turns within the ring and"
     image = lettered([], sheet=(800, 1200))

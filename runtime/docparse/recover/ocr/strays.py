@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from docparse.model.geometry import Floats, Mask, as_boxes
+from docparse.patterns import regex
 from docparse.recover.ocr.placement import ReadLine
 
 _STROKES = frozenset("1lI|!/")
@@ -14,6 +15,7 @@ _PALE, _PALER, _FEWEST_REPEATS = 0.35, 0.22, 3
 """Of the contrast that most text has."""
 _FEWEST_LINES = 4
 _SCRAPS, _LONGEST_SCRAP = _STROKES | frozenset("•.-–—"), 2
+_ITEM_NUMBER = regex(r"[(\[]?\d\d?[.)\]]")
 _SIDE = 0.06
 """Of the image's width."""
 # Lengths are in ems.
@@ -54,6 +56,7 @@ def _are_outlying(read: Sequence[ReadLine], boxes: Floats, em: float, width: int
     """Staples, punched holes and the paper's edge, out beyond the margins. A column of row numbers reads better."""
     is_short = np.array([sum(map(str.isalnum, reading.text)) <= _LONGEST_SCRAP for _, reading in read])
     is_sure = np.array([r.mean_confidence >= _SURE_OF_STROKE and bool(set(r.text) - _SCRAPS) for _, r in read])
+    is_sure |= [r.mean_confidence >= _SURE_ALONE and bool(_ITEM_NUMBER.fullmatch(r.text)) for _, r in read]
     left, right, words = boxes[:, 0], boxes[:, 2], boxes[~is_short]
     outlying = np.zeros(len(read), bool)
     for side in (
