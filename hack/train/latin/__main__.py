@@ -19,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("work", type=Path, help="folder for lines, fonts, the checkpoint and the model")
-    parser.add_argument("--steps", type=int, default=12400, help="in all; a second run goes on from the checkpoint")
+    parser.add_argument("--steps", type=int, default=14000, help="in all; a second run goes on from the checkpoint")
     parser.add_argument("--rate", type=float, default=0.004)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()

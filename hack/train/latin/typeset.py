@@ -3,6 +3,7 @@
 import re
 import shutil
 import string
+import unicodedata
 from functools import cache
 from pathlib import Path
 
@@ -26,6 +27,7 @@ _NOT_TEXT = re.compile(
 )
 """Small capitals, symbols, scripts, hairlines, and bitmaps of one size."""
 _OTHERS = "àáâäãåçèéêëìíîïñòóôöõùúûüýßøæłšžčřğıÉÖÜ©®™†‡¶¥¢±×÷≤≥≠≈∞∑∫√→←½¼αβγδεθλμπστφωΔΣΩбвгджзилпфчшыяДЖИЛЯ■□▲►✓"
+_MARKS = "\u0327\u0327\u0327\u0328\u0307\u0307\u0301\u0300\u0302\u0303\u0304\u0306\u0308\u030a\u030c"
 _UNITS = "% % % x bn m k mm kg V mA MHz ms bp °C ° * ** th".split()  # noqa: SIM905
 
 
@@ -51,19 +53,30 @@ class Typesetter:
         return Line(ink, [" ".join(words)], np.array([0, ink.shape[1]], np.float32))
 
     def _text(self, dice: Dice) -> list[str]:
-        kind = dice.weighted({"real": 10, "figures": 4, "codes": 3, "foreign": 2})
+        kind = dice.weighted({"real": 10, "figures": 4, "codes": 3, "foreign": 2, "accented": 4})
         if kind == "figures":
             return [_figure(dice) for _ in range(dice.few(1, 4))]
         if kind == "codes":
             return [_code(dice) for _ in range(dice.few(1, 4))]
         words = dice.choice(self._words)
         words = words[dice.randrange(len(words)) :][: dice.randint(1, 5)]
-        words = [dice.weighted({word: 12, word.upper(): 1, word.title(): 1})[:24] for word in words]
+        words = [dice.weighted({word: 12, word.upper(): 1, word.title(): 2})[:24] for word in words]
+        at = dice.randrange(len(words))
         if kind == "foreign":
-            at = dice.randrange(len(words))
             place, other = dice.randint(0, len(words[at])), "".join(dice.choices(_OTHERS, k=dice.few(1, 2)))
             words[at] = words[at][:place] + other + words[at][place + 1 :]
+        if kind == "accented":
+            words[at] = _accented(words[at], dice)
         return words
+
+
+def _accented(word: str, dice: Dice) -> str:
+    """A cedilla or a dot is a few pixels, and the word is English without it."""
+    for mark in dice.choices(_MARKS, k=8):
+        at = dice.randrange(len(word))
+        if len(letter := unicodedata.normalize("NFC", word[at] + mark)) == 1 and letter < "\u0180":
+            return word[:at] + letter + word[at + 1 :]
+    return word
 
 
 def _figure(dice: Dice) -> str:

@@ -45,7 +45,9 @@ def test_light_print_on_a_dark_ground_reads_the_same(engine):
     assert dark.text == light.text == SENTENCE.replace(" ", "")
 
 
-@pytest.mark.parametrize("text", ["Revenue 收入 rose in 2024", "the café in Zürich", "where α ≤ 0.05 holds"])
+@pytest.mark.parametrize(
+    "text", ["Revenue 收入 rose in 2024", "the café in Zürich", "a façade of stone", "where α ≤ 0.05 holds"]
+)
 def test_characters_that_it_lacks_come_from_a_larger_model(engine, text):
     line, recognizer = line_of(text), Recognizer(engine)
     assert FOREIGN in recognizer.latin.read([line.strip])[0].text

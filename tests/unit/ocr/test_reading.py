@@ -11,7 +11,7 @@ from docparse.recover.ocr.image import similarity
 from docparse.recover.ocr.lines import LineImage
 from docparse.recover.ocr.look_alikes import as_figures_in_columns, settle_look_alikes
 from docparse.recover.ocr.placement import place
-from docparse.recover.ocr.proofreading import corrected, doubtful_spans
+from docparse.recover.ocr.proofreading import corrected, doubtful_spans, with_blind_spots_doubted
 from docparse.recover.ocr.recognition import Reading
 from docparse.recover.ocr.scripts import find_scripts
 
@@ -93,6 +93,18 @@ def test_a_word_that_english_lacks_is_read_again_unless_the_draft_is_certain(con
     draft = reading(text)
     draft.confidence[draft.text.index("kubectl")] = confidence
     assert bool(doubtful_spans(printed(text), draft)) == is_read_again
+
+
+@pytest.mark.parametrize(
+    ("text", "is_read_again"),
+    [("10,061", False), ("0.061", False), ("0,061", True), ("175,2", True), ("Table", False), ("Corum", True)],
+)
+def test_odd_commas_and_names_are_not_left_to_the_latin_model(text, is_read_again):
+    assert bool(doubtful_spans(printed(text), with_blind_spots_doubted(reading(text)))) == is_read_again
+
+
+def test_the_latin_model_writes_a_dash_only_after_a_space():
+    assert spelled(with_blind_spots_doubted(reading("5–Mile – out"))) == "5-Mile – out"
 
 
 def test_a_second_reading_does_not_run_words_together():

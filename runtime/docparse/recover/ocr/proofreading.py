@@ -27,6 +27,8 @@ _SUSPECT = re.compile(
 """Look-alikes beside the other kind."""
 _HALF_PERCENT = re.compile("9%|(?<=%)6")
 """A blurred percent sign looks like 96, and a draft may read half of it twice."""
+_SEPARATOR, _THOUSANDS = re.compile(r"(?<=\d)[.,](?=\d)"), re.compile(r"(?<!^0)(?<![^\d,]0),\d{3}")
+_EN_DASH = re.compile("–")
 _ONE_BLOB = LATIN + DIGITS + ".,-:;/()"
 # Lengths are in line heights.
 _CONTEXT, _LONGEST_WORD, _LEAST_SAVING, _SHORT_LINE = 1.0, 5.0, 1.5, 4.0
@@ -84,6 +86,21 @@ def doubtful_spans(line: LineImage, draft: Reading) -> list[Span]:
     if (stops - starts).sum() > _MOST_OF_LINE * line.width and not len(superscripts):
         return [(0, line.width)]
     return list(zip(starts.astype(int).tolist(), stops.astype(int).tolist(), strict=True))
+
+
+def with_blind_spots_doubted(latin: Reading) -> Reading:
+    """The Latin model takes a blotted point for a comma and a wide hyphen for a dash, and can miss a name's accent."""
+    confidence = latin.confidence.copy()
+    for found in _SEPARATOR.finditer(latin.text):
+        at = found.start()
+        is_usual = found[0] == "." or _THOUSANDS.match(latin.text, at)
+        if not latin.spaced[at + 1] and (not is_usual or confidence[at] < _CERTAIN):
+            confidence[at] = min(confidence[at], _GUESS)
+    for start, word in words_of(latin):
+        if word.istitle() and not is_english(word):
+            confidence[start] = min(confidence[start], _GUESS)
+    text = _EN_DASH.sub(lambda found: found[0] if latin.spaced[found.start()] else "-", latin.text)
+    return replace(latin, text=text, confidence=confidence)
 
 
 def _is_nearly_english(word: str) -> bool:

@@ -10,7 +10,7 @@ from docparse.recover.letters import codes_of, is_han
 from docparse.recover.ocr.image import spans
 from docparse.recover.ocr.lines import INK, LineImage
 from docparse.recover.ocr.look_alikes import settle_look_alikes
-from docparse.recover.ocr.proofreading import corrected, doubtful_spans
+from docparse.recover.ocr.proofreading import corrected, doubtful_spans, with_blind_spots_doubted
 from docparse.recover.ocr.recognition import Reading, Recognizer
 
 _STEMS, _STRETCHES = 2.75, (0.9, 1.6)
@@ -148,7 +148,11 @@ def _first_readings(lines: Sequence[LineImage], recognizer: Recognizer) -> list[
     plain = [n for n, line in enumerate(lines) if "中" in recognizer.alphabet and not _looks_ideographic(line)]
     latin = _read([lines[number] for number in plain], recognizer.latin, least=[1.0] * len(plain))
     # It has seen no specks or icons, which pass for one character.
-    readings = {n: own for n, own in zip(plain, latin, strict=True) if len(own.text) > 1 and FOREIGN not in own.text}
+    readings = {
+        n: with_blind_spots_doubted(own)
+        for n, own in zip(plain, latin, strict=True)
+        if len(own.text) > 1 and FOREIGN not in own.text
+    }
     doubts = [
         (number, span)
         for number, line in enumerate(lines)
