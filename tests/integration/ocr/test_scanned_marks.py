@@ -75,3 +75,14 @@ def test_a_doubtful_ideograph_whose_bars_have_faded_is_no_box(width, text):
     boxes = as_boxes([(10, 10, 40, 40), (50, 10, 50 + width, 40)])
     glyphs = Glyphs.of("项目", boxes, size=np.full(2, 30.0), confidence=np.array([1, 0.5]))
     assert with_scanned_boxes(glyphs, ink, blob_boxes(ink), 30)[0].text == text
+
+
+@pytest.mark.parametrize(("is_crossed", "mark"), [(False, "☐"), (True, "☒")])
+def test_the_heavy_walls_of_a_box_are_no_tick(is_crossed, mark):
+    image = Image.new("1", (160, 60))
+    ImageDraw.Draw(image).rectangle((10, 10, 39, 39), outline=1, width=8)
+    if is_crossed:
+        ImageDraw.Draw(image).line([(16, 16), (33, 33), (33, 16), (16, 33)], 1, 2)
+    ink = np.array(image, np.uint8)
+    label = Glyphs.of("New", as_boxes([(50 + 20 * n, 10, 68 + 20 * n, 40) for n in range(3)]))
+    assert with_scanned_boxes(label, ink, as_boxes([(10, 10, 40, 40)]), 30)[0].text == mark + "New"

@@ -114,7 +114,13 @@ def _tick_box(page: Grey, blob: list[int], em: float) -> _TickBox | None:
         < _CLOSED
     ):
         return None
-    inside = square[inset:-inset, inset:-inset]
+    # Heavy walls, or a shadow on two sides, reach further in.
+    above, below, before, after = (
+        max(inset, int((side.mean(axis=1) > _WALL).argmin()) + 1)
+        for side in (square, square[::-1], square.T, square.T[::-1])
+    )
+    if not (inside := square[above:-below, before:-after]).size:
+        return None
     box = _TickBox((x0, y0, x1, y1), (x0 + left, y0 + top, x0 + right, y0 + bottom), inside, inside.mean() > _EMPTY)
     return box if not box.is_ticked or _MARKED < inside.mean() < _SOLID else None
 
