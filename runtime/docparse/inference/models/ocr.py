@@ -81,5 +81,5 @@ LATIN_RECOGNIZER = ModelDefinition(
     buckets=({"image": (1, 1, LATIN_HEIGHT, 64)},),
     cpu_only=True,
 )
-"""Our own. It reads plain English and figures before the others are asked, at a sixth of a draft's cost."""
+"""Our own. It reads plain English and figures before the others are asked, at a fifth of a draft's cost."""
 MODELS = (DETECTOR, LATIN_RECOGNIZER, DRAFT_RECOGNIZER, RECOGNIZER)
