@@ -92,3 +92,8 @@ def touching(boxes: Floats, gap: float) -> Mask:
     x0, y0, x1, y1 = boxes.T
     reaches = (x1[:, None] + gap >= x0) & (y1[:, None] + gap >= y0)
     return np.asarray(reaches & reaches.T)
+
+
+def joined_bounds(boxes: Floats, linked: Mask) -> Floats:
+    """The bounds of each set of boxes that the square matrix `linked` connects."""
+    return group_bounds(boxes, renumber(components(len(boxes), *np.nonzero(linked))))

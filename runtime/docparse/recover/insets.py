@@ -11,17 +11,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from docparse.api.options import ParseOptions
-from docparse.errors import DocumentError, Reason
 from docparse.inference.engine import Engine
 from docparse.inference.models.ocr import LINE_HEIGHT
-from docparse.model.document import Box, PageWarning, WarningCode
+from docparse.model.document import Box, PageWarning, Problem, WarningCode
 from docparse.model.geometry import Floats, as_boxes, bounds, centres_inside, grown, overlap_areas
 from docparse.model.glyphs import ASCENT, DESCENT, Flag, Glyphs
-from docparse.model.grouping import components, group_bounds, held_by_any, holds, renumber, touching
+from docparse.model.grouping import held_by_any, holds, joined_bounds, touching
 from docparse.model.page import PageContent
 from docparse.patterns import regex
 from docparse.recover.letters import usual_widths
-from docparse.recover.routing import Readings
+from docparse.recover.routing import Readings, attempt_ocr
 from docparse.text.inserting import insert_beside, nearest_on_row
 
 if TYPE_CHECKING:
@@ -59,13 +58,8 @@ def read_insets(content: PageContent, options: ParseOptions, engine: Engine, rea
     """Letters inside a line that cannot be read for sure, or at all, give a warning."""
     if not (insets := _find_insets(content)):
         return content
-    if options.ocr == "never":
-        return _unread(insets, content)
-    try:
-        found = _read(insets, content, engine, readings)
-    except DocumentError as error:
-        if error.reason != Reason.MODEL_UNAVAILABLE:
-            raise
+    found = attempt_ocr(options, lambda: _read(insets, content, engine, readings))
+    if isinstance(found, Problem):
         return _unread(insets, content)
     boxes, pieces, warnings = [], [], list(content.warnings)
     for inset, reading in zip(insets, found, strict=True):
@@ -139,7 +133,7 @@ def _may_be_text(inset: _Inset, content: PageContent) -> bool:
 
 
 def _joined(shapes: Floats, reach: float) -> Floats:
-    return group_bounds(shapes, renumber(components(len(shapes), *np.nonzero(touching(grown(shapes, reach, 0), 0)))))
+    return joined_bounds(shapes, touching(grown(shapes, reach, 0), 0))
 
 
 def _between_text(box: Box, glyphs: Glyphs, em: float) -> list[Box]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from docparse.model.document import Box
 from docparse.model.geometry import Floats, Indexes, as_boxes, bounds, grown
-from docparse.model.grouping import components, group_bounds, held_by_any, renumber
+from docparse.model.grouping import group_bounds, held_by_any, joined_bounds
 from docparse.model.page import Canvas
 
 Grey = NDArray[np.uint8]
@@ -159,7 +159,7 @@ def _phrases(words: Floats) -> Floats:
     height = words[:, 3] - words[:, 1]
     gap = words[:, 0] - words[:, 2, None]
     near = _same_row(words) & (np.maximum(gap, gap.T) < 1.1 * np.maximum(height[:, None], height))
-    return group_bounds(words, renumber(components(len(words), *np.nonzero(near))))
+    return joined_bounds(words, near)
 
 
 def _tabular(lines: Floats) -> tuple[NDArray[np.bool_], int]:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from msgspec import Struct, field
@@ -40,6 +40,7 @@ _MOST_READINGS_KEPT, _MOST_PICTURES_KEPT = 5000, 32
 _FEWEST_READ, _SURE = 3, 0.85
 _TALLEST_FORMULA = 80.0
 _WORD, _MATH = regex(r"[A-Za-z]{4,}|[\u4e00-\u9fff]+"), regex("[=≈≤≥∑∫√]")
+_Read = TypeVar("_Read")
 _TURNED_OFF = Problem(Reason.OCR_DISABLED, "OCR is turned off")
 
 
@@ -60,7 +61,7 @@ class Readings(Struct):
 
 def complete(content: PageContent, options: ParseOptions, engine: Engine, readings: Readings) -> PageContent:
     """The page with all of its text as glyphs, upright and level. What is still missing is in its `problems`."""
-    attempt = partial(_attempt, options)
+    attempt = partial(attempt_ocr, options)
     if options.ocr == "always":
         if isinstance(result := attempt(partial(_read_everything, content, engine, readings)), PageContent):
             return result
@@ -87,8 +88,8 @@ def complete(content: PageContent, options: ParseOptions, engine: Engine, readin
     return content
 
 
-def _attempt(options: ParseOptions, read: Callable[[], PageContent]) -> PageContent | Problem:
-    """The page once it is read, or why it cannot be."""
+def attempt_ocr(options: ParseOptions, read: Callable[[], _Read]) -> _Read | Problem:
+    """What is read, or why it cannot be."""
     if options.ocr == "never":
         return _TURNED_OFF
     try:

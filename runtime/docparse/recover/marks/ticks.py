@@ -6,7 +6,13 @@ from msgspec.structs import replace
 from docparse.model.document import Box
 from docparse.model.geometry import Floats, Mask, as_boxes, centres_inside, grown
 from docparse.model.glyphs import Flag, Glyphs
-from docparse.model.grouping import components, group_bounds, held_by_any, held_pairs, holds, renumber, touching
+from docparse.model.grouping import (
+    held_by_any,
+    held_pairs,
+    holds,
+    joined_bounds,
+    touching,
+)
 from docparse.model.page import PageContent
 from docparse.recover.marks.shapes import CHARACTERS, Shape, look_at
 from docparse.text.inserting import TICKED, insert_beside, nearest_on_row, stand_in
@@ -153,7 +159,7 @@ def _clusters(shapes: Floats, gap: float = _SLACK / 2, isolated: bool = True) ->
     """The bounds of touching shapes, where they are of a mark's size and stand apart from any others."""
     if not len(shapes):
         return shapes
-    boxes = group_bounds(shapes, renumber(components(len(shapes), *np.nonzero(touching(shapes, gap)))))
+    boxes = joined_bounds(shapes, touching(shapes, gap))
     short, long = np.sort(_sides(boxes), axis=1).T
     fits = (long > _SMALLEST) & (long < _LARGEST) & (long < _MOST_OBLONG * short)
     return as_boxes(boxes[fits & (touching(boxes, 2 * _SLACK).sum(axis=1) == 1) if isolated else fits])

@@ -4,7 +4,7 @@ import numpy as np
 
 from docparse.model.document import Box
 from docparse.model.geometry import Floats, Mask, as_boxes, overlap_areas
-from docparse.model.grouping import components, group_bounds, renumber, touching
+from docparse.model.grouping import joined_bounds, touching
 from docparse.recover.ocr.artwork import outside
 from docparse.recover.ocr.image import Grey, blob_boxes
 
@@ -44,5 +44,5 @@ def unread_cells(ink: Grey, text: Floats, pictures: Floats, em: float) -> Floats
         return as_boxes([])
     middles = (blobs[:, 1] + blobs[:, 3]) / 2
     joined = touching(blobs, _LETTER_GAP * em) & (np.abs(middles - middles[:, None]) < _LETTER_GAP * em)
-    words = group_bounds(blobs, renumber(components(len(blobs), *np.nonzero(joined))))
+    words = joined_bounds(blobs, joined)
     return words[are_expected(words, text, em)]
