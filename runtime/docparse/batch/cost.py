@@ -10,7 +10,7 @@ from docparse.batch.dry_run import Estimate, draw, try_pages
 from docparse.batch.inventory import Inventory
 from docparse.batch.job import Job
 from docparse.batch.ledger import Task
-from docparse.batch.steps import pool_settings
+from docparse.batch.starting import pool_settings
 from docparse.errors import DocumentError
 from docparse.storage.base import MEGABYTE
 from docparse.workers.pool import WorkerPool

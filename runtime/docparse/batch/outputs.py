@@ -11,10 +11,7 @@ from docparse.batch.runs import RunFolder, run_names
 from docparse.batch.state import State, read_state
 from docparse.batch.summary import Summary, summarise
 from docparse.errors import InvalidValueError, SetupError
-from docparse.storage import Store, open_store
-
-COMMAND_PATIENCE_SECONDS = 5.0
-"""How long a command waits for a store that has never answered, which is most often a mistyped one."""
+from docparse.storage import COMMAND_PATIENCE_SECONDS, Store, open_store
 
 
 class Output:

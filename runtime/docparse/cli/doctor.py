@@ -5,7 +5,6 @@ from functools import partial
 
 from docparse.batch.job import Job
 from docparse.batch.manifest import load_job
-from docparse.batch.outputs import COMMAND_PATIENCE_SECONDS
 from docparse.checks.doctor import check_fonts, model_checks, store_checks
 from docparse.checks.second_reader import check_second_reader
 from docparse.cli.engine_flags import add_engine_flags, job_engine_settings
@@ -15,6 +14,7 @@ from docparse.cli.summaries import print_lines
 from docparse.errors import DocparseError
 from docparse.inference.store import ModelStore
 from docparse.logs import configure_logging
+from docparse.storage import COMMAND_PATIENCE_SECONDS
 
 
 def add_arguments(parser: CommandParser) -> None:

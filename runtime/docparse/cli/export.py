@@ -24,9 +24,9 @@ def add_arguments(parser: CommandParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from docparse.batch.outputs import COMMAND_PATIENCE_SECONDS, open_output
+    from docparse.batch.outputs import open_output
     from docparse.export.exporter import export
-    from docparse.storage import open_store
+    from docparse.storage import COMMAND_PATIENCE_SECONDS, open_store
 
     configure_logging()
     if "" in (arguments.source, arguments.output, arguments.since):

@@ -28,7 +28,7 @@ COMMANDS = {
     "receive": "receive bucket events for a DocParseTrigger (used by the operator)",
 }
 # At Python's own 700, start-up collects dozens of times and frees next to nothing. Forked workers inherit it.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:

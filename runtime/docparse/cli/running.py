@@ -6,6 +6,7 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docparse.api.inference import EngineSettings
@@ -34,14 +35,16 @@ def add_running_flags(parser: CommandParser) -> None:
 def run_here(config: StepConfig, engine: EngineSettings, arguments: Namespace, sources: Sequence[str] = ()) -> int:
     # Imported here to keep --help quick.
     from docparse.batch.job import Job
-    from docparse.batch.outputs import COMMAND_PATIENCE_SECONDS
-    from docparse.batch.steps import Terminated, open_pool, stopping_on_sigterm
+    from docparse.batch.starting import Terminated, open_pool, stopping_on_sigterm
+    from docparse.storage import COMMAND_PATIENCE_SECONDS
 
     configure_logging()
     atexit.register(gc.freeze)  # The interpreter's last collection frees nothing that matters, slowly.
     job = Job(config, engine, sources, COMMAND_PATIENCE_SECONDS, only_failed=arguments.retry_failed)
     try:
         with stopping_on_sigterm(), open_pool(job, arguments.workers, arguments.password) as pool:
+            if not Path(config.output.uri).exists():
+                pool.prepare()  # A new folder means work for certain, and a bucket takes longer to list than this.
             return _estimate(job, pool) if arguments.dry_run else _parse(job, pool)
     except (KeyboardInterrupt, Terminated) as stop:
         print("docparse: stopped; the same command goes on from here", file=sys.stderr)

@@ -26,7 +26,8 @@ from docparse.batch.job import Job
 from docparse.batch.ledger import count_entries
 from docparse.batch.plan import is_small, make_plan
 from docparse.batch.progress import Progress
-from docparse.batch.steps import Terminated, open_pool, stopping_on_sigterm, work_and_finish
+from docparse.batch.starting import Terminated, open_pool, stopping_on_sigterm
+from docparse.batch.steps import work_and_finish
 from docparse.batch.summary import Summary, as_samples, worst_entries
 from docparse.batch.work import ShardWork
 from docparse.errors import DocparseError, InvalidValueError, SetupError, UnavailableError

@@ -12,6 +12,9 @@ from docparse.storage.local import LocalStore, to_key
 
 __all__ = ["PATIENCE_SECONDS", "STATE_FOLDER", "Entry", "Store", "absolute", "check_secrets", "list_all", "open_store"]
 
+COMMAND_PATIENCE_SECONDS = 5.0
+"""How long a command waits for a store that has never answered, which is most often a mistyped one."""
+
 
 class MissingSecretError(SetupError):
     """It may be on its way, or in the middle of being replaced."""
