@@ -181,6 +181,15 @@ def test_underlines_and_lines_that_run_on_strike_nothing():
     assert markdown(draw) == "Pay within thirty days."
 
 
+def test_a_diagrams_line_that_ends_inside_one_of_several_labels_strikes_nothing():
+    def draw(d):
+        for x in (72, 132, 192):
+            d.write("21.744", x, 500)
+        d.stroke([(72, 503.5), (219, 503.5)], 0.3)
+
+    assert "~~" not in markdown(draw)
+
+
 def test_a_strike_that_tildes_cannot_mark_is_a_tag():
     assert inline_markdown([Span("期限"), Span("（六十）", struck=True), Span("天")]) == "期限<del>（六十）</del>天"
 

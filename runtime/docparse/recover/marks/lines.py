@@ -12,6 +12,7 @@ from docparse.text.inserting import insert_beside, stand_in
 # Lengths are in ems.
 _STRIKE_HEIGHT, _STRIKE_REACH = 0.32, 0.17
 _OVERHANG, _LEAST_FILLED = 0.8, 0.5
+_COLUMN_GAP, _LETTER_GAP = 1.5, 0.1
 _SHORTEST_BLANK, _FURTHEST_LABEL, _BLANK_DROP = 1.4, 1.3, (-0.1, 0.42)
 _LARGEST_LABEL, _BRIGHT = 1.25, 0x808080
 _UNDERSCORE_WIDTHS, _UNDERSCORE_GAP, _UNDERSCORE_DROP, _MOST_UNDERSCORES = (0.25, 0.65), 0.2, 0.12, 2000
@@ -48,6 +49,7 @@ def find_strikes(glyphs: Glyphs, rules: Floats) -> dict[int, Indexes]:
         number: rows
         for number, rows in zip(numbers.tolist(), np.split(row[crossed], starts[1:]), strict=True)
         if _spans_words(rules[number], glyphs[rows]) and not _meets_vertical(rules[number], rules)
+        if not _passes_through(rows, glyphs)
     }
 
 
@@ -152,6 +154,17 @@ def _spans_words(rule: Floats, crossed: Glyphs) -> bool:
         and 0.9 * (right - left) < length < (crossed.box[:, 2] - crossed.box[:, 0]).sum() / _LEAST_FILLED + em
         and (letters & (crossed.ink[:, 1] < rule[3]) & (crossed.ink[:, 3] > rule[3])).sum() > 0.8 * letters.sum()
     )
+
+
+def _passes_through(rows: Indexes, glyphs: Glyphs) -> bool:
+    """A diagram's line may cross several labels. A strike over so many would not stop in the middle of one."""
+    rows = rows[np.argsort(glyphs.box[rows, 0])]
+    em = float(glyphs.size[rows].max())
+    if not (glyphs.box[rows[1:], 0] - glyphs.box[rows[:-1], 2] > _COLUMN_GAP * em).any():
+        return False
+    level = glyphs.box[(np.abs(glyphs.baseline - glyphs.baseline[rows[0]]) < em / 4) & glyphs.is_alphanumeric()]
+    gaps = np.concatenate([glyphs.box[rows[0], 0] - level[:, 2], level[:, 0] - glyphs.box[rows[-1], 2]])
+    return bool((np.abs(gaps) < _LETTER_GAP * em).any())
 
 
 def _meets_vertical(rule: Floats, rules: Floats) -> bool:
