@@ -9,9 +9,10 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from docparse.model.document import FURNITURE, BlockType
+from docparse.model.document import FURNITURE, Block, BlockType
 from docparse.model.records import Draft, PageRecord
 from docparse.patterns import regex
+from docparse.text.cues import is_note
 
 _MARGIN = 0.13
 _BAND_POINTS = 6.0
@@ -37,6 +38,8 @@ _COUNTS_OTHER_THINGS = regex(
     r"|invoice|order|receipt|note|ticket|claim|case|account|no\.?|number|week|day)|#|号|例|题|表|图)\W{0,2}$|\d[.,]$"
 )
 _COUNTED_IN_CHINESE = regex(r" ?[题章节条课讲号期]|[.,]\d")
+_ENDS_SENTENCE = regex(r"(?<=[a-z] )(?<!page )\d+\. [a-z]")
+_ASKS = regex("[□☐☑☒]|____")
 _AMOUNT = r"[$€£¥￥] ?\d|\d ?(eur|usd|gbp|rmb|元|%)|(?<![\d./])\d{1,3}(,\d{3})+\b|\b(total|balance|due)\b.{0,20}\d"
 _REFERENCE = (
     r"\b(invoice|order|receipt|delivery note|ticket|claim|account|policy|customer|patient"
@@ -49,9 +52,10 @@ _PAGINATION, _SOURCE = (
     regex(rf"^\d+ | \d+$|\bpage \d|{_PUBLISHED}"),
     regex(rf"^\d{{1,3}} |{_PUBLISHED}|\((c|19\d\d|20\d\d)\)"),
 )
+_FOLIO = regex(r"^\W*\d{1,4}\W* | \W*\d{1,3}\W*$|^\S$")
 _IMPRINT = regex(_PAGINATION.pattern + r"|^table of contents$|\b(19|20)\d\d\b|\||\d{4}-\d{3}[\dx]")
 _PARTICULAR = regex(
-    r"\b(date|dated|serial|ref|reference)( no| number)?[.:]+ ?\S*\d|^e-?mail ?:"
+    r"(?<!download )\b(date|dated|serial|ref|reference)( no| number)?[.:]+ ?\S*\d|^e-?mail ?:"
     r"|^(part|section) ([ivx]+|[a-z])\b(?!\.\d)|\d日? ?(发布|实施|批准)|(日期|编号)[:：]|^ics ?\d"
 )
 """What a letter, a bill, an exam or a standard says only in its margin."""
@@ -79,6 +83,7 @@ class _Line(Struct, frozen=True):
             for place, number in enumerate(found)
             if not _COUNTS_OTHER_THINGS.search(text[max(number.start() - 12, 0) : number.start()])
             and not _COUNTED_IN_CHINESE.match(text, number.end())
+            and not _ENDS_SENTENCE.match(text, number.start())
         ]
         numbers = tuple(_value(number[0]) for number in found)
         return cls(text, _NUMBER.sub("#", text).replace(" ", ""), numbers, counters, draft.block.origins[0].page)
@@ -104,7 +109,7 @@ class Furniture:
         self._first_page: dict[Signature, int] = {}
         self._wordings: Counter[str] = Counter()
         self._running_words: Counter[str] = Counter()
-        self._headings: set[str] = set()
+        self._headings: defaultdict[str, set[tuple[int, bool]]] = defaultdict(set)
         self._furniture_bands: Counter[int] = Counter()
         self._body_bands: Counter[int] = Counter()
 
@@ -123,17 +128,20 @@ class Furniture:
         self._is_paginated |= any(_is_number(each) or _PAGINATION.search(each.block.text.lower()) for each in guessed)
         for draft in record.drafts:
             if draft.block.type is BlockType.HEADING:
-                self._headings.add(next(_Line.of(draft).names()))
-                self._headings.add(re.sub(r"[\W_]", "", re.split("[:：]", draft.block.text.lower())[0]))
+                short = re.sub(r"[\W_]", "", re.split("[:：]", draft.block.text.lower())[0])
+                for name in (next(_Line.of(draft).names()), short):
+                    self._headings[name].add(_type_of(draft))
         body = (d for d in record.drafts if d.block.type not in FURNITURE and (d.line_count > 2 or d.block.table))
         edges = (edge for d in body for edge in (d.frame[1], d.frame[3] - d.size))
         self._body_bands.update({_band_at(edge, record.frame_height) for edge in edges})
 
     def retype(self, drafts: list[Draft], height: float, body_size: float) -> None:
         """Correct the page's own guesses, in place."""
+        drafts[:] = [part for draft in drafts for part in self._without_head(draft, height)]
         is_bare = all(draft.block.type in FURNITURE for draft in drafts)
         titles = self._title_block(drafts, body_size)
         numbers = [draft for draft in drafts if draft.block.type in FURNITURE and _is_number(draft)]
+        guesses = [draft.block.type for draft in drafts]
         for draft in drafts:
             band, block = _band(draft, height), draft.block
             if band is None or block.type not in FURNITURE | _MAY_BE_FURNITURE:
@@ -148,25 +156,65 @@ class Furniture:
                     may_drop = self._may_drop(draft, line, band, body_size, is_bare)
                 if draft in titles or not may_drop:
                     block.type = _restored_type(draft, band, body_size)
-                elif self._is_on_loose_sheet(line) or (
+                elif self._is_on_loose_sheet(draft, line) or (
                     draft not in numbers and self._is_unproven(draft, line, numbers)
                 ):
                     block.type = BlockType.PARAGRAPH
             elif self._runs(draft, line, band, body_size) or self._names_page(draft, line, band, drafts):
                 kind = BlockType.HEADER if band >= 0 else BlockType.FOOTER
                 block.type = BlockType.PAGE_NUMBER if _PAGE_NUMBER.fullmatch(line.wording) else kind
+        self._keep_inner_lines(drafts, guesses, height, body_size)
+
+    def _without_head(self, draft: Draft, height: float) -> list[Draft]:
+        """A table that runs on from the page before may have taken the running head for its first row."""
+        table, (left, top, right, _) = draft.block.table, draft.frame
+        if not table or table.rows < 2 or top > _MARGIN * height:
+            return [draft]
+        band, row = _band_at(top, height), [cell for cell in table.cells if cell.row == 0]
+        if _around(self._furniture_bands, band) < self._enough_repeats or any(cell.row_span > 1 for cell in row):
+            return [draft]
+        text = " ".join(cell.text for cell in row if cell.text)
+        block = Block(BlockType.HEADER, draft.block.origins, text, draft.block.confidence)
+        head = Draft(block, (left, top, right, top + draft.size), draft.size, line_count=1)
+        parts = [_Line.of(replace(head, block=replace(block, text=cell.text))) for cell in row if cell.text]
+        repeats = max(self._repeats(_Line.of(head), band), min((self._repeats(p, band) for p in parts), default=0))
+        if repeats < self._enough_repeats:
+            return [draft]
+        cells = [replace(cell, row=cell.row - 1) for cell in table.cells[len(row) :]]
+        draft.block.table = replace(table, rows=table.rows - 1, header_rows=max(table.header_rows - 1, 0), cells=cells)
+        return [head, draft]
+
+    def _keep_inner_lines(self, drafts: list[Draft], guesses: list[BlockType], height: float, body_size: float) -> None:
+        """Furniture is outermost. A line with the page's own text between it and the edge belongs to that text."""
+        pairs = zip(drafts, guesses, strict=True)
+        for draft, guess in sorted(pairs, key=lambda pair: min(pair[0].frame[1], height - pair[0].frame[3])):
+            if draft.block.type not in FURNITURE or (band := _band(draft, height)) is None or _is_number(draft):
+                continue
+            if guess in FURNITURE and self._repeats(_Line.of(draft), band) >= self._enough_repeats:
+                continue
+            body = (d for d in drafts if d.block.type in _MAY_BE_FURNITURE)
+            outer = (d for d in body if (draft.follows_closely(d) if band >= 0 else d.follows_closely(draft)))
+            if any(self._repeats(_Line.of(each)) <= 1 for each in outer):
+                draft.block.type = _restored_type(draft, band, body_size) if guess in FURNITURE else guess
+
+    def _copies_heading(self, draft: Draft, line: _Line) -> bool:
+        """A running head has a type of its own. In the heading's bold type, it is one more such heading."""
+        types = set[tuple[int, bool]]().union(*(self._headings.get(name, ()) for name in line.names()))
+        return bool(types) and not (draft.bold and _type_of(draft) in types and self._repeats(line) < _LEAST_REPEATS)
 
     def _is_unproven(self, draft: Draft, line: _Line, numbers: list[Draft]) -> bool:
-        """A scan's margins and type say little. A head that nothing repeats needs a page number beside it, or in it."""
-        if draft.block.ocr_confidence is None or self._pages >= _LEAST_PAGES_TO_DOUBT or self._repeats(line) > 1:
+        """A head that nothing repeats needs a page number beside it, or in it. Only a lone digital page is spared."""
+        is_spared = self._pages == 1 and draft.block.ocr_confidence is None
+        if is_spared or self._pages >= _LEAST_PAGES_TO_DOUBT or self._repeats(line) > 1:
             return False
         is_beside = any(each.frame[1] < draft.frame[3] and each.frame[3] > draft.frame[1] for each in numbers)
         is_named = _NAMED_PAGE.search(line.text) or _SOURCE.search(line.text)
-        return not (is_beside or is_named or self._headings.intersection(line.names()))
+        is_numbered = self._pages > 1 and _FOLIO.search(line.text)
+        return not (is_beside or is_named or is_numbered or self._copies_heading(draft, line))
 
-    def _is_on_loose_sheet(self, line: _Line) -> bool:
+    def _is_on_loose_sheet(self, draft: Draft, line: _Line) -> bool:
         """A page with no number and no imprint is a bill or a form, not a leaf of something with running heads."""
-        return self._pages == 1 and not self._is_paginated and not self._headings.intersection(line.names())
+        return self._pages == 1 and not self._is_paginated and not self._copies_heading(draft, line)
 
     def _titles_slide(self, draft: Draft, band: int, drafts: list[Draft]) -> bool:
         """A slide is read on its own, so it keeps its title though the slides before had the same."""
@@ -200,6 +248,8 @@ class Furniture:
             and not self._is_usually_body(band)
             and (on_most or _around(self._furniture_bands, band) > 0)
             and not self._is_news(line)
+            and not _ASKS.search(line.text)
+            and not (draft.block.marker and line.wording.strip("#"))
             and (not line.text.isdigit() or self._counts_pages(line))
         )
 
@@ -237,10 +287,10 @@ class Furniture:
 
     def _may_drop(self, draft: Draft, line: _Line, band: int, body_size: float, is_bare: bool) -> bool:
         repeats = self._repeats(line, band)
-        if self._is_news(line):
+        if self._is_news(line) or (is_note(draft.block.text) and 2 * repeats <= max(self._pages, 2)):
             return False
         is_large = bool(body_size) and draft.size > _LARGEST_RUNNING_HEAD * body_size
-        is_heading = bool(self._headings.intersection(line.names()))
+        is_heading = self._copies_heading(draft, line)
         # A title that a few slides share is said once.
         is_title = is_large or (draft.size >= body_size and _LEAST_REPEATS * repeats < self._pages)
         if repeats > 1 and is_title and self._is_first(line) and not is_heading:
@@ -252,7 +302,7 @@ class Furniture:
             return True
         if is_bare or (is_large and self._pages > 1):
             return False
-        if is_heading or self._repeats(line) >= min(_LEAST_REPEATS, max(self._pages, 2)):
+        if is_heading or self._repeats(line) >= self._enough_repeats:
             return True
         if self._wordings[line.wording] > 1:  # With other figures.
             return False
@@ -260,6 +310,8 @@ class Furniture:
             return True
         is_cover = self._pages > 1 and line.page == 1
         if is_cover or _PARTICULAR.search(line.text):
+            return False
+        if self._pages > 1 and _around(self._furniture_bands, band) < 2:  # Left and right heads are at one height.
             return False
         return self._pages < _LEAST_PAGES_TO_DOUBT and not _looks_like_body(draft, line, body_size)
 
@@ -285,6 +337,10 @@ class Furniture:
         likes = process.extract(line.wording, others, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS)
         return any(self._repeats(replace(line, wording=wording), band) > 1 for wording, _, _ in likes)
 
+    @property
+    def _enough_repeats(self) -> int:
+        return min(_LEAST_REPEATS, max(self._pages, 2))
+
     def _is_usually_body(self, band: int) -> bool:
         return _around(self._body_bands, band) > _around(self._furniture_bands, band)
 
@@ -301,6 +357,10 @@ def _stacked(heads: list[Draft]) -> list[Draft]:
         for a in heads
         if a.line_count > 1 or any(a.follows_closely(b) or b.follows_closely(a) for b in heads if b is not a)
     ]
+
+
+def _type_of(draft: Draft) -> tuple[int, bool]:
+    return round(2 * draft.size), draft.bold
 
 
 def _is_number(draft: Draft) -> bool:

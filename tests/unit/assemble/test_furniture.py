@@ -3,7 +3,7 @@
 import pytest
 
 from docparse.model.document import FURNITURE
-from tests.unit.assemble.drafts import assembled, blocks_of, draft, heading, records
+from tests.unit.assemble.drafts import assembled, blocks_of, draft, heading, records, table
 
 
 def kept(lines, **typography):
@@ -159,3 +159,48 @@ def test_a_numbered_single_page_keeps_the_particulars_in_its_margin(line):
 
 def test_a_footer_that_only_the_cover_has_is_kept():
     assert numbers_kept([draft("by Wei Zili", "footer", top=750, lines=1, size=8.0, width=60)], []) == ["by Wei Zili"]
+
+
+def test_a_repeated_line_under_the_pages_own_text_is_kept():
+    openings = ["The licence is transferred.", "Closing hour is two.", "The manager changes."]
+    pages = [[draft(text, top=30), draft("Attorney: P. Farnsworth", top=70, lines=1)] for text in openings]
+    assert " ".join(b.text for b in blocks_of(*pages) if b.type not in FURNITURE).count("Attorney") == 3
+
+
+def test_a_label_over_the_last_lines_of_a_lone_page_is_kept():
+    label, rest = draft("ECM-674", "footer", top=700, lines=1, size=8.0), draft("A microphone.", top=715, lines=1)
+    number = draft("4", "page_number", top=760, lines=1)
+    assert "ECM-674" in [b.text for b in blocks_of([draft("Text."), label, rest, number]) if b.type not in FURNITURE]
+
+
+def test_a_number_that_ends_a_sentence_is_no_page_counter():
+    lines = [f"Answer for person {number}. Check all boxes." for number in range(2, 7)]
+    assert kept(lines) == lines
+
+
+def test_questions_that_each_page_of_a_form_asks_are_kept():
+    pages = [[draft("☐ Male ☐ Female", top=40, lines=1), draft("Text.")] for _ in range(4)]
+    assert not [block for block in blocks_of(*pages) if block.type in FURNITURE]
+
+
+def test_three_pages_drop_an_unrepeated_line_only_with_its_page_number():
+    assert kept(["Acme Manual", "Acme Inc., 1 Mill Road", "Acme Manual"]) == ["Acme Inc., 1 Mill Road"]
+    assert kept(["Acme Manual", "12 Smith and Jones", "Acme Manual"]) == []
+
+
+def test_a_note_that_a_few_pages_share_is_kept():
+    assert kept(["Acme Manual"] * 6 + ["Source: Acme"] * 2) == ["Source: Acme"] * 2
+
+
+def test_a_line_in_the_bold_type_of_its_like_headings_is_no_copy_of_them():
+    last = draft("Granted", "footer", top=750, lines=1, bold=True)
+    pages = [[draft("Text."), heading("Granted", top=300)] for _ in range(4)]
+    assert blocks_of(*pages, [draft("Text."), last])[-1].type not in FURNITURE
+
+
+def test_a_running_head_is_taken_out_of_a_tables_first_row():
+    pages = [[draft("Special report Research", "header", top=50, lines=1, size=8.0), draft("Text.")] for _ in range(3)]
+    rows = [["Special report", "Research"], ["Pears", "2.08"], ["Plums", "1.80"]]
+    head, rest = blocks_of(*pages, [table(rows, top=50)])[-2:]
+    assert (head.type, head.text) == ("header", "Special report Research")
+    assert (rest.table.to_rows(), rest.table.header_rows) == (rows[1:], 0)
