@@ -12,6 +12,7 @@ from docparse.assemble.headings import Headings
 from docparse.assemble.language import LanguageSample
 from docparse.assemble.outline import Outline
 from docparse.assemble.stated import stated_blocks
+from docparse.assemble.unread import with_unread_margins
 from docparse.errors import DocumentError, Reason
 from docparse.model.document import SCHEMA_VERSION, Block, BlockType, DocumentHead, Page, Problem, Status
 from docparse.model.records import DocumentInfo, Draft, PageRecord
@@ -23,11 +24,12 @@ def assemble(
     info: DocumentInfo, records: Iterable[PageRecord], options: ParseOptions
 ) -> tuple[DocumentHead, Iterator[Block]]:
     """Reads `records` three times and changes none. Raises DocumentError if faults left nothing to read."""
-    pages, furniture, language = [], Furniture(), LanguageSample()
+    pages, unread, furniture, language = [], [], Furniture(), LanguageSample()
     sizes: Counter[float] = Counter()
     has_content = False
     for record in records:
         pages.append(record.page)
+        unread.append(record.unread)
         furniture.observe(record)
         has_content |= any(draft.block.text or draft.block.table for draft in record.drafts)
         for block in record.stated_blocks():
@@ -38,6 +40,7 @@ def assemble(
                 language.add(draft.block.text)
                 sizes[round(draft.size, 1)] += len(draft.block.text)
 
+    pages = with_unread_margins(pages, unread)
     errors = _page_errors(pages) + info.errors
     if errors and not has_content:
         raise DocumentError(errors[0].reason, errors[0].message)

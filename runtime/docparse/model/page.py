@@ -12,6 +12,7 @@ from docparse.model.document import BlockType, Box, PageWarning, Problem, Second
 from docparse.model.geometry import Affine, Floats, Indexes, as_boxes
 from docparse.model.glyphs import Glyphs
 from docparse.model.grouping import held_pairs
+from docparse.model.records import UnreadMargin
 
 Pixels = NDArray[np.uint8]
 """(height, width, 3), RGB."""
@@ -63,6 +64,9 @@ class PageContent(Struct, frozen=True):
     """Where boxes lay before the page was flattened, if it was. It comes before `to_display`."""
     check_pictures: Callable[[], Problem | None] | None = None
     """Looks for damage inside them. That is too slow for pictures that are not read."""
+    digest_picture: Callable[[Box], int] | None = None
+    """Of the stored pictures in a box. It decodes none of them."""
+    unread: tuple[UnreadMargin, ...] = ()
     problems: tuple[Problem, ...] = ()
     """Text known to be lost. Any problem makes the document partial."""
     warnings: tuple[PageWarning, ...] = ()

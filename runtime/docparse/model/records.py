@@ -77,6 +77,16 @@ class Answer(Struct, frozen=True):
     failure: str = ""
 
 
+class UnreadMargin(Struct, frozen=True):
+    """Lettering, or a picture, at a page's head or foot. It is furniture if other pages have the same."""
+
+    box: Box
+    digests: tuple[int, ...]
+    """Of how its parts look."""
+    problem: Problem | None = None
+    """What its loss is, if it is no furniture. With none, the page only gets a warning."""
+
+
 class PageRecord(Struct):
     """One parsed page. It depends on no other page, so pages can be parsed anywhere and in any order."""
 
@@ -88,6 +98,7 @@ class PageRecord(Struct):
     stated: list[bytes] = []
     """Finished blocks as MessagePack. A sheet can hold millions of cells, so they are decoded one at a time."""
     questions: list[Question] = []
+    unread: list[UnreadMargin] = []
 
     def stated_blocks(self) -> Iterator[Block]:
         return (msgpack.decode(block, type=Block) for block in self.stated)

@@ -5,9 +5,11 @@ from msgspec.structs import replace
 
 from docparse.errors import Reason
 from docparse.model.document import BlockType, Page, Problem, Route
-from docparse.model.geometry import Indexes, Mask, bounds
+from docparse.model.geometry import Indexes, Mask, as_boxes, bounds, centres_inside
 from docparse.model.glyphs import Glyphs
+from docparse.model.grouping import held_by_any
 from docparse.model.page import PageContent, Region
+from docparse.model.records import UnreadMargin
 from docparse.pipeline.drafts import displayed_boxes
 from docparse.quality import Rating
 from docparse.text.runs import senseless
@@ -46,6 +48,17 @@ def senseless_glyphs(glyphs: Glyphs, in_latex: list[Indexes]) -> Mask:
     for rows in in_latex:
         garbled[rows] = False
     return garbled
+
+
+def unread_margins(content: PageContent, regions: list[Region]) -> list[UnreadMargin]:
+    """With boxes as a viewer shows them, and without the pictures that were read or that a block shows."""
+    if not content.unread:
+        return []
+    shown = as_boxes([region.box for region in regions if region.type in _MAY_HAVE_NO_TEXT])
+    left = content.pictures[~held_by_any(shown, content.pictures)]
+    margins = [margin for margin in content.unread if margin.problem or centres_inside(left, margin.box).any()]
+    boxes = displayed_boxes(content, [margin.box for margin in margins]) if margins else []
+    return [replace(margin, box=box) for margin, box in zip(margins, boxes, strict=True)]
 
 
 def audit_page(

@@ -15,7 +15,7 @@ from docparse.model.glyphs import Flag
 from docparse.model.page import InlineFormula, PageContent, Region
 from docparse.model.records import Answer, Draft, PageRecord
 from docparse.pipeline.aside import drawn_text, hidden_text_warnings, set_aside
-from docparse.pipeline.audit import audit_page, claim_every_glyph, senseless_glyphs
+from docparse.pipeline.audit import audit_page, claim_every_glyph, senseless_glyphs, unread_margins
 from docparse.pipeline.drafts import displayed_boxes, make_drafts
 from docparse.pipeline.pictures import crop
 from docparse.second_reader.presets import Preset
@@ -89,7 +89,7 @@ def parse_content(
     page = audit_page(number, size, content, len(body) + set_apart, placed, int(garbled.sum()), rating)
     if any(region.second_reading is SecondReading.TEXT for region in regions):
         page.route = Route.VLM
-    record = PageRecord(page, drafts, images, float(content.height))
+    record = PageRecord(page, drafts, images, float(content.height), unread=unread_margins(content, regions))
     if preset and not answers and page.is_doubtful:
         from docparse.second_reader.questions import make_questions
 

@@ -1,5 +1,6 @@
 """Which parts of a page hold text that its text layer lacks. Sound pages get no further than a few sums."""
 
+import zlib
 from collections.abc import Callable
 from functools import cache, partial
 
@@ -42,12 +43,16 @@ class Area(Struct, frozen=True):
     """Text is lost if it goes unread. Otherwise it is still there as a figure."""
     is_pasted: bool = False
     """It was chosen for how it looks. Text that lies under it is no scanner's."""
+    margin_lines: tuple[int, ...] = ()
+    """A digest of each of its lines, if all are in the top or bottom margin."""
 
 
 class Survey(Struct, frozen=True):
     to_read: list[Area]
     unexplained: list[Box]
     """Lettering that is left to the figure that it is part of."""
+    logos: tuple[Box, ...] = ()
+    """Small pictures in the margins. They are too common to be looked at."""
 
 
 def find_areas(content: PageContent, figures: bool, pasted: bool) -> Survey:
@@ -59,11 +64,14 @@ def find_areas(content: PageContent, figures: bool, pasted: bool) -> Survey:
     found, unexplained = _scanned_area(content, seen, look), list[Box]()
     if not found:
         outlined, unexplained = _outlined_areas(content, seen)
-        found = [Area(box, "text drawn as outlines") for box in outlined]
+        found = [Area(box, "text drawn as outlines", margin_lines=_margin_lines(content, box)) for box in outlined]
         if not found and not len(seen):
             return Survey(_wordless_page(content), [])
         found += [Area(tuple(box), "a stamp", required=False) for box in _outside(found, content.stamps).tolist()]
-    for box in _print_sized(_outside(found, content.pictures), content).tolist() if pasted else ():
+    sized = _print_sized(_outside(found, content.pictures))
+    width, height = (sized[:, 2:] - sized[:, :2]).T
+    is_logo = _in_margin(sized, content) & (height < _TALLEST_LOGO) & (width < _WIDEST_LOGO * content.width)
+    for box in sized[~is_logo].tolist() if pasted else ():
         lettering = look(tuple(box))
         if lettering.is_text:
             found.append(Area(tuple(box), "pictures of text", scanned=True, required=False, is_pasted=True))
@@ -72,7 +80,8 @@ def find_areas(content: PageContent, figures: bool, pasted: bool) -> Survey:
     if figures:
         pictures = content.pictures[(content.pictures[:, 2:] - content.pictures[:, :2]).min(axis=1) >= _SMALLEST_FIGURE]
         found += [Area(tuple(box), "figures") for box in _outside(found, pictures).tolist()]
-    return Survey(found, unexplained)
+    logos = _outside(found, sized[is_logo]).tolist() if is_logo.any() else []
+    return Survey(found, unexplained, tuple(tuple(box) for box in logos if not centres_inside(seen.box, box).any()))
 
 
 def whole_page(content: PageContent) -> Box:
@@ -121,18 +130,29 @@ def _scanned_area(content: PageContent, seen: Glyphs, look: Callable[[Box], Prin
     return []
 
 
-def _print_sized(pictures: Floats, content: PageContent) -> Floats:
-    """Pictures that could hold a line of text, with tiles joined, and without the logos in the margins."""
+def _print_sized(pictures: Floats) -> Floats:
+    """Pictures that could hold a line of text, with tiles joined."""
     if 1 < len(pictures) <= _MOST_TILES:
         group = renumber(components(len(pictures), *np.nonzero(touching(pictures, 0.5))))
         whole = group_bounds(pictures, group)
         tiled = np.bincount(group, areas(pictures)) > 0.95 * areas(whole)
         pictures = np.vstack([whole[tiled], pictures[~tiled[group]]])
     width, height = (pictures[:, 2:] - pictures[:, :2]).T
-    in_margin = (pictures[:, 3] < _MARGIN * content.height) | (pictures[:, 1] > (1 - _MARGIN) * content.height)
-    is_logo = in_margin & (height < _TALLEST_LOGO) & (width < _WIDEST_LOGO * content.width)
-    fits = (width > _NARROWEST_PRINT) & (height > _LOWEST_PRINT) & ~is_logo
-    return as_boxes(pictures[fits])
+    return as_boxes(pictures[(width > _NARROWEST_PRINT) & (height > _LOWEST_PRINT)])
+
+
+def _in_margin(boxes: Floats, content: PageContent) -> Mask:
+    return np.logical_or(boxes[:, 3] < _MARGIN * content.height, boxes[:, 1] > (1 - _MARGIN) * content.height)
+
+
+def _margin_lines(content: PageContent, area: Box) -> tuple[int, ...]:
+    shapes = np.vstack([content.drawings, content.pictures])
+    lines, letters = _lettering(shapes)
+    lines = lines[centres_inside(lines, area) & (letters >= _HEADING_LETTERS)]
+    if not _in_margin(lines, content).all():
+        return ()
+    sides = np.rint(4 * (shapes[:, 2:] - shapes[:, :2])).astype(np.int16)
+    return tuple(zlib.crc32(sides[centres_inside(shapes, line)].tobytes()) for line in lines.tolist())
 
 
 def _look_for_print(content: PageContent, seen: Glyphs, box: Box) -> Print:

@@ -14,7 +14,7 @@ from docparse.api.options import ParseOptions
 from docparse.inference.engine import Engine
 from docparse.inference.models.ocr import LINE_HEIGHT
 from docparse.model.document import Box, PageWarning, Problem, WarningCode
-from docparse.model.geometry import Floats, as_boxes, bounds, centres_inside, grown, overlap_areas
+from docparse.model.geometry import Floats, Mask, as_boxes, bounds, centres_inside, grown, overlap_areas
 from docparse.model.glyphs import ASCENT, DESCENT, Flag, Glyphs
 from docparse.model.grouping import held_by_any, holds, joined_bounds, touching
 from docparse.model.page import PageContent
@@ -36,12 +36,13 @@ _MARGIN = 0.11
 """Of the page's height. Words that are drawn there are a logo."""
 _GLANCE, _LOPSIDED = 24, 0.5
 """The height in pixels of a first look; and the share of a character's ink that its mirror image does not share."""
-_LEAST_CONTRAST = 48
+_LEAST_CONTRAST, _WIDEST_ZERO = 48, 0.8
 _SURE, _SURE_IN_LINE = 0.9, 0.6
 _WORDS = regex(r"[\u4e00-\u9fff].*[\u4e00-\u9fff、]|^[\d.]*[A-Za-z][a-z]{2}[A-Za-z,.:]*$")
 _NUMBER = regex(r"\(?(\d{1,2}|[A-Ha-h])[.)、]|\d{1,2}(\.\d{1,2})+\.?")
 _CHARACTER = regex(r"(?![Oo0口日回_])\w")
-"""Rings and boxes are icons and fields far more often."""
+"""Rings and boxes are icons and fields far more often, so they give only a warning."""
+_LETTER, _KEY = regex(r"[^\W_]"), regex("[A-Z]{2,}")
 _MATH = regex(r"[=<>+^≤≥∑∫√]")
 
 
@@ -66,7 +67,7 @@ def read_insets(content: PageContent, options: ParseOptions, engine: Engine, rea
         if _is_text(reading, inset):
             boxes.append(inset.box)
             pieces.append(_glyphs(reading, inset))
-        elif inset.before and inset.after and _CHARACTER.search(reading.text) and not _MATH.search(reading.text):
+        elif inset.before and inset.after and _LETTER.search(reading.text) and not _MATH.search(reading.text):
             warnings.append(PageWarning(WarningCode.UNEXPLAINED_INK, inset.box))
     read = grown(as_boxes(boxes), 1)
     kept = tuple(warning for warning in warnings if not _is_explained(warning, read))
@@ -105,10 +106,10 @@ def _find_insets(content: PageContent) -> list[_Inset]:
     if len(boxes) > _MOST_INSETS or not len(seen):
         return []
     placed = (_placed(tuple(box), seen, em, content.height) for box in boxes.tolist())
-    return [inset for inset in placed if inset and _may_be_text(inset, content)]
+    return [inset for inset in placed if inset and _may_be_text(inset, content, boxes)]
 
 
-def _may_be_text(inset: _Inset, content: PageContent) -> bool:
+def _may_be_text(inset: _Inset, content: PageContent, candidates: Floats) -> bool:
     """Most are bullets, fields and icons, for which no model should be loaded."""
     left, top, right, bottom = inset.box
     in_line = inset.before and inset.after
@@ -127,9 +128,17 @@ def _may_be_text(inset: _Inset, content: PageContent) -> bool:
         return False
     ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     if all((ink != mirrored).sum() < _LOPSIDED * ink.sum() for mirrored in (ink[::-1], ink[:, ::-1])):
-        return False
+        alike = np.abs(candidates[:, 2:] - candidates[:, :2] - (right - left, bottom - top)).max(axis=1) < 0.5
+        return in_line and len(rows) > _GLANCE / 3 and not _is_icon(ink, alike.sum() > 1)
     is_pieces = bool((np.diff(columns) > 1).any()) or right - left > _SHORTEST_LINE * inset.size
     return len(rows) > _GLANCE / 3 and (in_line or is_pieces)
+
+
+def _is_icon(ink: Mask, has_twin: bool) -> bool:
+    """Of a symmetric shape: a dot or a bar, or one of several rings or boxes."""
+    height, width = ink.shape
+    middle = ink[height // 4 : height - height // 4, width // 4 : width - width // 4]
+    return bool(middle.all() or (has_twin and not middle.any() and width > _WIDEST_ZERO * height))
 
 
 def _joined(shapes: Floats, reach: float) -> Floats:
@@ -200,7 +209,8 @@ def _is_text(reading: "Reading", inset: _Inset) -> bool:
     text, sure = reading.text, float(reading.confidence.min(initial=1))
     if len(text) == 1 and inset.before and inset.after:
         return sure >= _SURE_IN_LINE and bool(_CHARACTER.match(text))
-    return sure >= _SURE and not _MATH.search(text) and bool(_WORDS.search(text) or _NUMBER.fullmatch(text))
+    is_key = (inset.before or inset.after) and _KEY.fullmatch(text)
+    return sure >= _SURE and not _MATH.search(text) and bool(is_key or _WORDS.search(text) or _NUMBER.fullmatch(text))
 
 
 def _glyphs(reading: "Reading", inset: _Inset) -> Glyphs:

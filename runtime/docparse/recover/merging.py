@@ -77,6 +77,7 @@ def _reframed(content: PageContent, scan: Scan) -> tuple[PageContent, Affine]:
         backdrop=None,
         comments=tuple((moved_box(box), text) for box, text in content.comments),
         seals=tuple((moved_box(box), text) for box, text in content.seals),
+        unread=tuple(replace(margin, box=moved_box(margin.box)) for margin in content.unread),
         warnings=tuple(replace(warning, box=moved_box(warning.box)) for warning in content.warnings),
         links=tuple((moved_box(box), target) for box, target in content.links),
         tagged_headings=tuple((moved_box(box), level) for box, level in content.tagged_headings),

@@ -16,6 +16,7 @@ from docparse.model.document import Box, PageWarning, Problem, WarningCode
 from docparse.model.geometry import Mask, centres_inside
 from docparse.model.glyphs import Flag
 from docparse.model.page import PageContent
+from docparse.model.records import UnreadMargin
 from docparse.patterns import regex
 from docparse.recover.areas import Area, around, find_areas, whole_page
 from docparse.recover.fonts.known import mend_known_faults
@@ -80,6 +81,8 @@ def complete(content: PageContent, options: ParseOptions, engine: Engine, readin
     survey = find_areas(content, figures=options.ocr_figures and may_read, pasted=may_read)
     for box in survey.unexplained:
         content = _with_unexplained(content, box)
+    if survey.logos and (digest := content.digest_picture):
+        content = replace(content, unread=tuple(UnreadMargin(box, (digest(box),)) for box in survey.logos))
     for area in survey.to_read:
         if (hidden := _hidden_layer(content, area)).any():
             content = withhold_unprinted(content, area.box, np.flatnonzero(hidden))
@@ -235,4 +238,7 @@ def _unread(content: PageContent, area: Area, obstacle: Problem) -> PageContent:
         return _with_problem(content, obstacle.reason, f"the page's hidden text went unchecked, as {obstacle.message}")
     if not area.required:
         return _with_unexplained(content, area.box)
-    return _with_problem(content, obstacle.reason, f"the page has {area.what}, but {obstacle.message}")
+    problem = Problem(obstacle.reason, f"the page has {area.what}, but {obstacle.message}")
+    if area.margin_lines and obstacle is _TURNED_OFF:
+        return replace(content, unread=(*content.unread, UnreadMargin(area.box, area.margin_lines, problem)))
+    return _with_problem(content, problem.reason, problem.message)

@@ -79,3 +79,38 @@ def test_a_pasted_phrase_is_read_around_the_text_that_is_set_over_it(ocr_models)
 
     document = parsed(ocr_models, stamp("Question        marks", 72, 400, 122), sentence)
     assert "Question 12 marks for this answer." in document.markdown
+
+
+def sentence_around(draw):
+    def sentence(canvas):
+        write(canvas, "The order of the group", 72, 400, size=12)
+        write(canvas, "is a prime number.", 210, 400, size=12)
+        draw(canvas)
+
+    return sentence
+
+
+@pytest.mark.parametrize("letter", "H8")
+def test_a_symmetric_character_is_read(ocr_models, letter):
+    assert f"group {letter} is a prime" in parsed(ocr_models, sentence_around(stamp(letter, 196, 400, 10))).markdown
+
+
+@pytest.mark.parametrize("letter", "O0")
+def test_a_character_that_may_be_a_ring_gives_a_warning(ocr_models, letter):
+    document = parsed(ocr_models, sentence_around(stamp(letter, 196, 400, 10)))
+    assert "unexplained_ink" in [warning.code for warning in document.pages[0].warnings]
+
+
+def test_a_dot_within_a_line_wants_no_model():
+    dot = sentence_around(lambda canvas: canvas.circle(201, HEIGHT - 396, 4, fill=1))
+    engine = NoModels()
+    assert not read_insets(first_page(page(body(top=300), dot)), ParseOptions(), engine, Readings()).warnings
+    assert engine.calls == 0
+
+
+def test_the_name_on_a_key_is_read(ocr_models):
+    def sentence(canvas):
+        write(canvas, "To end the setting, touch", 72, 400, size=12)
+        write(canvas, "on the screen.", 232, 400, size=12)
+
+    assert "touch OK on the screen." in parsed(ocr_models, sentence, stamp("OK", 208, 400, 20)).markdown

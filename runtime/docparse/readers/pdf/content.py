@@ -1,5 +1,7 @@
 """One PDF page as `PageContent`."""
 
+import zlib
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -95,6 +97,7 @@ def read_content(
         drawings=graphics.drawings,
         pictures=graphics.pictures,
         picture_dpi=_picture_dpi(objects, to_content, graphics.pictures, width * height),
+        digest_picture=partial(_digest_picture, objects, to_content),
         links=_not_on_covered(with_places(annotations.links), glyphs),
         comments=_not_on_covered(with_places(annotations.comments), glyphs),
         tagged_headings=read_tagged_headings(page, glyphs, layer.owner),
@@ -138,6 +141,12 @@ def _not_on_covered(notes: list[tuple[Box, str]], glyphs: Glyphs) -> tuple[tuple
     """A link or a comment on covered text often repeats it."""
     covered = glyphs.ink[glyphs.has(Flag.COVERED)]
     return tuple(note for note in notes if not len(covered) or not centres_inside(covered, note[0]).any())
+
+
+def _digest_picture(objects: PageObjects, to_content: Affine, box: Box) -> int:
+    images = objects.of_type(pdfium.FPDF_PAGEOBJ_IMAGE)
+    inside = calls.handles(images.address[centres_inside(read_bounds(images, to_content), box)])
+    return zlib.crc32(b"".join(calls.buffer("FPDFImageObj_GetImageDataRaw", image) for image in inside))
 
 
 def _picture_dpi(objects: PageObjects, to_content: Affine, pictures: Floats, page_area: float) -> float:
