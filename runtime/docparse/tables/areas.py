@@ -19,7 +19,7 @@ _FEWEST_ALONE, _FEWEST_LABELS = 10, 3
 _IN_LINE_SHARE, _FIGURES_SHARE = 0.6, 0.45
 # Distances are in ems.
 _SAME_LINE = 0.3
-_WIDEST_GAP = 3.5
+_WIDEST_GAP = 5.0
 _FIRST_COLUMN, _HEADING_REACH = 5.0, 1.8
 LABEL_REACH = 3.5
 
@@ -126,7 +126,7 @@ def _are_figures(texts: list[str]) -> bool:
 
 def context(view: View, own: Indexes, free: Mask, reach: float) -> tuple[Indexes, tuple[float, float]]:
     """The free segments above and below, up to a wide gap, and the heights past which a table may be cut short."""
-    boxes, em = view.segment_index.boxes, view.em
+    boxes, em = view.segment_index.boxes, max(view.em, float(view.segments.size[own].min()))
     x0, y0, x1, y1 = bounds(boxes[own])
     near = np.flatnonzero((boxes[:, 2] > x0) & (boxes[:, 0] < x1) & (view.segments.turn == view.turn))
     added, limits = [], []

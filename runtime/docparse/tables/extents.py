@@ -16,6 +16,8 @@ from docparse.tables.words import Crop
 
 _MOST_CUTS = 6
 _FEWEST_FIGURES = 4
+_SCATTERED, _FEWEST_SCATTERED = 6, 1000
+"""Positions for each word, and in all. A drawing's labels share few lines and gutters."""
 _MAY_HEAD, _AMONG_FIGURES = -2.0, 14.0
 """In log odds."""
 _SWITCH = 0.8
@@ -34,6 +36,8 @@ def find_extents(crop: Crop, sought: Mask, prior: float, engine: Engine, cuts: i
     Columns depend on which lines are in, so what is left after a cut is shown to the model again.
     """
     if not sought[crop.words.number].any() or not (lattice := build_lattice(crop)):
+        return
+    if prior < 0 and lattice.shape[0] * lattice.shape[1] > max(_SCATTERED * len(crop.words), _FEWEST_SCATTERED):
         return
     odds = within_rules(lattice, predict(lattice, engine), prior >= 0)
     is_sought = np.bincount(lattice.line, sought[lattice.crop.words.number], lattice.shape[0]) > 0

@@ -49,9 +49,9 @@ class Text(Struct, frozen=True):
 def read_area(view: View, area: Area, taken: Mask, free: Mask, engine: Engine) -> list[Found]:
     """`taken` says which glyphs other tables have, and `free` which segments outside the area may be added to it."""
     own = area.segments[~taken[view.segments.main[area.segments]]]
-    # What another table has left of an area is its caption or notes, unless some of it stands side by side.
+    # Part of a figure, or what another table has left of an area, is no table unless some of it stands side by side.
     feet = np.sort(view.segment_index.boxes[own, 3])
-    if not len(own) or (len(own) < len(area.segments) and np.count_nonzero(np.diff(feet) < 1) < 2):
+    if not len(own) or ((area.prior < 0 or len(own) < len(area.segments)) and np.count_nonzero(np.diff(feet) < 1) < 2):
         return []
     if area.frame and is_boxed(view, area.frame):
         free = headings_above(view, area.frame, free)

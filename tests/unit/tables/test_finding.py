@@ -2,11 +2,16 @@
 
 from itertools import product
 
+import numpy as np
 import pytest
 
 from docparse.model.document import BlockType
-from tests.support.pdfs import HEIGHT, PARAGRAPHS, paragraph, write
-from tests.unit.tables.sketches import parse, sketch, tables_in, texts
+from docparse.model.geometry import bounds
+from docparse.model.page import Region
+from docparse.readers.pdf import PdfFile
+from docparse.tables import extents
+from tests.support.pdfs import HEIGHT, PARAGRAPHS, paragraph, pdf, write
+from tests.unit.tables.sketches import parse, rows_of, sketch, tables_in, texts, with_tables
 
 ROWS = ["Crop|Tons|Bins", "Apple|120|41", "Pear|64|17", "Plum|12|5"]
 GRID = """
@@ -162,3 +167,24 @@ def test_a_demoted_contents_page_keeps_one_entry_a_line():
 
 def test_rising_figures_under_a_heading_are_not_page_numbers():
     assert len(tables_in(sketch("Crop grown               Tons\n" + CONTENTS))) == 1
+
+
+def test_a_total_two_blank_lines_down_stays_with_the_rows_that_were_proposed():
+    body = sketch("               2026      2025\nOpening       1,317     1,365\nAdded           205       330")
+    with PdfFile(pdf(lambda canvas: (body(canvas), sketch("Closing       1,522     1,695", top=168)(canvas)))) as file:
+        content = file.read(1)
+    above = content.glyphs.box[:, 1] < 160
+    regions = [Region(BlockType.TABLE, bounds(content.glyphs.box[own]), np.flatnonzero(own)) for own in (above, ~above)]
+    (found,) = with_tables(content, regions)
+    assert rows_of(content, found.grid)[-1] == "Closing|1,522|1,695"
+
+
+def test_the_model_is_not_shown_the_scattered_labels_of_a_drawing(monkeypatch):
+    def drawing(canvas):
+        canvas.grid([50, 300, 560], [HEIGHT - y for y in range(90, 700, 20)])
+        for number in range(60):
+            write(canvas, f"R{number}", 55 + number * 4, 100 + (number * 37 % 60) * 9, "Helvetica", 2)
+            write(canvas, "V", 545 - number * 4, 100 + (number * 37 % 60) * 9, "Helvetica", 2)
+
+    monkeypatch.delattr(extents, "predict")
+    assert tables_in(drawing, kind=BlockType.FIGURE) == []
