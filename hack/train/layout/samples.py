@@ -43,7 +43,8 @@ def is_seen(glyphs: Glyphs) -> Mask:
 def storable(content: PageContent) -> PageContent:
     """The page as the model sees it, less what is large or cannot be pickled."""
     glyphs = content.glyphs[is_seen(content.glyphs)]
-    return replace(content, glyphs=replace(glyphs, ink=glyphs.box), canvas=None, backdrop=None, tagged_headings=())
+    glyphs = replace(glyphs, ink=glyphs.box)
+    return replace(content, glyphs=glyphs, canvas=None, backdrop=None, check_pictures=None, tagged_headings=())
 
 
 def segment_of_glyphs(segments: Segments) -> Indexes:
