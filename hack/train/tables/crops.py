@@ -1,10 +1,12 @@
 """Crops of labelled pages as the product would make them, in other designs, and as OCR would read them."""
 
+from collections.abc import Callable
+
 import numpy as np
 from msgspec.structs import replace
 
 from docparse.model.document import Box
-from docparse.model.geometry import Floats, Mask, as_boxes, centres_inside
+from docparse.model.geometry import Floats, Mask, as_boxes, bounds, centres_inside
 from docparse.model.glyphs import Flag
 from docparse.tables.ruling import TOUCH, Ruling, mend
 from docparse.tables.words import Crop, surroundings
@@ -77,6 +79,34 @@ def _seen_spans(page: Page, number: int, style: str) -> np.ndarray:
     return np.where(unseen, spare, cells)
 
 
+def squeezed(crop: Crop, dice: Dice) -> Crop:
+    """With less room between columns, or between rows, as where a table barely fits."""
+    words, em = crop.words, float(np.median(crop.words.size))
+    across = _closing(words.box[:, ::2], em * dice.pick(dice.uniform(0.35, 0.7), dice.uniform(0.5, 1.5), 99))
+    down = _closing(words.box[:, 1::2], em * dice.pick(dice.uniform(0.1, 0.6), 99))
+
+    def moved(boxes: Floats) -> Floats:
+        return np.stack([across(boxes[:, ::2]), down(boxes[:, 1::2])], axis=2).reshape(-1, 4)
+
+    horizontal, vertical = crop.ruling.horizontal, crop.ruling.vertical
+    ruling = Ruling(
+        np.hstack([down(horizontal[:, :1]), across(horizontal[:, 1:])]),
+        np.hstack([across(vertical[:, :1]), down(vertical[:, 1:])]),
+    )
+    words = replace(words, box=moved(words.box), baseline=down(words.baseline))
+    return Crop(bounds(moved(as_boxes([crop.box]))), words, ruling, moved(crop.fills), moved(crop.art))
+
+
+def _closing(spans: Floats, widest: float) -> Callable[[Floats], Floats]:
+    """Where places on an axis go when the gaps between these spans narrow to about `widest`."""
+    spans = spans[np.argsort(spans[:, 0])]
+    gaps = np.column_stack([np.maximum.accumulate(spans[:-1, 1]), spans[1:, 0]])
+    gaps = gaps[gaps[:, 1] - gaps[:, 0] > widest]
+    lost = np.append(0, np.cumsum(0.9 * (gaps[:, 1] - gaps[:, 0] - widest)))
+    knots, shifts = np.append(gaps, np.inf), np.repeat(lost, 2)[1:]
+    return lambda places: (places - np.interp(places, knots, shifts)).astype(np.float32)
+
+
 def disturbed(crop: Crop, dice: Dice) -> Crop:
     """Producers differ in the order in which they draw text and in what their fonts reveal. OCR is inexact too."""
     words, random = crop.words, np.random.default_rng(dice.getrandbits(32))
@@ -86,7 +116,7 @@ def disturbed(crop: Crop, dice: Dice) -> Crop:
     elif dice.chance(0.06):
         words = replace(words, order=np.argsort(np.lexsort((words.order, np.round(words.box[:, 0] / 60)))))
     if scanned or dice.chance(0.15):
-        flags = words.flags & (Flag.VERTICAL | Flag.BOLD * dice.chance(0.4)) | Flag.OCR * scanned
+        flags = words.flags & (Flag.VERTICAL | Flag.BOLD * dice.chance(0.4)) | Flag.OCR * (scanned and dice.chance(0.8))
         words = replace(words, flags=flags, color=words.color * 0)
     if dice.chance(0.12):
         crop = replace(crop, art=np.vstack([crop.art, _decoration(crop, dice)]))
@@ -100,11 +130,11 @@ def disturbed(crop: Crop, dice: Dice) -> Crop:
     )
     box = words.box + rise[:, None] * [0, 1, 0, 1] + random.normal(0, 0.06 * roughness, (len(size), 4)) * size[:, None]
     box[:, 2] = np.maximum(box[:, 2], box[:, 0] + 0.5)
-    size = size * np.exp(random.normal(0, 0.05 * roughness, len(size))[phrase])
+    size = size * np.exp(random.normal(0, 0.05 * roughness, len(size))[dice.pick(phrase, phrase, slice(None))])
     words = replace(words, box=as_boxes(box), baseline=(words.baseline + rise).astype("f4"), size=size.astype("f4"))
     # A lone digit or dash is easily missed.
     missed = np.array([len(text) == 1 for text in words.text]) & (random.random(len(size)) < dice.pick(0, 0.1, 0.4))
-    words, lost = words[~missed], dice.pick(0, 0, 0.05, 0.15)
+    words, lost = words[~missed], dice.pick(0, 0, 0, 0.05, 0.05, 0.15, 0.3)
     ruling = Ruling(*(_worn(rules, lost, random) for rules in (crop.ruling.horizontal, crop.ruling.vertical)))
     return replace(crop, words=words, ruling=ruling, fills=crop.fills[: len(crop.fills) * dice.chance(0.3)])
 

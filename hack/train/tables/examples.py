@@ -12,14 +12,14 @@ from docparse.tables.features import model_inputs
 from docparse.tables.lattice import build_lattice
 from docparse.tables.words import Crop
 from hack.train.layout.typeset.dice import Dice
-from hack.train.tables.crops import disturbed, erased, exact_crop, loose_crop
+from hack.train.tables.crops import disturbed, erased, exact_crop, loose_crop, squeezed
 from hack.train.tables.pages import UNKNOWN, Page
 from hack.train.tables.targets import find_targets
 from hack.train.tables.typeset.material import Texts
 from hack.train.tables.typeset.scenes import scene
 
-_SCENES = {"alone": 4.5, "surrounded": 3.2, "stacked": 1.4, "beside": 0.4, "return": 0.5, "lookalike": 2}
-_REAL = {"drawn": 1.8, "undrawn": 1, "lookalike": 0.7, "text": 0.4}
+_SCENES = {"alone": 4.5, "surrounded": 3.2, "stacked": 1.4, "beside": 0.9, "return": 0.5, "lookalike": 2}
+_REAL = {"drawn": 2.4, "undrawn": 0.9, "lookalike": 0.7, "text": 0.4}
 _MOST_POSITIONS, _POSITIONS_PER_BATCH = 1000, 2400
 _SIZES = (3, 5, 7, 9, 12, 16, 21, 28, 37, 50, 70, 100)
 _REMEMBERED, _ENOUGH_TO_REUSE, _REUSED = 20_000, 2500, 0.65
@@ -53,11 +53,13 @@ def _crops(stock: Stock, dice: Dice) -> Iterator[tuple[Page, Crop | None]]:
             page = scene(dice, stock.texts, kind := dice.weighted(_SCENES))
             for number in range(len(page.tables)):
                 if kind != "beside" and (kind == "alone" or dice.chance(0.5)):
-                    yield page, exact_crop(page, number)
+                    yield page, _table_alone(page, number, dice)
             if kind != "alone":
                 box = page.lookalikes[0] if page.lookalikes else dice.choice(page.tables).box
                 box = bounds(page.crop.words.box) if kind in ("stacked", "beside") and dice.chance(0.4) else box
                 yield page, loose_crop(page, box, dice, kind == "beside")
+                if kind == "beside" and dice.chance(0.5):
+                    yield page, loose_crop(page, dice.choice(page.tables).box, dice)
         elif real[kind := dice.weighted(_REAL)]:
             page, number = dice.choice(real[kind])
             if kind == "lookalike":
@@ -69,10 +71,17 @@ def _crops(stock: Stock, dice: Dice) -> Iterator[tuple[Page, Crop | None]]:
                 page = erased(page, dice) if kind == "drawn" and dice.chance(0.65) else page
                 yield (
                     page,
-                    exact_crop(page, number)
+                    _table_alone(page, number, dice)
                     if dice.chance(0.45)
                     else loose_crop(page, page.tables[number].box, dice, dice.chance(0.15)),
                 )
+
+
+def _table_alone(page: Page, number: int, dice: Dice) -> Crop:
+    crop = exact_crop(page, number)
+    # Blank rows are known by their place on the page, so a table that has them stays where it is.
+    is_full = np.isin(page.tables[number].cells, page.cell[page.table == number]).any(axis=1).all()
+    return squeezed(crop, dice) if is_full and dice.chance(0.2) else crop
 
 
 def batches(stream: Iterator[Tensors], dice: Dice) -> Iterator[Tensors]:

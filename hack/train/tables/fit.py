@@ -13,6 +13,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from docparse.inference.engine import Tensors
 from docparse.inference.models.table import FEATURES, TOKENS
+from docparse.tables.tokens import CHARACTERS, VOCABULARY, describe
 from hack.train.optimise import DEVICE, PRECISION, Learner
 from hack.train.tables.network import Network
 from hack.train.tables.pages import UNKNOWN
@@ -21,8 +22,9 @@ from hack.train.weights import fold_constants, halve, named_weights, state_shape
 _INPUTS, _OUTPUTS = ["features", "tokens", "neighbours"], ["lines", "strips", "positions"]
 _WEIGHTS = torch.tensor([1, 3, 1.5, 0.4]), torch.tensor([2.0, 2]), torch.tensor([0.5, 0.5])
 _WARM_UP, _DECAYING_SHARE, _REPORT_EVERY = 100, 0.7, 100
-_BATCHES_PER_STEP = 2
-_WORD_DROPOUT = 0.2
+_BATCHES_PER_STEP = 3
+_WORD_DROPOUT, _FOREIGN = 0.2, 0.12
+_SMALL_LETTER, _CAPITAL = describe("a")[0], describe("A")[0]
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")
 log = logging.getLogger(__name__)
 
@@ -49,6 +51,12 @@ def _losses(network: Network, batch: dict[str, Tensor]) -> Tensor:
     tokens = batch["tokens"]
     # Most words of a real page are new to the model, so it must do without them.
     tokens[..., 1::2] *= torch.rand(tokens[..., 1::2].shape, device=DEVICE) > _WORD_DROPOUT
+    # In another language, a word has the token of some other word.
+    foreign = torch.rand(len(tokens), 1, 1, 1, device=DEVICE) < _FOREIGN
+    foreign = foreign & ((tokens[..., ::2] == _SMALL_LETTER) | (tokens[..., ::2] == _CAPITAL))
+    tokens[..., 1::2] = torch.where(
+        foreign, torch.randint_like(tokens[..., 1::2], CHARACTERS, VOCABULARY), tokens[..., 1::2]
+    )
     with torch.autocast(DEVICE.type, torch.bfloat16, enabled=PRECISION is torch.bfloat16):
         outputs = network(batch["features"].to(PRECISION), tokens, batch["neighbours"])
     losses = []

@@ -7,7 +7,7 @@ from docparse.model.scripts import IDEOGRAPHIC
 from docparse.patterns import regex
 
 VOCABULARY = 4096
-_CHARACTERS = 256
+CHARACTERS = 256
 """The first tokens are for single characters, and 0 is for no text."""
 _LONGEST = 12
 _YEAR, _DIGITS = regex(r"(?<![\d.,])(?:19|20)\d\d(?![\d]|[.,]\d)"), regex(r"\d+(?:,\d{3})*")
@@ -36,7 +36,7 @@ def _hash(text: str) -> int:
 
 
 def _token(text: str) -> int:
-    return _CHARACTERS + _hash(text) % (VOCABULARY - _CHARACTERS)
+    return CHARACTERS + _hash(text) % (VOCABULARY - CHARACTERS)
 
 
 def _character(character: str) -> int:

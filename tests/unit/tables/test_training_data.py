@@ -19,7 +19,7 @@ def test_generated_batches_are_finite_and_have_both_answers_to_each_question():
     dice = Dice(0)
     english, chinese = ["Apples", "Late pears", "Plums", "Total crop"], ["苹果", "晚熟梨", "李子", "产量合计"]
     stock = Stock({"en": texts(english, " "), "zh": texts(chinese, "")}, [])
-    made = list(islice(batches(examples(stock, dice), dice), 5))
+    made = list(islice(batches(examples(stock, dice), dice), 20))
     assert all(np.isfinite(batch["features"]).all() for batch in made)
     for name in ("lines", "strips", "positions"):
         labels = np.concatenate([batch[name].reshape(-1, batch[name].shape[-1]) for batch in made])

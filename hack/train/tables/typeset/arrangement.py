@@ -167,6 +167,18 @@ class Arrangement:
             )
             after_totals = [row + 1 for row in self.content.totals if 0 <= row < self.rows - 1]
             self.before[after_totals] += dice.pick(0, 0.3, 1.2) * self.em
+            if self.content.kind == "statement" and dice.chance(0.25):
+                # Typists leave whole lines blank.
+                blank = [
+                    self.top,
+                    *spaced,
+                    *after_totals,
+                    *self.content.totals,
+                    dice.randrange(self.rows),
+                    self.rows - 1,
+                ]
+                rows = [row for row in blank if self.top <= row < self.rows and row and dice.chance(0.6)]
+                self.before[rows] = dice.pick(1, 1, 2) * heights.min()
         self.ys = list(accumulate((heights + self.before).tolist(), initial=y))
         return lines
 

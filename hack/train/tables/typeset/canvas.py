@@ -33,6 +33,8 @@ class Type:
     spaces_scripts: bool = False
     """A thin space parts Chinese from digits and Latin letters."""
     underlined: bool = False
+    space: float = 1.0
+    """How much wider than usual a space is. Chinese fonts make it half an em."""
 
     def width(self, text: str) -> float:
         return _width(text, self.font) * self.size * (self.stretch if text < "\u2e80" else 1)
@@ -45,7 +47,7 @@ class Type:
         lines: list[Line] = []
         for paragraph in filter(None, text.split("\n")):
             line: Line = [("", 0, 0)] * (paragraph == " ")
-            x, space = indent, self.width(" ")
+            x, space = indent, self.space * self.width(" ")
             for spaces, unit in _UNIT.findall(paragraph):
                 gap, length = space * len(spaces), self.width(unit)
                 if self.spaces_scripts and line and not gap and (unit < "\u2e80") != (line[-1][0][-1] < "\u2e80"):

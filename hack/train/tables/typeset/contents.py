@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise, product
 
+from hack.train.tables.typeset.lists import list_content
 from hack.train.tables.typeset.material import Cell, Content
 from hack.train.tables.typeset.small import small_content
 from hack.train.tables.typeset.wording import Maker, Wording
@@ -11,7 +12,7 @@ from hack.train.tables.typeset.wording import Maker, Wording
 def any_content(w: Wording) -> Content:
     return w.dice.weighted(
         {
-            _real: 5,
+            _real: 6,
             _statement: 6,
             _results: 7,
             _textual: 6,
@@ -21,12 +22,13 @@ def any_content(w: Wording) -> Content:
             _fields: 0.9,
             _illustrated: 0.8,
             _folded: 1.2,
-            _regression: 1.2,
+            _regression: 1.6,
             _datasheet: 1,
             _register: 0.3,
-            small_content: 13,
+            small_content: 11,
+            list_content: 6,
             _last_row: 0.6,
-            _essays: 0.7,
+            _essays: 1.5,
         }
     )(w)
 
@@ -129,7 +131,9 @@ def _statement(w: Wording) -> Content:
     colon, stressed = w.either(":|", "：|"), dice.chance(0.4)
     indent, signed, indents = 0, True, dice.chance(0.6)
     for row in range(depth, depth + _row_count(w)):
-        label = w.phrase(8, 24) if dice.chance(wordy) else labels()
+        label = (
+            dice.pick(w.phrase(8, 24), w.phrase(8, 24), w.sentence().rstrip(".。")) if dice.chance(wordy) else labels()
+        )
         label = dash + label if indent and not label.endswith((":", "：")) else label
         if label.endswith((":", "：")) or (dice.chance(sections) and row - 1 not in content.groups):
             cells.append(Cell(label.rstrip(":：") + colon, row, 0, bold=stressed))
@@ -390,7 +394,14 @@ def _ledger(w: Wording) -> Content:
     for row in range(1, 1 + _row_count(w, 12)):
         cells += [Cell(dates() * (row == 1 or dice.chance(every)), row, 0), Cell(details(), row, 1)]
         cells += [Cell(amounts(), row, dice.pick(2, 2, 3)), Cell(amounts() * dice.chance(every), row, 4)]
-    return Content(cells, 1, "ledger")
+    content = Content(cells, 1, "ledger")
+    if dice.chance(0.3):
+        content.groups.add(row + 1)
+        for below, name in enumerate(
+            w.either("Subtotal,Tax,Total|Net:,VAT 20%:,Total due:", "小计,税额,合计").split(",")
+        ):
+            cells += [Cell(name, row + 1 + below, 3), Cell(amounts(), row + 1 + below, 4)]
+    return content
 
 
 def _regression(w: Wording) -> Content:
@@ -402,13 +413,15 @@ def _regression(w: Wording) -> Content:
     labels, values, errors = w.column(dice.pick("word", "name", "phrase")), w.numbers(1), w.numbers(1)
     form = dice.pick("({0})", "({0})", "(-{0})", "[{0}]", "({0}, {1})", "[{0}–{1}]")
     blanks, blank, stars = dice.pick(0, 0, 0.3), dice.pick("", "", "-"), dice.pick(0, 3, 3)
+    minus, indent = dice.pick("-", "-", "−", "− "), dice.pick(0, 0, 2)
     for _ in range(_row_count(w, 8)):
-        if dice.chance(0.1):
+        if dice.chance(0.3 if indent else 0.05):
             cells.append(Cell(w.phrase(1, 4), row, 0, bold=True))
+            content.groups.add(row)
             row += 1
-        cells.append(Cell(labels(), row, 0))
+        cells.append(Cell(labels(), row, 0, indent=indent))
         for column in range(1, count + 1):
-            value = dice.pick("", "-") + values() + "*" * dice.few(0, stars)
+            value = dice.pick("", minus) + values() + "*" * dice.few(0, stars)
             lines = [blank] if dice.chance(blanks) else [value, form.format(errors(), errors())]
             lines = ["\n".join(lines)] if content.kind == "boxed" else lines
             cells += [Cell(text, row + below, column) for below, text in enumerate(lines)]
@@ -464,9 +477,11 @@ def _essays(w: Wording) -> Content:
     dice, columns, top = w.dice, w.dice.pick(2, 2, 3), int(w.dice.chance(0.8))
     cells, short = [Cell(w.phrase(1, 5), 0, column) for column in range(columns * top)], dice.chance(0.3)
     for row, column in product(range(top, top + dice.few(1, 3)), range(columns)):
-        text = "\n".join(w.prose(1, 2) for _ in range(dice.few(1, 4)))
+        marker = dice.pick("", "", w.either("•  |{}. |({}) ", "{}、|（{}）|•  |\u3000\u3000"))
+        count = dice.randint(2, 7) if marker else dice.few(1, 4)
+        text = "\n".join(marker.format(n + 1) + w.prose(1, 1 if marker else 2) for n in range(count))
         cells.append(Cell(w.phrase(1, 3) if short and not column else text, row, column))
-    return Content(cells, top, "form")
+    return Content(cells, top, "form", rules=("grid", "grid", "open grid"))
 
 
 def _last_row(w: Wording) -> Content:

@@ -54,7 +54,7 @@ def choose_design(dice: Dice, type_: Type, content: Content, chinese: bool) -> D
         | ({"grid": 8, "rows": 6} if wordy else {})
     )
     if content.kind == "regression":
-        weights = {"three lines": 8, "groups": 1, "columns": 1, "none": 1, "underlines": 1}
+        weights = {"three lines": 8, "groups": 2, "columns": 1, "none": 1, "underlines": 1, "box": 1}
     choices = {"form": ["grid"], "column": ["grid", "three lines"], "boxed": ["grid", "grid", "open grid", "rows"]}
     allowed = content.rules or choices.get(content.kind)
     rules = dice.choice(allowed) if allowed else dice.weighted(weights)
@@ -77,7 +77,7 @@ def choose_design(dice: Dice, type_: Type, content: Content, chinese: bool) -> D
     elif rules == "underlines":
         rise = dice.pick(1, 1, 0)
     else:
-        rise = dice.pick(0, 0.5, 0.5) if chinese else dice.pick(0, 0, 0, 0.5, 0.5, 0 if wordy else 1)
+        rise = dice.pick(0, 0.5, 0.5, 0.5, 0.5, 1) if chinese else dice.pick(0, 0, 0, 0.5, 0.5, 0 if wordy else 1)
     return Design(
         type_,
         rules,

@@ -269,6 +269,19 @@ def addresses(c: Column, y: float) -> float:
     return end
 
 
+def glosses(c: Column, y: float) -> float:
+    """Lines of prose with remarks over and under their underlined parts."""
+    dice = c.w.dice
+    for line in c.type.wrap(c.w.prose(1, 2), c.width)[:3]:
+        for step in dice.pick((0, 2), (2,), (0,)):
+            for _, start, stop in line[dice.randrange(2) :: dice.randint(3, 5)]:
+                c.part(start, 20 * c.type.size).text(c.w.phrase(1, 1), y + step * c.type.leading)
+                c.part(start, 2 * (stop - start)).rule(y + 2 * c.type.leading)
+        c.canvas.put(line, c.x, y + c.type.leading, c.type)
+        y += 3 * c.type.leading
+    return y
+
+
 def contacts(c: Column, y: float) -> float:
     """Names, each beside a few lines that say how to reach its bearer."""
     dice, w = c.w.dice, c.w
@@ -311,13 +324,17 @@ def equations(c: Column, y: float) -> float:
 def matrices(c: Column, y: float) -> float:
     """An equation between matrices, whose brackets are built of pieces."""
     dice, em, rows, x = c.w.dice, c.type.size, c.w.dice.randint(2, 8), 0.0
-    for sign in ("=", dice.pick("+", "×", "·"), ",")[: dice.randint(2, 3)]:
+    barred = dice.chance(0.3)
+    for sign in ("=", dice.pick("+", "×", "·"), ",")[: dice.randint(2 - barred, 3)]:
         count, form = dice.pick(1, rows, 3), dice.pick("{2}", "a{0}{1}", "x{0}", "−{0}", "{2}")
         for row in range(rows):
             left, right = "⎡⎤" if not row else "⎣⎦" if row == rows - 1 else "⎢⎥"
+            left, right = ("", "") if barred else (left, right)
             entries = [left, *(form.format(row + 1, n + 1, dice.randrange(2)) for n in range(count)), right]
             for number, entry in enumerate(entries):
                 c.part(x + 2 * em * number, 3 * em).text(entry, y + row * c.type.leading, "centre")
+        for side in (c.x + x + 2.4 * em, c.x + x + (2 * count + 2.6) * em) if barred else ():
+            c.canvas.rules.append((side, y, side, y + rows * c.type.leading))
         x += 2 * em * (count + 3)
         c.part(x - 1.5 * em, 3 * em).text(sign, y + (rows - 1) * c.type.leading / 2)
     return y + rows * c.type.leading
@@ -369,6 +386,7 @@ def code(c: Column, y: float) -> float:
         forms,
         forms,
         ("#define {:24} (1 << 3)", "#define {:24} 0x10"),
+        ("#define {:16} 300", "-#define {:16} 2048", "+#define {:16} 720", "#if {}"),
         ("unsigned int   {:12} /* {} */", "char *{};"),
         ("[  1.204] {}: {} ok", "$ {} -l /dev/{}"),
     )
@@ -425,6 +443,8 @@ def chart(c: Column, y: float) -> float:
             canvas.fills += [(own.x + slot * 0.2, top, own.x + slot * 0.8, foot)] * bars
             own.text(values() * valued, top - 1.3 * em, "centre")
         canvas.rules += [(own.x, y, own.x, foot)] * (not number or (lined and not bars))
+    if dice.chance(0.2):
+        canvas.frame(c.x - em, y - em, c.x + c.width, end + em / 3)
     canvas.art += [(plot.x, y + em, plot.x + plot.width, foot - em)] * (not bars and dice.chance(0.85))
     for number in range(dice.pick(0, 2, 3)):
         plot.part(plot.width / 3 * number + em).text(c.w.phrase(1, 2), end + em / 2)
@@ -439,6 +459,38 @@ def chart(c: Column, y: float) -> float:
     if dice.chance(0.3):
         c.rule(end + 2 * em)
     return end + 2 * em
+
+
+def legend(c: Column, y: float) -> float:
+    """Names of a chart's series, each after a swatch or a stroke."""
+    dice, em, count = c.w.dice, c.type.size, c.w.dice.randint(1, 4)
+    names, key = dice.pick(c.w.variants(), c.w.column("word")), dice.uniform(0.7, 3) * em
+    for row, number in (divmod(n, count) for n in range(dice.randint(count + 1, 4 * count + 1))):
+        own, at = c.part(c.width / count * number, c.width / count), y + row * c.type.leading
+        shapes, half = dice.pick((c.canvas.fills, 0.3 * em), (c.canvas.rules, 0))
+        shapes.append((own.x, at + c.type.leading / 2 - half, own.x + key, at + c.type.leading / 2 + half))
+        c.canvas.write(c.type.wrap(names(), own.width - key - em)[:1], own.x + key + 2, at, own.width, c.type)
+    y = at + c.type.leading
+    return chart(c, y + em / 2) if dice.chance(0.6) else y
+
+
+def ranking(c: Column, y: float) -> float:
+    """Level bars, each between its name and its value."""
+    dice, em, series = c.w.dice, c.type.size, c.w.dice.pick(1, 1, 2)
+    names, values, plot, top = c.w.labels(), c.w.measures(), c.part(c.width * 0.35), y
+    pitch, skew = dice.uniform(1.1, 1.9) * em, dice.pick(1, 1, 6)
+    for _ in range(dice.randint(4, 24 // series)):
+        c.canvas.write(
+            c.type.wrap(names(), 99 * em)[:1], c.x, y + (series - 1) * pitch / 2, plot.x - c.x - 4, c.type, "right"
+        )
+        for _ in range(series):
+            length = dice.random() ** skew * 0.8 * plot.width
+            c.canvas.fills += [(plot.x, y + 0.1 * em, plot.x + length, y + em)] * (length > 2)
+            plot.part(length + 3, 20 * em).text(values(), y)
+            y += pitch
+    for tick in range(dice.pick(1, 1, 6)):
+        c.canvas.rules.append((x := plot.x + plot.width * tick / 5, top, x, y))
+    return y
 
 
 def panels(c: Column, y: float) -> float:

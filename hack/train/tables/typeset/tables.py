@@ -41,6 +41,9 @@ class _Writer:
         self.tall_heading_rise = dice.pick(design.heading_rise, design.heading_rise, 0.5, 0)
         self.group_align = dice.pick(*["centre"] * 4, design.headings)
         self.inset = dice.pick(0, 0, 0, dice.random() * 0.5)
+        # In a word processor, each column's paragraphs may have their own spacing.
+        uneven = dice.chance(0.1) * a.em
+        self.drops = [dice.pick(0, 0, dice.uniform(-0.25, 0.25)) * uneven for _ in range(a.columns)]
         self.widest = np.zeros(a.columns)
         for cell, own in zip(a.cells, lines, strict=True):
             if own and cell.columns == 1 and cell.row >= a.top:
@@ -56,7 +59,7 @@ class _Writer:
             return cell
         in_body, align = cell.row >= a.top, self._align(cell)
         rise = ((design.heading_rise, self.tall_heading_rise), (design.rise, self.tall_rise))[in_body][cell.rows > 1]
-        y = top + rise * (bottom - top - len(own) * type_.leading)
+        y = top + rise * (bottom - top - len(own) * type_.leading) + self.drops[cell.column]
         if in_body and own and align in ("right", "point"):
             room -= (room - self.widest[cell.column]) * (0.5 if align == "point" else self.inset)
             self._write_figure(number, x, y, room)

@@ -158,6 +158,7 @@ class Wording:
     def variants(self) -> Maker:
         """Labels that share most of their words, so that their spaces line up."""
         dice, stem, tail = self.dice, self.phrase(1, 4), self.dice.pick("", "", self.phrase(1, 2))
+        stem = dice.pick(stem, stem, f"{self.phrase(1, 2)} {dice.randint(1, 12)} {stem.lower()}")
         own = dice.pick(lambda: self.phrase(1, 2, False), self.column("serial"), lambda: dice.choice("ABCDEFS"))
         return lambda: f"{stem} {own()} {tail}".strip()
 
