@@ -9,7 +9,7 @@ import numpy as np
 from docparse.model.geometry import Floats, Indexes
 
 # Lengths are in line heights.
-_LEAST_GUTTER, _PROSE_WIDTH, _BAND_OVERLAP = 0.5, 9.0, 0.25
+_LEAST_GUTTER, _PROSE_WIDTH, _BAND_OVERLAP = 0.25, 9.0, 0.25
 _HEADING_GAP, _OPTION_REACH = 2.5, 8.0
 _FRAYED, _FEWEST_IN_COLUMNS, _MOST_CROSSING = 0.25, 30, 0.15
 _PROSE_SHARE, _FULL_LINE = 0.5, 0.6

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from docparse.model.geometry import Floats, Indexes, Mask, as_boxes
 from docparse.recover.ocr.image import spans
 from docparse.recover.ocr.lines import INK, LineImage
+from docparse.recover.ocr.rivers import narrow_gutters
 
 # Lengths are in line heights.
 _WIDE_GAP, _NARROW_GUTTER = 1.5, 0.6
@@ -18,7 +19,7 @@ _BULLET_SIDES, _BULLET_GAP, _SOLID = (0.16, 0.75), 0.22, 0.7
 _DASH_WIDTHS, _DASH_HEIGHT = (0.22, 1.4), 0.2
 _MID_BAND = (0.3, 0.7)
 _SHORT_CELL = 5.0
-_EVEN = 0.3
+_EVEN, _SPECK = 0.3, 0.12
 _DOT_SIDE, _TALLEST_DOT, _FEWEST_LEADER_DOTS = 0.33, 1.1, 7
 
 
@@ -27,15 +28,26 @@ def split_lines(lines: Sequence[LineImage], rules: Floats) -> list[LineImage]:
     phrases = np.vstack([as_boxes([]), *map(_phrase_boxes, lines, blobs)])
     vertical = rules[rules[:, 3] - rules[:, 1] > rules[:, 2] - rules[:, 0]]
     pieces = []
-    for line, own in zip(lines, blobs, strict=True):
+    for line, own, cuts in zip(lines, blobs, narrow_gutters(lines), strict=True):
         if not len(own):
             continue
-        cuts = own[1:, 0] - own[:-1, 1] > _WIDE_GAP * line.height
+        cuts |= own[1:, 0] - own[:-1, 1] > _WIDE_GAP * line.height
         if line.turn == 0 and len(own) > 1:
             cuts |= _ruled(line, own, vertical) | _in_gutter(line, own, phrases)
         for start, stop in _groups(cuts):
+            # A speck in a gutter would close it.
+            while stop < len(own) and stop - start > 1 and _is_stray(line, own[stop - 2 : stop]):
+                stop -= 1
             pieces += _split_marks(line, own[start:stop])
     return pieces
+
+
+def _is_stray(line: LineImage, blobs: Indexes) -> bool:
+    """Whether the second of two is too small and too far off for a stop."""
+    (_, before), (left, right) = blobs.tolist()
+    return bool(
+        left - before > _SPECK * line.height and line.darkness[:, left:right].sum() < (_SPECK * line.height) ** 2 / 2
+    )
 
 
 def _groups(cuts: Mask) -> list[tuple[int, int]]:
