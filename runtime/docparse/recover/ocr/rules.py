@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from docparse.model.document import Box
-from docparse.model.geometry import Floats, Mask, as_boxes, bounds, grown, overlap_areas
+from docparse.model.geometry import Floats, Mask, as_boxes, bounds, centres_inside, grown, overlap_areas
 from docparse.model.grouping import holds
 from docparse.recover.ocr.detection import Core, core_boxes
 from docparse.recover.ocr.image import Grey, as_grey, blob_boxes, spans
@@ -16,7 +16,8 @@ from docparse.recover.ocr.image import Grey, as_grey, blob_boxes, spans
 _LEAST_CONTRAST, _FAINT_CONTRAST = 16, 7
 _FAINTEST_PART = 3
 _MOST_FOLLOWED = 200
-_COARSE_EM, _WANDER = 16, 2
+_MOST_NEAR = 2
+_COARSE_EM, _WANDER, _GRAIN_REACH = 16, 2, 12
 """In pixels."""
 # Lengths are in ems of the page's body text.
 _THICKEST, _SHORTEST_PIECE, _SHORTEST_RULES = 0.3, 1.2, (2.0, 1.5)
@@ -104,8 +105,8 @@ def _paint_out(grey: Grey, mask: Grey, rule: list[int], across: int, along: int)
 
 def _dashed(blobs: Floats, cores: Floats, em: float) -> Floats:
     """Vertical rules of dots or dashes. Each piece would be read as a character of the cell beside it."""
-    thin = blobs[blobs[:, 2] - blobs[:, 0] <= _THICKEST_DASH * em]
-    thin = thin[np.argsort(thin[:, 0] + thin[:, 2], kind="stable")]
+    specks = blobs[blobs[:, 2] - blobs[:, 0] <= _THICKEST_DASH * em]
+    thin = specks[np.argsort(specks[:, 0] + specks[:, 2], kind="stable")]
     middles = (thin[:, 0] + thin[:, 2]) / 2
     rules: list[Box] = []
     while len(thin) >= _FEWEST_DASHES:
@@ -120,7 +121,7 @@ def _dashed(blobs: Floats, cores: Floats, em: float) -> Floats:
         for run in np.split(column, np.flatnonzero(column[1:, 1] - column[:-1, 3] > _LONGEST_BREAK * em) + 1):
             # The ones in a table's column are as thin, but a line apart.
             if len(run) >= _FEWEST_DASHES and np.quantile(np.diff(run[:, 1]), 0.7) < _DASH_PITCH * em:
-                rules += [] if _are_parts_of_letters(run, cores) else [bounds(run)]
+                rules += [] if _are_parts_of_letters(run, cores) or _are_grain(run, specks, cores) else [bounds(run)]
     found = as_boxes(rules)
     return found[found[:, 3] - found[:, 1] > _SHORTEST_FAINT * em]
 
@@ -132,6 +133,15 @@ def _are_parts_of_letters(dashes: Floats, cores: Floats) -> bool:
     gaps = dashes[1:, 1] - dashes[:-1, 3]
     is_steady = (gaps > 0) & (np.abs(gaps - np.median(gaps)) <= _DASH_SLACK)
     return bool(in_lines.mean() > _MOST_DASHES > is_steady.mean())
+
+
+def _are_grain(dashes: Floats, specks: Floats, cores: Floats) -> bool:
+    """The dots of a tint line up anywhere, and have as many beside them. Where they cross text, it must not be cut."""
+    x0, y0, x1, y1 = box = bounds(dashes)
+    if not overlap_areas(_lines_of(cores), box).any():
+        return False
+    near = np.count_nonzero(centres_inside(specks, (x0 - _GRAIN_REACH, y0, x1 + _GRAIN_REACH, y1)))
+    return bool(near > _MOST_NEAR * len(dashes))
 
 
 def _follow(grey: Grey, mask: Grey, rule: Floats, lines: Floats, em: float) -> None:
@@ -247,7 +257,9 @@ def _is_lettering(grey: Grey, rule: Floats, cores: Floats, em: float, along: int
         return True
     touching = ((cores[:, :2] - margin <= rule[2:]) & (cores[:, 2:] + margin >= rule[:2])).all(axis=1)
     short = rule[2 + along] - rule[along] < _LONGEST_WORD * thickness[:, 0]
-    return bool((touching & short).any()) and _is_uneven(grey, rule, along)
+    # The bars of bold ideographs line up for any length. So does a typewriter's underline, but that is lower.
+    is_in_top = inside & (middle < cores[:, 1]) & (not along)
+    return bool(((touching & short) | is_in_top).any()) and _is_uneven(grey, rule, along)
 
 
 def _is_uneven(grey: Grey, rule: Floats, along: int) -> bool:
