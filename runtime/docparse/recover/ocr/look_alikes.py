@@ -15,6 +15,8 @@ from docparse.recover.ocr.image import spans
 from docparse.recover.ocr.lines import INK, LineImage
 from docparse.recover.ocr.recognition import Reading
 from docparse.recover.ocr.spelling import with_misreadings_mended
+from docparse.recover.ocr.strokes import with_strokes_counted
+from docparse.recover.ocr.twins import read_as_twins
 
 _SURE = 0.9
 _NARROW_ROUND = 0.82
@@ -49,6 +51,7 @@ def settle_look_alikes(lines: Sequence[LineImage], readings: Sequence[Reading], 
     if _has_no_accents(readings):
         readings = list(map(_without_doubtful_accents, readings))
     readings = list(map(_with_unread_stems, lines, map(_with_unread_dashes, lines, readings)))
+    readings = list(map(with_strokes_counted, lines, read_as_twins(lines, readings) if ideographic else readings))
     pairs = zip(lines, map(without_tex, with_misreadings_mended(readings)), strict=True)
     if not ideographic:
         pairs = zip(lines, [replace(own, text=own.text.translate(_NARROWED)) for _, own in pairs], strict=True)

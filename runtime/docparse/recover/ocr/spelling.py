@@ -16,7 +16,7 @@ from docparse.text.lexicon import is_english
 _WORD = re.compile(r"(?<![^\s(“\"‘])[A-Za-z01][a-z01]{2,}(?![^\s.,;:!?)”\"’])")
 _TOKEN = re.compile(r"[0-9A-Za-zÀ-ÖØ-öø-ɏ]{2,}")
 _ENGLISH, _FEWEST_WORDS = 0.8, 20
-_CERTAIN, _SURE, _MENDED = 0.99, 0.9, 0.8
+_CERTAIN, _SURE, _MENDED, _GUESS = 0.99, 0.9, 0.8, 0.65
 _CONFUSED = {"c": "eo", "e": "co", "o": "ce", "l": "it", "i": "l", "t": "lf", "f": "t", "u": "n", "n": "um"}
 _CONFUSED |= {"h": "b", "b": "h", "0": "o", "1": "li", "I": "l", "rn": "m", "in": "m", "ni": "m", "ri": "n"}
 _AS_LETTERS = tuple(str.maketrans("01", letters) for letters in ("ol", "oi", "OI"))
@@ -96,10 +96,9 @@ def _spelled_alike(readings: list[Reading]) -> list[Reading]:
                 # Too little tells ll from 11, or Al from AI.
                 if (shape := token.translate(_SHAPES)) == token or sum(each not in _ALIKE for each in token) < 2:
                     continue
-                doubts = [each for n, each in enumerate(token, at) if each in _ALIKE and reading.confidence[n] < _SURE]
-                if not doubts:
+                if all(reading.confidence[n] >= _SURE for n, each in enumerate(token, at) if each in _ALIKE):
                     sure[shape].add(token)
-                elif "".join(doubts).isalpha() and not _is_plain_word(token):
+                elif _may_be_respelled(token, reading.confidence[at:]):
                     doubtful.append((number, at, token, shape))
     for number, at, token, shape in doubtful:
         if len(sure[shape]) == 1:
@@ -108,6 +107,12 @@ def _spelled_alike(readings: list[Reading]) -> list[Reading]:
             if (readings[number].confidence[changed] < _SURE).all():
                 readings[number] = _respelled(readings[number], at, spelling)
     return readings
+
+
+def _may_be_respelled(token: str, confidence: Floats) -> bool:
+    """A digit may number a name, as in List1, so it must be a mere guess."""
+    doubts = (own for each, own in zip(token, confidence.tolist(), strict=False) if each in "01" and own < _SURE)
+    return all(own < _GUESS for own in doubts) and not _is_plain_word(token)
 
 
 def _is_plain_word(token: str) -> bool:
