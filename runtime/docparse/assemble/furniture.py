@@ -208,8 +208,10 @@ class Furniture:
         if is_spared or self._pages >= _LEAST_PAGES_TO_DOUBT or self._repeats(line) > 1:
             return False
         is_beside = any(each.frame[1] < draft.frame[3] and each.frame[3] > draft.frame[1] for each in numbers)
-        is_named = _NAMED_PAGE.search(line.text) or _SOURCE.search(line.text)
-        is_numbered = self._pages > 1 and _FOLIO.search(line.text)
+        # What opens a paragraph is an item's number, and not the page's.
+        words = line.text.lstrip("0123456789") if draft.line_count > 1 and line.text.endswith(".") else line.text
+        is_named = _NAMED_PAGE.search(words) or _SOURCE.search(words)
+        is_numbered = self._pages > 1 and _FOLIO.search(words)
         return not (is_beside or is_named or is_numbered or self._copies_heading(draft, line))
 
     def _is_on_loose_sheet(self, draft: Draft, line: _Line) -> bool:

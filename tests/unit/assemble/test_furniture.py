@@ -55,6 +55,13 @@ def test_a_single_scan_drops_a_head_only_if_the_page_number_is_beside_it(number_
     assert blocks_of([head, draft("Text."), number])[0].type == ("paragraph" if is_kept else "header")
 
 
+def test_a_single_scan_keeps_a_numbered_paragraph_at_its_head():
+    item = draft("14 The town shall cease to keep the park.", "header", top=40, lines=2, size=8.0)
+    item.block.ocr_confidence = 0.99
+    number = draft("5", "page_number", top=750, left=500, lines=1, width=12)
+    assert blocks_of([item, draft("Text."), number])[0].type == "paragraph"
+
+
 def test_a_single_page_drops_the_page_label_at_its_head_unless_it_lists_several():
     label, other = draft("pag. 12", top=48, lines=1, width=30), draft("Prices, pag. 14", top=120, lines=1)
     assert blocks_of([label, draft("Text.")])[0].type == "page_number"

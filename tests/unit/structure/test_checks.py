@@ -282,3 +282,11 @@ def test_a_scanned_drawing_with_words_on_it_is_no_card():
     glyphs = content.glyphs.flagged(slice(None), Flag.OCR)
     scan = replace(content, glyphs=glyphs, drawings=as_boxes([(60, 100, 400, 320)]))
     assert {kind for kind, _ in described(scan, Stubborn(Label.FIGURE, odds=8))} == {"figure"}
+
+
+def test_names_under_a_scanned_signature_are_no_figure():
+    content = content_of(lambda canvas: write(canvas, "Joel Case", x=100, top=440))
+    glyphs = content.glyphs.flagged(slice(None), Flag.OCR)
+    signed, charted = (replace(content, glyphs=glyphs, drawings=as_boxes([(90, top, 200, 420)])) for top in (395, 250))
+    assert ("paragraph", "JoelCase") in described(signed, Stubborn(Label.FIGURE, odds=8))
+    assert described(charted, Stubborn(Label.FIGURE, odds=8)) == [("figure", "JoelCase")]

@@ -26,6 +26,8 @@ _LEGIBLE_ODD, _LEGIBLE_GIANT = 0.85, 0.98
 _LONG_LINE, _PLAIN_LINE, _LEAST_DENSITY = 5, 8, 0.4
 _TEXT_HEIGHTS, _SHORTEST_STEM, _MOST_INK = (0.6, 2.5), 0.3, 0.45
 _FEWEST_DASHES = 4
+_READS_WELL, _LEGIBLE_SIGNATURE, _LOWEST_SIGNATURE, _SHORTEST_SIGNATURE = 0.94, 0.8, 1.4, 2.0
+_NAME = re.compile(r"[A-Za-z.,:'-]{3,25}")
 _CELL, _CELL_HEIGHTS = re.compile(r"[\d.,]*\d|[一-鿿]{2,}|[=<>≤≥+×÷±?]|[A-Za-z]['′]"), (0.25, 2.2)
 _TICKS = frozenset("√✓V")
 _MARKER, _LONGEST_CELL = re.compile(r"\(?(\d\d?|[a-z]|[ivx]+)[.)]"), 8
@@ -52,6 +54,22 @@ def sort_by_legibility(
         for is_sure, own, each in zip(sure, is_text, read, strict=True)
     ]
     return list(compress(read, kept)), [line for (line, _), is_kept in zip(read, kept, strict=True) if not is_kept]
+
+
+def without_signatures(read: Sequence[ReadLine]) -> tuple[list[ReadLine], list[LineImage]]:
+    """Also gives those: large, doubtful words on a page that reads well. A wrong name is worse than none."""
+    lengths = [len(reading.text) for _, reading in read]
+    if not sum(lengths) or np.average([own.mean_confidence for _, own in read], weights=lengths) < _READS_WELL:
+        return list(read), []
+    usual = np.median(np.repeat([line.height for line, _ in read], lengths))
+    is_signed = [
+        reading.mean_confidence < _LEGIBLE_SIGNATURE
+        and line.width / _SHORTEST_SIGNATURE > line.height > _LOWEST_SIGNATURE * usual
+        and bool(_NAME.fullmatch(reading.text))
+        for line, reading in read
+    ]
+    others = [each for each, own in zip(read, is_signed, strict=True) if not own]
+    return others, [line for line, _ in compress(read, is_signed)]
 
 
 def fits_its_place(read: ReadLine, text: Floats, em: float) -> bool:

@@ -29,6 +29,7 @@ from docparse.recover.ocr.legibility import (
     is_sure,
     sort_by_legibility,
     without_false_detections,
+    without_signatures,
 )
 from docparse.recover.ocr.lines import LineImage, erase
 from docparse.recover.ocr.look_alikes import as_figures_in_columns
@@ -95,11 +96,11 @@ def read_area(content: PageContent, area: Area, known: Floats, hidden: Glyphs, e
     ideographic = ideographic or is_ideographic_text(reading for _, reading in read)
     read = with_characters_upright(read, image.to_page, recognizer)
     read = _with_rows_parted(read, rules, em, recognizer, ideographic)
-    read = as_figures_in_columns(read)
+    read, signatures = without_signatures(as_figures_in_columns(read))
     kept, illegible = sort_by_legibility(read, em, image.grey.shape)
     kept += fractions
 
-    _put_back(remains, image.grey, illegible, kept)
+    _put_back(remains, image.grey, illegible + signatures, kept)
     artwork = find_artwork(remains, _boxes(kept), em, paper)
     late, artwork = _read_overlooked(remains, artwork, _boxes(kept), rules, em, recognizer, ideographic)
     kept = without_strays(

@@ -26,6 +26,7 @@ def checked(prediction: Prediction, content: PageContent, graph: PageGraph, segm
         pictures.keep_pictures(amended, content)
         pictures.keep_cards(amended, segments, content)
         pictures.keep_prose(amended, segments, content)
+        pictures.keep_signed(amended, segments, content)
         if content.has_fields:
             pictures.keep_forms(amended)
         pictures.mark_credits(amended, segments)

@@ -7,7 +7,7 @@ from docparse.model.glyphs import Flag
 from docparse.model.grouping import components, holds
 from docparse.model.page import PageContent
 from docparse.patterns import regex
-from docparse.structure.art import BACKDROP_AREA, PAGE_SPAN, PICTURE
+from docparse.structure.art import BACKDROP_AREA, DRAWING, PAGE_SPAN, PICTURE, PLUMB_RULE
 from docparse.structure.checks.amended import SURE, Amended, forbid
 from docparse.structure.graph import PageGraph, Slot
 from docparse.structure.labels import Label
@@ -23,6 +23,7 @@ _WIDEST_ICON, _CREDIT_REACH = 4.0, 1.2
 _SENTENCE = regex(r".{5}[。；，].{3}|.{8}[。；]|(?:\b[a-z]+,? ){6}|^[•▪·\uf000-\uf8ff] ?\w.{3}")
 _DISPLAY_SIZE, _DISPLAY_SHARE, _SHORTEST_TITLE = 1.8, 0.04, 4
 _ANY_CHANCE = 0.01
+_TALLEST_SIGNATURE, _NARROWEST_SIGNATURE, _SIGNATURE_REACH, _LABEL_REACH, _MOST_STROKES = 4.5, 2.5, 20.0, 4.0, 3
 _FEWEST_CARD_LINES, _SHORTEST_CARD, _MOST_CARDS, _CARD_RIM, _LINES_PER_SHAPE = 3, 30, 40, 0.4, 6
 _FIELD = regex(r"\W{0,2}[^\W\d][^:：]{1,30}[:：]")
 _WORD = regex(r"[a-z]{3}|[A-Z]{4}|[\u4e00-\u9fff]{2}")
@@ -118,6 +119,26 @@ def keep_cards(amended: Amended, segments: Segments, content: PageContent) -> No
             amended.declare(np.flatnonzero(own), Label.PARAGRAPH)
             amended.links[own[:, None] & own[amended.graph.neighbours]] = SURE
             amended.part(own, ~own)
+
+
+def keep_signed(amended: Amended, segments: Segments, content: PageContent) -> None:
+    """On a scan, a signature or two make no figure of the names and roles that are printed around them."""
+    graph, count = amended.graph, len(segments)
+    drawn = (amended.labels[:count, Label.FIGURE] > _ANY_CHANCE) & content.glyphs.has(Flag.OCR)[segments.main]
+    if not drawn.any():
+        return
+    art, shapes = graph.art.box, graph.art.shapes
+    near = holds(grown(art, _SIGNATURE_REACH * graph.em, _LABEL_REACH * graph.em), segments.box)
+    is_large = art[:, 3] - art[:, 1] > _TALLEST_SIGNATURE * graph.em
+    strokes = shapes[:, [DRAWING, PICTURE, PLUMB_RULE]].sum(axis=1) @ near
+    is_written = (shapes[:, DRAWING] > 0) & (art[:, 2] - art[:, 0] > _NARROWEST_SIGNATURE * graph.em)
+    is_signed = drawn & near[is_written].any(axis=0) & ~near[is_large].any(axis=0) & (strokes <= _MOST_STROKES)
+    # The outer labels of a chart are far from its art, but near other labels.
+    labels = grown(segments.box[drawn & ~is_signed], _LABEL_REACH * graph.em)
+    is_signed &= ~holds(np.vstack([art[shapes[:, DRAWING] > 0], labels]), segments.box).any(axis=0)
+    printed = np.append(is_signed, np.zeros(len(art), bool))
+    forbid(amended.labels, printed, Label.FIGURE)
+    amended.part(printed, amended.labels[:, Label.FIGURE] > 0.5)
 
 
 def keep_forms(amended: Amended) -> None:
