@@ -14,7 +14,7 @@ from docparse.model.page import PageContent
 from docparse.readers.pdf import calls
 from docparse.readers.pdf.annotations import Annotations
 from docparse.readers.pdf.content import read_content
-from docparse.readers.pdf.digits import DigitChecks
+from docparse.readers.pdf.outlines import OutlineChecks
 from docparse.structure.labels import Label
 from docparse.text.segments import Segments
 from hack.train.layout.samples import ANY_TEXT, UNKNOWN_BLOCK, bits
@@ -49,7 +49,7 @@ def read_elements(page: pypdfium2.PdfPage) -> tuple[list[Element], Indexes]:
     for text in page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]):
         number = number_of.get(pdfium.FPDFPageObj_GetMarkedContentID(text), 0)
         pdfium.FPDFPageObj_SetFillColor(text, 0, number >> 8, number & 255, 255)
-    return elements, read_content(page, Annotations(), False, dict, DigitChecks()).glyphs.color.astype(np.intp) - 1
+    return elements, read_content(page, Annotations(), False, dict, OutlineChecks()).glyphs.color.astype(np.intp) - 1
 
 
 def _walk(node: calls.Handle, block: Element | None, elements: list[Element]) -> None:

@@ -117,6 +117,19 @@ def test_swapped_digits_are_put_right(engine, swap):
     assert [problem.reason for problem in completed(data, engine, ocr="never").problems] == ["ocr_disabled"]
 
 
+@pytest.mark.parametrize("swap", ["ae", "nu", "ce", "bd"])
+def test_swapped_letters_are_put_right_in_any_language(engine, swap):
+    lines = [
+        "Die Bauern haben das Land am Abend besucht und dabei",
+        "alle neuen Reihen nach Schaden durch Frost abgesucht.",
+    ]
+    table = dict(zip(swap, swap[::-1], strict=True))
+    data = remapped(page(body(lines, EMBEDDED)), lambda c: table.get(c, c))
+    assert lines_of(completed(data, engine)) == lines
+    assert [problem.reason for problem in completed(data, engine, ocr="never").problems] == ["ocr_disabled"]
+    assert completed(page(body(lines, EMBEDDED)), engine, ocr="never").problems == ()
+
+
 def test_subsets_that_are_each_too_short_to_suspect_are_judged_together(engine):
     line = "公司在本报告期内的营业收入比上年同期有了明显增长"
     with pikepdf.new() as whole:

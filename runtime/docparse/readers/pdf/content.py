@@ -18,12 +18,12 @@ from docparse.readers.pdf import calls
 from docparse.readers.pdf.annotations import Annotations
 from docparse.readers.pdf.canvas import PdfCanvas
 from docparse.readers.pdf.characters import TextLayer, read_text_layer
-from docparse.readers.pdf.digits import DigitChecks
 from docparse.readers.pdf.forms import with_fields
 from docparse.readers.pdf.frames import into_frame, normal_frame, turned_frame
 from docparse.readers.pdf.graphics import read_graphics
 from docparse.readers.pdf.layers import find_switched_off
 from docparse.readers.pdf.objects import PageObjects, read_bounds, read_colors, read_objects, set_active
+from docparse.readers.pdf.outlines import OutlineChecks
 from docparse.readers.pdf.overprints import find_overprints, with_doubled_letters
 from docparse.readers.pdf.replacements import drop_overreaching, place_replacements
 from docparse.readers.pdf.tags import read_tagged_headings
@@ -36,7 +36,7 @@ T = TypeVar("T")
 
 
 def read_content(
-    page: pypdfium2.PdfPage, annotations: Annotations, has_layers: bool, meanings: Meanings, digits: DigitChecks
+    page: pypdfium2.PdfPage, annotations: Annotations, has_layers: bool, meanings: Meanings, outlines: OutlineChecks
 ) -> PageContent:
     """`has_layers` says that some of the page may be switched off."""
     left, bottom, right, top = page.get_bbox()
@@ -84,7 +84,7 @@ def read_content(
     # Only now, so that a hidden copy never stands for a visible one.
     kept, thickened = find_overprints(layer.glyphs)
     layer = layer.flagged(thickened, Flag.BOLD)[kept] if len(kept) < len(layer.owner) else layer
-    disputed = digits.find_disputed(layer)
+    disputed = outlines.find_disputed(layer)
     glyphs = layer.glyphs.flagged(disputed, Flag.DISPUTED)
     content = PageContent(
         width=width,

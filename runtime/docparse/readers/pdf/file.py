@@ -19,8 +19,8 @@ from docparse.readers.pdf.annotations import flatten, read_annotations
 from docparse.readers.pdf.content import read_content
 from docparse.readers.pdf.damage import ImageCheck, Streams, decodes_cleanly, is_sound_image
 from docparse.readers.pdf.dictionaries import Dictionaries
-from docparse.readers.pdf.digits import DigitChecks
 from docparse.readers.pdf.enclosures import enclosure_problems
+from docparse.readers.pdf.outlines import OutlineChecks
 
 _PAGES_PER_OPENING = 400
 _TAIL_BYTES = 2048
@@ -79,7 +79,7 @@ class PdfFile:
             # Holding a page until the next has loaded keeps their shared fonts parsed.
             self._last_page = page
             meanings = partial(self._meanings, number)
-            content = read_content(page, annotations, self._dictionaries.has_layers, meanings, self._digits)
+            content = read_content(page, annotations, self._dictionaries.has_layers, meanings, self._outlines)
         except pypdfium2.PdfiumError as error:
             raise DocumentError(Reason.CORRUPT, f"the page is damaged: {error}") from error
         is_scan = len(content.glyphs) < _FEWEST_GLYPHS
@@ -134,7 +134,7 @@ class PdfFile:
             else:
                 self._document.init_forms()  # Draws the values of fields that have no stored appearance.
                 self._dictionaries = Dictionaries(self._data, password or "")
-                self._digits = DigitChecks()
+                self._outlines = OutlineChecks()
                 self._sound_images: dict[bool, Streams] = {False: set(), True: set()}
                 self._pages_read: set[int] = set()
                 return
