@@ -1,14 +1,29 @@
-"""Office's math font. Where Office knows no character for a glyph, it gives its index: ∑ comes out as Sinhala."""
+"""Office's math font, whose scripts and tall symbols have no characters of their own.
 
+Office gives such a glyph's index, so ∑ comes out as Sinhala. macOS numbers them as they come, so xₜ comes out as x(.
+"""
+
+from functools import cache
+from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits
+from unicodedata import normalize
 
 import numpy as np
 from msgspec.structs import replace
 
-from docparse.model.glyphs import Glyphs
+from docparse.model.geometry import Floats, Indexes
+from docparse.model.glyphs import Flag, Glyphs
+from docparse.model.math_symbols import PIECES, UNKNOWN
 from docparse.model.tex_codes import by_code
 from docparse.recover.fonts.shapes import ink_shapes
 from docparse.text.math_fonts import OFFICE_MATH
+
+METRICS, UNITS = "cambria.npy", 2048
+"""A row for each glyph: its character, the box of its ink from its origin, and its advance."""
+_ROUNDING, _TOP_MARGIN = 0.0025, 1 / 64
+"""In ems, and as a share: PDFium adds that to the top of a glyph in a composite font."""
+_ALIKE = str.maketrans("∆∼ʹ〈〉^", "Δ~'⟨⟩\u0302")
+_ENDS = ("⎛⎝", "⎞⎠", "⎡⎣", "⎤⎦", "⎧⎩", "⎫⎭")
 
 
 def _run(first: str, count: int) -> str:
@@ -17,7 +32,7 @@ def _run(first: str, count: int) -> str:
 
 _ITALIC, _GREEK = _run("𝐴", 52).replace("\U0001d455", "ℎ"), _run("𝛼", 26)
 _HAT, _TILDE, _BAR = "\u0302\u0303\u0305"
-_BY_INDEX = by_code(
+BY_INDEX = by_code(
     (0x1B8, _HAT), (0x1C1, _TILDE), (0x1E1, ",;:.…  !"), (0x200, "/|"), (0x372, digits), (0x4A7, _BAR),
     (0x521, "‖′″‴ \u20d7"), (0x539, "ℝℤ"), (0x55A, "← →"), (0x59C, "⇒ ⇔"), (0x5CA, "∀ ∃ ∅∇∈"), (0x5DB, "∗∘  ∝ ∠  ∣ ∥"),
     (0x5EA, "∩∪∫∬∭∮∯"), (0x5FD, "∼"), (0x614, "≔"), (0x61C, "≜   ≡"), (0x627, "≪≫"), (0x63F, "⊂"), (0x663, "⊥"),
@@ -30,6 +45,7 @@ _BY_INDEX = by_code(
     (0xDB1, "∫∫∫ ∬"), (0xDB8, "∭"), (0xDCC, "∑∑∑∑ ∏"), (0xDDC, 8 * _HAT + 8 * _TILDE), (0xE2B, "||"), (0xE39, "⟸⟹"),
     (0x11F1, "′′″"), (0x1218, _HAT + " " + _TILDE), (0x123A, "(){}[]()[]{}()[]{}()[]{}"), (0x125A, "|"), (0x1264, "|"),
 )  # fmt: skip
+_FIRST_SCRIPT = 0xB34
 _AS_GREEK = {ord("ς"): "∏", ord("σ"): "∑", ord("Τ"): "/"}
 _TALLEST_LETTER = 0.8
 """In ems. It tells these from the Greek letters whose codes they have."""
@@ -37,11 +53,78 @@ _TALLEST_LETTER = 0.8
 
 def decode_cambria_math(glyphs: Glyphs) -> Glyphs:
     fonts = [number for number, font in enumerate(glyphs.fonts) if OFFICE_MATH.match(font.name)]
+    # The text font shares its file with the math font, and so lends it its name.
+    namesakes = [number for number, font in enumerate(glyphs.fonts) if font.name == "Cambria"]
+    if namesakes and (indexed := glyphs.has(Flag.UNMAPPED) & (glyphs.code >= _FIRST_SCRIPT)).any():
+        fonts += sorted(set(namesakes) & set(glyphs.font[indexed].tolist()))
     if not fonts:
         return glyphs
     rows, code = np.flatnonzero(np.isin(glyphs.font, fonts)), glyphs.code.copy()
     for row, (top, bottom, _) in zip(rows.tolist(), ink_shapes(glyphs[rows]).tolist(), strict=True):
         claimed = int(code[row])
-        if true := _BY_INDEX.get(claimed) or (top - bottom > _TALLEST_LETTER and _AS_GREEK.get(claimed)):
+        if true := BY_INDEX.get(claimed) or (top - bottom > _TALLEST_LETTER and _AS_GREEK.get(claimed)):
             code[row] = ord(true)
-    return replace(glyphs, code=code)
+    glyphs = replace(glyphs, code=code)
+    # Letters of the mathematical alphabets and true symbols come from a sound map.
+    rows = rows[((code[rows] < 0x2000) | glyphs.has(Flag.UNMAPPED)[rows]) & (glyphs.turn[rows] == 0)]
+    return _named_by_metrics(glyphs, rows) if len(rows) else glyphs
+
+
+def _named_by_metrics(glyphs: Glyphs, rows: Indexes) -> Glyphs:
+    own = glyphs[rows]
+    fits = _fitting(own)
+    is_piece = np.array([bool(each) and all(c in PIECES for c in each) for each in fits])
+    text = list(own.text)
+    is_renumbered = any(
+        c > " " and len(each) == 1 and c.isascii() and c != each for c, each in zip(text, fits, strict=True)
+    )
+    named, lost = [], []
+    for index, (claimed, fitting) in enumerate(zip(own.text, fits, strict=True)):
+        if is_piece[index]:
+            fitting = _piece(own, index, fitting, np.flatnonzero(is_piece))
+        elif claimed == " " or claimed.translate(_ALIKE) in fitting:
+            continue
+        elif len(fitting) > 1:  # macOS may give the plain letter for an italic one.
+            fitting = "".join(c for c in fitting if normalize("NFKC", c) == claimed)
+        if len(fitting) == 1:
+            text[index] = fitting
+            named.append(index)
+        elif is_renumbered and claimed.isascii() and not own.flags[index] & Flag.ITALIC and not is_piece[index]:
+            text[index] = UNKNOWN
+            lost.append(index)
+    code = glyphs.code.copy()
+    code[rows] = [ord(each) for each in text]
+    return replace(glyphs, code=code).unflagged(rows[named], Flag.UNMAPPED).flagged(rows[lost], Flag.UNMAPPED)
+
+
+def _fitting(glyphs: Glyphs) -> list[str]:
+    """The characters that each glyph's metrics fit. Mirror images, such as < and >, fit alike."""
+    characters, known = _metrics()
+    origin = np.column_stack([glyphs.box[:, 0], glyphs.baseline])
+    measured = (
+        np.column_stack([glyphs.ink - np.tile(origin, 2), glyphs.box[:, 2] - origin[:, 0]]) / glyphs.size[:, None]
+    )
+    shapes, which = np.unique(measured.round(4), axis=0, return_inverse=True)
+    found = []
+    for shape in shapes:
+        error = np.abs(known - shape)
+        error[:, 1] = np.minimum(error[:, 1], np.abs(known[:, 1] * (1 + _TOP_MARGIN) - shape[1]))
+        near = np.flatnonzero(error[:, :4].max(axis=1) < _ROUNDING)
+        near = near[error[near, 4] < error[near, 4].min(initial=1) + _ROUNDING]
+        found.append("".join(sorted({characters[row] for row in near.tolist()})))
+    return [found[index] for index in which.ravel().tolist()]
+
+
+def _piece(glyphs: Glyphs, index: int, fitting: str, pieces: Indexes) -> str:
+    """The two ends of a built bracket have one box. Alone, an end is left as it is: it stands for the whole."""
+    pieces = pieces[np.abs(glyphs.box[pieces, 0] - glyphs.box[index, 0]) < 0.05 * glyphs.size[index]]
+    drops = glyphs.baseline[pieces[np.abs(pieces - index) == 1]] - glyphs.baseline[index]
+    if not len(drops):
+        return ""
+    return fitting[int(drops[np.abs(drops).argmin()] < 0)] if fitting in _ENDS else fitting
+
+
+@cache
+def _metrics() -> tuple[str, Floats]:
+    table = np.load(Path(__file__).with_name(METRICS))
+    return "".join(map(chr, table[:, 0].tolist())).translate(_ALIKE), (table[:, 1:] / UNITS).astype(np.float32)
