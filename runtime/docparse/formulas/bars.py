@@ -5,17 +5,18 @@ from itertools import pairwise
 
 from docparse.formulas.fonts import ITALIC
 from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine, drawn_between, extent
-from docparse.formulas.writing import gap, write_nodes
+from docparse.formulas.writing import TYPED_PRIMES, gap, write_nodes
 from docparse.model.document import Box
 from docparse.model.math_symbols import UNKNOWN, Kind
 
 _FARTHEST, _FARTHEST_IN_BARS = 14.0, 22.0
 """No numerator or denominator starts farther from its bar: in points, or in thicknesses of the bar if that is more."""
 _OVERHANG, _OFF_CENTRE, _SLACK = 0.25, 0.22, 0.75
-_FRACTION_GAP, _LINE_GAP = 0.85, 0.33
+_FRACTION_GAP, _LINE_GAP, _SHORT_OVERLINE = 0.85, 0.33, 0.42
 _FRACTION_PADDING, _LONGEST_BAR = 0.12, 44
 _SMALLEST_RADICAL, _TALLEST_RADICAL = 5.0, 60.0
 _MOST_BETWEEN = 2
+_SIGNS = (Kind.OPERATOR, Kind.RELATION, Kind.OPEN, Kind.CLOSE)
 _FOUNDER_ROOT = "槡"
 """The code of the hook that Founder's typesetter puts before a drawn radical sign."""
 ABOVE, BELOW = -1, 1
@@ -30,8 +31,10 @@ def read_bar(bar: Node, sheet: Sheet, bars: Sheet) -> None:
     whole = _root(bar, sheet)
     if whole is None:
         above, below = (side_of(bar, direction, sheet, bars) for direction in (ABOVE, BELOW))
-        whole = _line(bar, below, BELOW) or _line(bar, above, ABOVE)
-        if not (whole and _are_two_lines(above, below)):
+        over, under = _line(bar, below, BELOW), _line(bar, above, ABOVE)
+        is_underline = under and any(n.math for n in above) and not any(n.math and n.kind is Kind.LETTER for n in below)
+        whole = under if is_underline and drawn_between(above, below) else over or under
+        if not (whole and _are_two_lines(bar, above, below, sheet)):
             whole = _fraction(bar, above, below, sheet) or whole
     if whole:
         node, parts = whole
@@ -39,9 +42,18 @@ def read_bar(bar: Node, sheet: Sheet, bars: Sheet) -> None:
         bars.remove(bar)
 
 
-def _are_two_lines(above: list[Node], below: list[Node]) -> bool:
-    """Whatever sets math fonts draws a denominator straight after its numerator."""
-    return any(node.math for node in above + below) and len(drawn_between(above, below)) > _MOST_BETWEEN
+def _are_two_lines(bar: Node, above: list[Node], below: list[Node], sheet: Sheet) -> bool:
+    """Whatever sets math fonts draws a denominator straight after its numerator. MathType does not."""
+    math, em = [node for node in above + below if node.math], _em(above + below)
+    signs = [n for n in _on_axis(bar, em, sheet) if n.kind in _SIGNS and not n.math and abs(n.size / em - 1) < 0.1]
+    if not math or (signs and all(node.kind is Kind.COMPOUND for node in math)):
+        return False
+    return len(drawn_between(above, below)) > _MOST_BETWEEN
+
+
+def _on_axis(bar: Node, em: float, sheet: Sheet) -> list[Node]:
+    beside = sheet.touching(bar.left - 0.9 * em, bar.top - 1, bar.right + 0.9 * em, bar.bottom + 1)
+    return [node for node in beside if abs(node.axis - bar.axis) < 0.1 * em]
 
 
 def add_drawn_radical(drawing: Box, sheet: Sheet, bars: Sheet) -> None:
@@ -60,7 +72,10 @@ def add_drawn_radical(drawing: Box, sheet: Sheet, bars: Sheet) -> None:
     if under:
         inner_left, inner_top, inner_right, inner_bottom = extent(under)
         em = _em(under)
-        snug = max(abs(right - inner_right), inner_top - top, abs(bottom - inner_bottom)) < 0.45 * em
+        snug = (
+            max(abs(right - inner_right), min(inner_top, inner_bottom - 0.7 * em) - top, abs(bottom - inner_bottom))
+            < 0.45 * em
+        )
         if not snug or not 0.45 * em < inner_left - left < 1.2 * em:
             return
         bars.add(as_bar(inner_left - 0.1 * em, top, right, top + 0.5))
@@ -155,8 +170,7 @@ def _runs_on(bar: Node, side: list[Node], sheet: Sheet) -> bool:
     """Whether these nodes are part of a longer line, as the text over an overline or under an underline is."""
     main = main_node(side)
     em, (left, top, right, bottom) = main.size, extent(side)
-    beside_bar = sheet.touching(bar.left - 0.9 * em, bar.top - 1, bar.right + 0.9 * em, bar.bottom + 1)
-    if any(abs(node.axis - bar.axis) < 0.1 * em for node in beside_bar):
+    if _on_axis(bar, em, sheet):
         return False
     level = (
         node
@@ -168,11 +182,12 @@ def _runs_on(bar: Node, side: list[Node], sheet: Sheet) -> bool:
 
 
 def _line(bar: Node, side: list[Node], direction: int) -> tuple[Node, list[Node]] | None:
-    if not side or not all(-_OVERHANG < margin < _OVERHANG for margin in _margins(bar, side)):
+    is_variable = len(side) == 1 and side[0].kind is Kind.LETTER and side[0].style == ITALIC
+    short = _SHORT_OVERLINE if is_variable and direction == BELOW else _OVERHANG
+    if not side or not all(-short < margin < _OVERHANG for margin in _margins(bar, side)):
         return None
     if min(distance(bar, node, direction) for node in side) > _LINE_GAP * _em(side):
         return None
-    is_variable = len(side) == 1 and side[0].kind is Kind.LETTER and side[0].style == ITALIC
     if not (is_variable or any(node.math for node in side)) and (direction == ABOVE or any(map(_is_text, side))):
         return None
     if any(gap(*pair) > 1 for pair in pairwise(sorted(side, key=lambda node: node.left))):  # Two cells of a table.
@@ -184,7 +199,7 @@ def _line(bar: Node, side: list[Node], direction: int) -> tuple[Node, list[Node]
 
 
 def _is_text(node: Node) -> bool:
-    return len(node.text) > 3 or node.kind is Kind.PROSE
+    return len(node.text) > 3 or (node.kind is Kind.PROSE and node.text not in TYPED_PRIMES)
 
 
 def radical_of(bar: Node, sheet: Sheet) -> Node | None:

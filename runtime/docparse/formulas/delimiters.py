@@ -60,6 +60,8 @@ def _stacks(pieces: list[Node]) -> list[list[Node]]:
             # PDFium drops some repeated pieces as duplicates, so an unfinished delimiter may have a hole.
             is_unfinished = bool(stacks) and stacks[-1][0].text in _TOPS and piece.text not in _TOPS
             slack = (_LARGEST_HOLE if is_unfinished and piece.kind is Kind.PIECE else 0.04) * piece.size
+            if last and last.kind is piece.kind is Kind.BAR and last.rows[0] - piece.rows[0] == 1:
+                slack = _LARGEST_HOLE * piece.size  # KaTeX types the two ends of a bar, from below, and draws the rest.
             if not last or piece.top > last.bottom + slack or last.text in _BOTTOMS:
                 stacks.append([])
             stacks[-1].append(last := piece)

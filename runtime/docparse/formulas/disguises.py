@@ -51,7 +51,7 @@ def _draws_only_formulas(content: PageContent, figure: Region, rows: Indexes) ->
 
 
 def _is_office_equation(content: PageContent, _: Region, rows: Indexes) -> bool:
-    return bool(in_office_font(content.glyphs)[rows].mean() > 0.8)
+    return bool(in_office_font(content.glyphs)[rows].mean() > 0.3)
 
 
 _TESTS = {BlockType.FIGURE: _draws_only_formulas, BlockType.CODE: _is_office_equation}

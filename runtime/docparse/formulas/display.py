@@ -26,7 +26,7 @@ from docparse.patterns import regex
 _STACK_GAP, _INDENT, _NEXT_COLUMN = 1.0, 1.9, 6.0
 _SCRAP_REACH = 24.0
 """In points: how far above or below the rest of a formula the layout may have left its number or a denominator."""
-_PROSE_WORDS, _PROSE_GLYPHS = 3, 45
+_PROSE_WORDS, _PROSE_GLYPHS, _MOST_IDEOGRAPHS = 3, 45, 14
 _RIGHT_BY_LINE, _RIGHT_IF_ODD = 0.95, 0.6
 _ODD = regex(r"\\text\{[^}]*[À-ɏ]|(?<![}'])\{\}[_^]|\\backslash[_^]|\\mathring|\\qquad[=+]")
 """What a misnamed glyph or a misplaced script tends to leave."""
@@ -151,6 +151,8 @@ class _Page:
             return (
                 row.words < _PROSE_WORDS or (centred and related) or (margins[0] > _INDENT and row.math > 3 * row.words)
             )
+        if sum(node.kind is Kind.PROSE and node.text.isalpha() for node in body) > _MOST_IDEOGRAPHS:
+            return False
         if row.words:
             is_titled = kind in (BlockType.HEADING, BlockType.CAPTION) and not (related and centred)
             return (
@@ -177,6 +179,7 @@ class _Page:
             for tag in loose if not stack[-1].tag else ():
                 at_margin = right - 3 * last.size < tag.line.right < right + last.size or right == np.inf
                 at_margin |= abs(tag.line.left - left) < last.size and tag.line.right < last.left
+                at_margin |= tag.region is stack[-1].region and tag.line.left > last.right
                 if at_margin and stack[0].line.top < tag.line.axis < last.bottom + 1.3 * last.size:
                     stack[-1].tag = tag.line.nodes
                     loose.remove(tag)
@@ -211,7 +214,8 @@ def _follows(upper: _Row, lower: _Row) -> bool:
     em = max(first.size, second.size)
     if second.left > first.right + 2 * em or second.right < first.left - 2 * em:
         return False
-    continues = second.nodes[0].kind is Kind.RELATION or second.nodes[0].text == "+"
+    breaks_off = split_tag(first.nodes)[0][-1].kind in OPERATORS
+    continues = breaks_off or second.nodes[0].kind is Kind.RELATION or second.nodes[0].text == "+"
     overlap = second.left < first.right and second.right > first.left
     tall = max(first.bottom - first.top, second.bottom - second.top) > 2 * em
     apart = tall and not continues and not _share_an_edge(first, second)

@@ -20,6 +20,7 @@ _ALSO_IN_TEXT = frozenset("•*†‡§¶∘⋆★■□✓◊♣♠,.|{}∖⋅"
 """Bullets, footnote marks and punctuation that typesetters borrow from math fonts."""
 _PLAIN_LINE, _PLAIN_LETTERS, _LINE_REACH = 25, 0.8, 0.9
 _SIGNS = np.array([ord(sign) for sign in "=+−<>＝"])
+_SCRIPT_STEP = -np.log(0.8)
 _MOST_SIGNS, _LONGEST_PLAIN_BAR = 100, 3.0
 
 
@@ -75,7 +76,9 @@ def find_evidence(content: PageContent) -> Evidence | None:
     )
     italic_variables = typeset and not own_letters
     seeds |= np.isin(code, _SIGNS)
-    seeds |= glyphs.has(Flag.ITALIC) & (italic_variables | np.append(glyphs.size[1:] < 0.8 * glyphs.size[:-1], False))
+    # MathType draws a formula's scripts first, and their letters last.
+    steps = np.abs(np.diff(np.log(glyphs.size))) > _SCRIPT_STEP
+    seeds |= glyphs.has(Flag.ITALIC) & (italic_variables | np.append(steps, False) | np.append(False, steps))
     seeds[_beside_bars(content)] = True
     return Evidence(seeds & usable, italic_variables, tuple((radicals[radicals + 1 < len(seeds)] + 1).tolist()))
 
@@ -102,7 +105,6 @@ def _beside_bars(content: PageContent) -> Indexes:
         return found[0]
     for fractions, _ in held_pairs(bars + as_boxes([0, 0, 0, 1.1 * em]), content.glyphs.ink):
         found += [
-            rows
-            for _, rows in held_pairs(bars[np.unique(fractions)] - as_boxes([0, 0.7 * em, 0, 0]), content.glyphs.ink)
+            rows for _, rows in held_pairs(bars[np.unique(fractions)] - as_boxes([0, em, 0, 0]), content.glyphs.ink)
         ]
     return np.concatenate(found)

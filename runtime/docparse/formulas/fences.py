@@ -6,12 +6,13 @@ from itertools import pairwise
 from msgspec import Struct
 
 from docparse.formulas.lines import MathLine, find_lines
-from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine
+from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine, rows_of
 from docparse.formulas.writing import environment, gap, join, write_cells, write_line
 from docparse.model.math_symbols import LATEX, Kind
 
 _MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix", "‖‖": "Vmatrix", "{": "cases"}
 _COLUMN_GAP, _SMALL_COLUMN_GAP, _VECTOR_GAP, _SENTENCE_GAP = 0.44, 0.3, 0.7, 1.5
+_CONDITION_GAP = 4.0
 _BINOMIAL_STEP = 1.3
 """In ems: a binomial's lines are farther apart than a matrix's."""
 _LONGEST_CASE, _WIDER_THAN_A_PAGE = 40, 1e5
@@ -70,6 +71,8 @@ def read_fence(fence: Fence, sheet: Sheet) -> None:
         and node not in ends
         and (node.rows or node.kind is Kind.RELATION)
     ]
+    if opening.kind is Kind.BAR and _starts_with_bounds(opening, inside):
+        return
     inside = inside if closing else _cases(opening, inside)
     lines = [line for line in find_lines(inside) if opening.top < line.axis < opening.bottom]
     lines = lines if closing else _without_sentence(opening, lines)
@@ -82,6 +85,36 @@ def read_fence(fence: Fence, sheet: Sheet) -> None:
     if len(lines) == 1:  # Not every typesetter centres its brackets.
         whole.axis = lines[0].axis
     sheet.replace(parts, whole)
+
+
+def _starts_with_bounds(bar: Node, inside: list[Node]) -> bool:
+    """Then the bar ends an integral's value, and opens nothing."""
+    first = [node for node in inside if node.left - bar.right < 0.2 * bar.size]
+    if not first or any(node.size > SCRIPT_SIZE * max(each.size for each in inside) for node in first):
+        return False
+    return min(node.axis for node in first) < bar.axis < max(node.axis for node in first)
+
+
+def read_right_brace(brace: Node, sheet: Sheet) -> None:
+    """One that no fence has taken gathers the lines before it."""
+    em = brace.size
+    beside = sheet.touching(brace.left - _LONGEST_CASE * em, brace.top, brace.left, brace.bottom)
+    inside: list[Node] = []
+    reach = brace.left
+    for node in sorted(beside, key=lambda node: -node.right):
+        if node.right < reach - _SENTENCE_GAP * em:
+            break
+        if node is not brace and brace.top < node.axis < brace.bottom:
+            inside.append(node)
+            reach = min(reach, node.left)
+    lines = [line for line in find_lines(inside) if abs(line.axis - brace.axis) > 0.2 * em]
+    if len(lines) == 2 and all(any(node.kind is Kind.RELATION for node in line.nodes) for line in lines):
+        kept = set(rows_of(node for line in lines for node in line.nodes))
+        parts = [brace, *(node for node in inside if kept.issuperset(node.rows))]
+        rows = [write_line(line.nodes) for line in lines]
+        whole = combine(rf"\left.{environment('matrix', rows)}\right\}}", parts, brace)
+        whole.tall = False
+        sheet.replace(parts, whole)
 
 
 def _cases(brace: Node, beside: list[Node]) -> list[Node]:
@@ -98,13 +131,24 @@ def _cases(brace: Node, beside: list[Node]) -> list[Node]:
             del drawn[tag.start() :]
 
     reach = max(node.right for node in [brace, *drawn])
-    inside = []
+    inside: list[Node] = []
+    is_in_order = len(drawn) > len(beside) / 2
     for node in sorted(beside, key=lambda node: node.left):
-        if node.left > reach + (0.05 if len(drawn) > len(beside) / 2 else 1.5) * brace.size:
+        apart = (node.left - reach) / brace.size
+        if apart > (0.05 if is_in_order else 1.5) and (
+            is_in_order or not _starts_conditions(node, apart, inside, beside)
+        ):
             break
         inside.append(node)
         reach = max(reach, node.right)
     return inside
+
+
+def _starts_conditions(node: Node, apart: float, cases: list[Node], beside: list[Node]) -> bool:
+    """A column that has something level with each of two cases."""
+    column = [other for other in beside if 0 <= other.left - node.left < node.size and other.kind is not Kind.WORD]
+    axes = [other.axis for other in column if any(abs(other.axis - case.axis) < 0.02 * node.size for case in cases)]
+    return apart < _CONDITION_GAP and bool(axes) and max(axes) - min(axes) > node.size
 
 
 def _without_sentence(brace: Node, lines: list[MathLine]) -> list[MathLine]:

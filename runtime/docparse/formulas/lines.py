@@ -11,7 +11,7 @@ from docparse.formulas.nodes import AXIS, SCRIPT_SIZE, Node, bands, drawn_betwee
 from docparse.model.math_symbols import Kind
 
 _SAME_AXIS, _SHIFTED_AXIS = 0.13, 0.2
-_SMALLEST_BODY, _IDEOGRAPH_SCRIPT = 7.5, 0.81
+SMALLEST_BODY, _IDEOGRAPH_SCRIPT, _SMALL_CAPITAL = 7.5, 0.81, 0.62
 _WIDEST_GAP, _SCRIPT_GAP, _PRESCRIPT_GAP, _HIGH_SCRIPT = 0.75, 0.3, 0.15, 0.45
 
 
@@ -104,12 +104,13 @@ def _continues(line: MathLine, node: Node) -> bool:
         return shift < 0.4 * em  # A sign takes no script of its own size.
     if shift > _SAME_AXIS * em:
         # Chinese typesetters shift Latin and Greek fonts off the baseline of the ideographs.
-        return shift <= _SHIFTED_AXIS * em and smaller > max(_SMALLEST_BODY, 0.95 * em)
+        return shift <= _SHIFTED_AXIS * em and smaller > max(SMALLEST_BODY, 0.95 * em)
     if centred or node.size > SCRIPT_SIZE * line.size or line.nodes[-1].kind is Kind.OPEN:
         return True
     # Small type on the line's own baseline is no script, but a subscript's superscript can fall there by chance.
     drop = abs(node.axis + AXIS * node.size - line.axis - AXIS * line.size) / em
     on_baseline = drop < (0.015 if node.size < 0.75 * em else 0.04)  # Word lowers a subscript by only 0.035 em.
+    on_baseline &= node.size > _SMALL_CAPITAL * em or line.nodes[-1].kind is not Kind.LETTER
     return (on_baseline and not line.nodes[-1].scripts) or node.left - line.right > 0.2 * em
 
 
@@ -119,14 +120,18 @@ def _is_script(line: MathLine, node: Node) -> bool:
     if gap > _SCRIPT_GAP + 0.15 * (base.kind is Kind.LARGE) or node.left < base.left + 0.25 * base.width:
         return False
     is_larger = bool(base.scripts) and node.size > 1.2 * base.scripts[0].size and not base.scripts[0].centred
-    if (base.kind is Kind.PUNCTUATION and node.kind is Kind.COMPOUND) or (
-        is_larger and node.kind in (Kind.PROSE, Kind.WORD)
+    # Word often lifts a formula above the smaller text that follows it.
+    is_text_size = node.size > max(_IDEOGRAPH_SCRIPT * line.size, SMALLEST_BODY) and not node.centred
+    if (
+        (base.kind is Kind.PUNCTUATION and (node.kind is Kind.COMPOUND or is_text_size))
+        or (is_larger and (node.kind in (Kind.PROSE, Kind.WORD) or is_text_size))
+        or (is_text_size and node.kind is Kind.PUNCTUATION and not base.scripts)
     ):
         return False
     clear = max(top - line.tail[1], line.tail[0] - bottom) / line.size
     if clear > _HIGH_SCRIPT or (clear > 0 and not _is_next(base, node)):
         return False
-    if node.kind is Kind.PROSE:  # Word often lifts a formula above the smaller text that follows it.
+    if node.kind is Kind.PROSE:
         return node.size < _IDEOGRAPH_SCRIPT * line.size
     if node.size < SCRIPT_SIZE * line.size or (base.centred and node.size < 1.01 * line.size and gap < 0.15):
         return True
@@ -135,7 +140,7 @@ def _is_script(line: MathLine, node: Node) -> bool:
     return (
         follows
         and gap < 0.15
-        and (node.size < min(1.01 * line.size, _SMALLEST_BODY) or node.centred)
+        and (node.size < min(1.01 * line.size, SMALLEST_BODY) or node.centred)
         and abs(node.axis - line.axis) < 0.6 * line.size
     )
 

@@ -1,10 +1,11 @@
-"""What the equations of Word and PowerPoint lose on their way into a PDF, put back from their ink."""
+"""What the equations of Word, PowerPoint and MathType lose on their way into a PDF, put back from their ink."""
 
 from itertools import groupby
 
 import numpy as np
 from msgspec.structs import replace
 
+from docparse.formulas.evidence import readable
 from docparse.formulas.outlines import MOST_SHAPES
 from docparse.formulas.shapes import delimiter_in, nearest_shape
 from docparse.formulas.uprights import stands_free
@@ -20,6 +21,7 @@ from docparse.text.math_fonts import OFFICE_MATH
 # All in ems.
 _BESIDE, _SHORTEST, _TALLEST_BAR, _THICKEST_BAR = 2.5, 0.85, 1.13, 0.1
 _OFFICE_AXIS, _BEARING = 0.29, 0.04
+_TALLEST_SIGN, _SNUG = 2.5, 0.4
 _BACKDROP, _DARK = 6, 200
 _SHAPES = {
     (709, -209, 634): "∑", (1259, -668, 1228): "∑", (709, -209, 724): "∏", (890, -205, 473): "∫", (935, -41, 700): "√"
@@ -129,6 +131,32 @@ def _with_drawn_brackets(content: PageContent) -> PageContent:
         drawings=np.delete(content.drawings, [row for row in drawn if drawn[row]], axis=0),
         rules=np.delete(content.rules, [row for row in ruled if ruled[row]], axis=0),
     )
+
+
+def with_drawn_signs(content: PageContent) -> PageContent:
+    """MathType draws its angle brackets, and the slash of a fraction that stays on its line."""
+    glyphs = content.glyphs
+    is_symbol = ["Symbol" in font.name for font in glyphs.fonts]
+    if not (
+        len(content.drawings) and any(is_symbol) and (glyphs.code[np.array(is_symbol)[glyphs.font]] == ord("=")).any()
+    ):
+        return content
+    letters = glyphs[glyphs.has(Flag.ITALIC) & readable(glyphs)]
+    signs = {row: sign for row, box in _narrow(content.drawings) if (sign := _sign(content, box, letters))}
+    if not signs:
+        return content
+    drawings = np.delete(content.drawings, list(signs), axis=0)
+    return replace(content, glyphs=insert_beside(glyphs, list(signs.values())), drawings=drawings)
+
+
+def _sign(content: PageContent, box: Box, letters: Glyphs) -> Glyphs | None:
+    if (like := _largest_beside(box, letters)) is None or box[3] - box[1] > _TALLEST_SIGN * (em := float(like.size[0])):
+        return None
+    ink = content.glyphs.ink
+    ink = ink[overlap_areas(ink, (box[0] - _SNUG * em, box[1], box[2] + _SNUG * em, box[3])) > 0]
+    before, after = (ink[:, 0] < box[0]).any(), (ink[:, 2] > box[2]).any()
+    text = delimiter_in(content.canvas, box, em) if before or after else UNKNOWN
+    return _glyph(text, box, like) if {"/": before and after, "⟨": after, "⟩": before}.get(text) else None
 
 
 def _narrow(shapes: Floats) -> list[tuple[int, Box]]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from docparse.formulas.fonts import BOLD, ITALIC, UPRIGHT
 from docparse.formulas.nodes import Node
-from docparse.formulas.writing import gap
+from docparse.formulas.writing import TYPED_PRIMES, gap
 from docparse.model.math_symbols import FUNCTIONS, GREEK, UNKNOWN, Kind
 
 TOUCHING = 0.13
@@ -16,7 +16,7 @@ OPERATORS = (Kind.OPERATOR, Kind.RELATION)
 _MARKS = frozenset("*†‡•⋆§¶,∘")
 _RAISED = frozenset("′'²³")
 _LABEL = re.compile(r"[(（]?(?:[A-Ha-h]|[ivx]{1,4}|[A-Z]?\d{1,2})(?:\.\d{1,2})*[)）]|(?:[A-H]|[ivx]{1,4}|\d{1,2})\.")
-_LONGEST_LABEL, _BEFORE_OPTION, _AFTER_LABEL = 6, 0.7, 0.2
+_LONGEST_LABEL, _BEFORE_OPTION, _AFTER_LABEL, _BEFORE_PRIME = 6, 0.7, 0.2, 0.21
 _NUMBER = re.compile(r"[-−+±∼≈<>≤≥]?[\d.,]*%?([±×/−-][\d.,]+%?)*×?")
 
 
@@ -35,8 +35,9 @@ class Role(Enum):
 def find_roles(nodes: Sequence[Node], gaps: Sequence[float]) -> list[Role]:
     roles = [_role(node) for node in nodes]
     for index, (before, node) in enumerate(pairwise(nodes)):
-        is_possessive = node.text == "’" and "".join(each.text for each in nodes[index + 2 : index + 3]) in ("s", "t")
-        if node.text in "’ʹ" and before.kind is Kind.LETTER and gaps[index] < TOUCHING and not is_possessive:
+        is_possessive = node.text in "’'" and "".join(each.text for each in nodes[index + 2 : index + 3]) in ("s", "t")
+        reach = _BEFORE_PRIME if node.text == "'" and before.style == ITALIC else TOUCHING
+        if node.text in TYPED_PRIMES and before.kind is Kind.LETTER and gaps[index] < reach and not is_possessive:
             roles[index + 1] = Role.NEUTRAL  # Typed for a prime.
     for start in (0, *(index + 1 for index, width in enumerate(gaps) if width > _BEFORE_OPTION)):
         is_operand = start > 0 and nodes[start - 1].kind in OPERATORS

@@ -13,7 +13,7 @@ from docparse.model.math_symbols import FUNCTIONS, Kind, word_set
 
 # All in ems.
 _THIN, _WORD_GAP, _WIDEST = 0.215, 0.33, 1.45
-_LOPSIDED, _SET_OFF, _LEANING = 0.11, 0.4, 0.08
+_LOPSIDED, _SET_OFF, _LEANING, _AFTER_POINT = 0.11, 0.4, 0.08, 0.6
 _AS_RELATION = {":": 0.09, "|": 0.18, "‖": 0.18}
 _MOST_WORDS_IN_BRACKETS = 4
 _ALSO_PRODUCTS = word_set("an as at by")
@@ -74,7 +74,7 @@ class _Line:
         between_words = self.roles[index] is self.roles[index + 1] is Role.WORD and width > self.thin
         if width > _WIDEST or (between_words and width < self.word_gap + _SET_OFF):
             return False
-        if self._is_connective(index) or self._is_connective(index + 1):
+        if self._is_decimal_point(index) or self._is_connective(index) or self._is_connective(index + 1):
             return True
         if self._is_prose(index, index - 1, width) or self._is_prose(index + 1, index + 2, width):
             return False
@@ -91,6 +91,13 @@ class _Line:
 
     def _text(self, index: int) -> str:
         return self.nodes[index].text if 0 <= index < len(self.nodes) else ""
+
+    def _is_decimal_point(self, index: int) -> bool:
+        """Founder's typesetter leaves a space after it. A Chinese sentence seldom starts with a digit."""
+        if self._text(index) != "." or not index or self.gaps[index - 1] > TOUCHING or self.gaps[index] > _AFTER_POINT:
+            return False
+        between_digits = self.nodes[index - 1].kind is self.nodes[index + 1].kind is Kind.DIGIT
+        return between_digits and any(node.kind is Kind.PROSE and node.text.isalpha() for node in self.nodes)
 
     def _is_connective(self, index: int) -> bool:
         """A word set off by quads, as between two equations."""
@@ -193,7 +200,8 @@ class _Line:
         if node.kind in (Kind.OPEN, Kind.CLOSE):
             unpaired = not start <= self.partner.get(index, -1) < stop
             return unpaired and node.text in "()[]" and not node.tall and (index in self.partner or not node.math)
-        if node.text == ":" and self._text(index - 1) == "=":
+        is_prime = node.text == "'" and index > start and self.roles[index - 1] is Role.VARIABLE
+        if is_prime or (node.text == ":" and self._text(index - 1) == "="):
             return False
         return (node.kind is Kind.PUNCTUATION or node.text in "?'-") and (not node.math or stop - start == 1)
 

@@ -7,13 +7,16 @@ from msgspec.structs import replace
 from docparse.formulas.bars import ABOVE, BELOW, distance, main_node, side_of
 from docparse.formulas.nodes import SCRIPT_SIZE, Node, Sheet, combine, extent
 from docparse.formulas.writing import join, write_line, write_nodes
-from docparse.model.math_symbols import BRACE_TIP_DOWN, BRACE_TIP_UP, LATEX, LIMIT_FUNCTIONS, STRIKE, Kind
+from docparse.model.math_symbols import BRACE_TIP_DOWN, BRACE_TIP_UP, LATEX, LIMIT_FUNCTIONS, STRIKE, Kind, word_set
+from docparse.patterns import regex
 
 _WIDE_ACCENT, _TILDE_GAP = 0.62, 0.25
 _LIMIT_GAP, _LIMIT_OFF_CENTRE = 0.55, 0.16
 _COMBINING = dict(zip("ˆ˜¯˙¨ˇ˘´`˚", "\u0302\u0303\u0304\u0307\u0308\u030c\u0306\u0301\u0300\u030a", strict=True))
 _WIDE = {"ˆ": r"\widehat", "˜": r"\widetilde", "¯": r"\overline", "\u20d7": r"\overrightarrow", "⟶": r"\overrightarrow"}
 _BRACES = {"⏟": (r"\underbrace", ABOVE), "⏞": (r"\overbrace", BELOW)}
+_SPELLED = regex(r"(arg)?([Mm]ax|[Mm]in)|[Ll]im|sup|inf")
+_OTHER_NAMES = word_set("Max Min Lim Sup Inf MAX MIN Argmax Argmin mean maximize minimize Maximize Minimize")
 _BASES = (Kind.LETTER, Kind.WORD, Kind.DIGIT, Kind.SYMBOL, Kind.COMPOUND, Kind.RELATION, Kind.OPERATOR)
 
 
@@ -138,6 +141,21 @@ def read_limits(operator: Node, sheet: Sheet, bars: Sheet) -> None:
                 parts, combine(text, parts, operator, Kind.LARGE if operator.kind is Kind.WORD else operator.kind)
             )
             return
+
+
+def spelled_limit_functions(atoms: list[Node]) -> list[list[Node]]:
+    """The letters of each `min` or `argmax` that its author typed as variables, or with a capital."""
+    text = "".join(node.text if node.kind is Kind.LETTER and len(node.text) == 1 else " " for node in atoms)
+    words = [[node] for node in atoms if node.text in _OTHER_NAMES]
+    return words + [atoms[found.start() : found.end()] for found in _SPELLED.finditer(text)]
+
+
+def read_spelled_limit(letters: list[Node], sheet: Sheet, bars: Sheet) -> None:
+    name = combine("".join(letter.text for letter in letters), letters, letters[0], Kind.WORD)
+    is_whole = all(letter in sheet for letter in letters) and name.width < 0.7 * len(name.text) * name.size
+    if is_whole and (lower := _limit(name, BELOW, sheet, bars)):
+        text = rf"\operatorname*{{{name.text}}}_{{{write_nodes(lower, may_stack=True)}}}"
+        sheet.replace([*letters, *lower], combine(text, [name, *lower], name, Kind.LARGE))
 
 
 def _names_ending_in(operator: Node, sheet: Sheet) -> list[list[Node]]:

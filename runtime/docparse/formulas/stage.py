@@ -4,8 +4,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from docparse.api.options import ParseOptions
+from docparse.formulas.dashes import with_dashes_as_bars
 from docparse.formulas.evidence import Evidence, find_evidence
-from docparse.formulas.office import with_office_symbols
+from docparse.formulas.office import with_drawn_signs, with_office_symbols
 from docparse.formulas.pictures import pictured_formulas, text_size
 from docparse.formulas.regions import UNREAD, Display, redraw
 from docparse.formulas.renumbered import with_tex_codes_restored
@@ -23,7 +24,8 @@ _NEVER_FORMULAS = frozenset({BlockType.FIGURE, BlockType.CODE, BlockType.TABLE, 
 
 def restore_symbols(content: PageContent) -> PageContent:
     """With the glyphs of mathematics that the text layer has lost. This comes before the page is laid out."""
-    return with_office_symbols(with_tex_codes_restored(with_corners_named(content)))
+    content = with_tex_codes_restored(with_corners_named(with_dashes_as_bars(content)))
+    return with_drawn_signs(with_office_symbols(content))
 
 
 def read_display(content: PageContent, regions: list[Region], engine: Engine, options: ParseOptions) -> list[Region]:

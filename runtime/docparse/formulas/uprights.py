@@ -1,43 +1,61 @@
-"""The bars of absolute values, norms and determinants, which MathType draws as lines."""
-
-from collections.abc import Iterator
+"""The bars of absolute values and determinants, and the square brackets, that equation editors draw as lines."""
 
 import numpy as np
+from msgspec.structs import replace
 
-from docparse.formulas.fences import Fence, read_fence
+from docparse.formulas.fences import Fence, pair_fences, read_fence
 from docparse.formulas.nodes import Node, Sheet
-from docparse.model.geometry import Floats, bounds, centres_inside
-from docparse.model.math_symbols import Kind
+from docparse.model.geometry import Floats, bounds, centres_inside, grown, overlap_areas
+from docparse.model.math_symbols import KINDS, Kind
 
 # All in ems.
 _THICKEST, _SHORTEST, _TALLEST = 0.1, 0.9, 8.0
 _SNUG, _LEVEL, _DOUBLED, _TOUCHING = 0.45, 0.05, 0.3, 0.02
+_WIDEST_BRACKET = 0.5
 _MOST_UPRIGHTS = 200
+_BY_SERIFS = {(False, False): "||", (True, True): "[]", (True, False): "⌈⌉", (False, True): "⌊⌋"}
 
 
-def drawn_fences(rules: Floats, ink: Floats, em: float) -> Iterator[Fence]:
-    """Pairs of equal upright rules that fit closely around some of this ink. A table's rules touch other rules."""
+def drawn_fences(rules: Floats, ink: Floats, em: float) -> tuple[list[Fence], list[Node]]:
+    """Pairs of equal upright rules that fit closely around some of this ink, and the plain bars that are in none."""
     width, height = (rules[:, 2:] - rules[:, :2]).T / em
     is_upright = (width < _THICKEST) & (height > _SHORTEST) & (height < _TALLEST)
-    if np.count_nonzero(is_upright) < 2:
-        return
-    uprights = rules[is_upright & centres_inside(rules, bounds(ink), em)]
-    if not 2 <= len(uprights) <= _MOST_UPRIGHTS:
-        return
-    free = [rule for rule in uprights[np.argsort(uprights[:, 0])] if stands_free(rule, rules, em)]
-    taken: set[int] = set()
+    if not is_upright.any():
+        return [], []
+    uprights = np.unique(rules[is_upright & centres_inside(rules, bounds(ink), em)], axis=0)
+    if len(uprights) > _MOST_UPRIGHTS:
+        return [], []
+    typed = grown(ink[ink[:, 2] - ink[:, 0] < _THICKEST * em], 0.3)
+    drawn = [rule for rule in uprights if not overlap_areas(typed, tuple(rule)).any()]  # The rest lengthen typed bars.
+    ends = [end for rule in drawn if (end := _as_delimiter(rule, rules, em))]
+    free = [end for end in ends if end.kind is Kind.BAR]
+    fences = [each for each in pair_fences([end for end in ends if end not in free]) if _fits(each, ink, em)]
+    taken: set[Node] = set()
     for index, opening in enumerate(free):
-        level = [n for n, rule in enumerate(free) if np.abs(rule - opening)[1::2].max() < _LEVEL * em]
-        after = next((n for n in level if n > index), None)
-        if index in taken or after is None or not _fits(opening, closing := free[after], ink, em):
+        level = [end for end in free if max(abs(end.top - opening.top), abs(end.bottom - opening.bottom)) < _LEVEL * em]
+        closing = next((end for end in free[index + 1 :] if end in level), None)
+        if opening in taken or closing is None or not _fits(fence := Fence(opening, closing), ink, em):
             continue
         reach = _DOUBLED * em
-        outer = [n for n in level if n not in taken and opening[0] - reach < free[n][0] < closing[0] + reach]
+        outer = [end for end in level if end not in taken and opening.left - reach < end.left < closing.left + reach]
         is_doubled = len(outer) == 4
-        taken.update(outer if is_doubled else (index, after))
+        taken.update(outer if is_doubled else (opening, closing))
         if is_doubled:
-            opening, closing = (np.append(free[a][:2], free[b][2:]) for a, b in (outer[:2], outer[2:]))
-        yield Fence(*(_as_node("‖" if is_doubled else "|", rule, em) for rule in (opening, closing)))
+            fence = Fence(*(replace(first, text="‖", right=second.right) for first, second in (outer[:2], outer[2:])))
+        fences.append(fence)
+    return fences, [end for end in free if end not in taken]
+
+
+def add_lone_bar(bar: Node, sheet: Sheet) -> None:
+    """That of a set, a condition, or the bounds of an integral. It stands close to symbols on both sides."""
+    reach = _SNUG * bar.size
+    before, after = (
+        [node for node in sheet.touching(left, bar.top, right, bar.bottom) if node.rows]
+        for left, right in ((bar.left - reach, bar.left), (bar.right, bar.right + reach))
+    )
+    if before and after and not any(node.kind in (Kind.WORD, Kind.PROSE) for node in before + after):
+        axis = max(before, key=lambda node: (node.size, -abs(node.axis - bar.axis))).axis
+        sheet.add(replace(bar, kind=Kind.RELATION, axis=axis, tall=False))
 
 
 def read_drawn_fence(fence: Fence, sheet: Sheet) -> None:
@@ -51,16 +69,29 @@ def read_drawn_fence(fence: Fence, sheet: Sheet) -> None:
 
 
 def stands_free(rule: Floats, rules: Floats, em: float) -> bool:
+    return len(_meeting(rule, rules, em)) == 1
+
+
+def _meeting(rule: Floats, rules: Floats, em: float) -> Floats:
     slack = _TOUCHING * em
-    meets = (rules[:, :2] < rule[2:] + slack) & (rules[:, 2:] > rule[:2] - slack)
-    return bool(np.count_nonzero(meets.all(axis=1)) == 1)
+    return np.unique(rules[((rules[:, :2] < rule[2:] + slack) & (rules[:, 2:] > rule[:2] - slack)).all(axis=1)], axis=0)
 
 
-def _fits(opening: Floats, closing: Floats, ink: Floats, em: float) -> bool:
-    inside = ink[centres_inside(ink, (opening[2], opening[1], closing[0], closing[3]))]
-    return bool(len(inside)) and max(inside[:, 0].min() - opening[2], closing[0] - inside[:, 2].max()) < _SNUG * em
+def _as_delimiter(rule: Floats, rules: Floats, em: float) -> Node | None:
+    """A bar, or with short rules at its ends a bracket, a floor or a ceiling. A table's rules meet longer ones."""
+    meeting = _meeting(rule, rules, em)
+    left, top, right, bottom = bounds(meeting)
+    serifs = meeting[meeting[:, 3] - meeting[:, 1] < _THICKEST * em]
+    at_top, at_bottom = (bool((np.abs(serifs[:, side] - rule[side]) < _THICKEST * em).any()) for side in (1, 3))
+    if right - left > _WIDEST_BRACKET * em or len(meeting) != 1 + at_top + at_bottom:
+        return None
+    text = _BY_SERIFS[at_top, at_bottom][int(rule[0] - left > right - rule[2])]
+    return Node(text, KINDS[text], left, top, right, bottom, (top + bottom) / 2, em, [], centred=True, tall=True)
 
 
-def _as_node(text: str, rule: Floats, em: float) -> Node:
-    left, top, right, bottom = rule.tolist()
-    return Node(text, Kind.BAR, left, top, right, bottom, (top + bottom) / 2, em, [], centred=True, tall=True)
+def _fits(fence: Fence, ink: Floats, em: float) -> bool:
+    opening, closing = fence.opening, fence.closing
+    if closing is None:
+        return False
+    inside = ink[centres_inside(ink, (opening.middle, opening.top, closing.middle, closing.bottom))]
+    return bool(len(inside)) and max(inside[:, 0].min() - opening.right, closing.left - inside[:, 2].max()) < _SNUG * em

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from msgspec.structs import replace
 
 from docparse.formulas.fonts import BOLD, ITALIC, UPRIGHT
-from docparse.formulas.lines import MathLine, find_lines
+from docparse.formulas.lines import SMALLEST_BODY, MathLine, find_lines
 from docparse.formulas.nodes import Node
 from docparse.model.math_symbols import FUNCTIONS, GREEK, KINDS, LATEX, UNKNOWN, Kind, escape_text
 
@@ -19,6 +19,7 @@ _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+$")
 _RAISED = {"′": "′", "'": "′", "’": "′", "ʹ": "′", '"': "′′", "″": "′′", "‴": "′′′", "°": "∘"} | dict(
     zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "0123456789+−n", strict=True)
 )
+TYPED_PRIMES = "'’ʹ"
 _LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉", "0123456789", strict=True))
 _LOOK_ALIKES = str.maketrans("ΑΒΕΖΗΙΚΜΝΟΡΤΧο–‐，；：（）", "ABEZHIKMNOPTXo−−,;:()")
 _TYPED_OPERATORS = {"Σ": r"\sum", "Π": r"\prod"}
@@ -89,8 +90,16 @@ def write_line(nodes: Sequence[Node]) -> str:
     parts = []
     for index, node in enumerate(nodes):
         before, after = nodes[index - 1] if index else None, nodes[index + 1] if index + 1 < len(nodes) else None
-        parts += [_space(before, node) if before else "", _spell(node, after), _scripts(node)]
+        base = "{}" if after and _are_prescripts(node, after) else ""
+        parts += [_space(before, node) if before else "", _spell(node, after), base, _scripts(node)]
     return join(parts)
+
+
+def _are_prescripts(sign: Node, after: Node) -> bool:
+    """Those of an isotope, which a sign before it has taken for its own."""
+    if not sign.scripts or sign.kind not in (Kind.OPERATOR, Kind.RELATION) or after.kind is not Kind.LETTER:
+        return False
+    return min(script.left for script in sign.scripts) - sign.right > max(after.left - sign.reach, 0.1 * sign.size)
 
 
 def gap(before: Node, after: Node) -> float:
@@ -170,9 +179,15 @@ def _space(before: Node, node: Node) -> str:
         return ""
     if _is_upright(before) or _is_upright(node):
         return r"\ " if width > _SPACE else r"\,"
-    if before.kind is node.kind is Kind.DIGIT:
+    are_words = before.kind is node.kind is Kind.LETTER and _are_small_latin(before, node)
+    if are_words or before.kind is node.kind is Kind.DIGIT:
         return r"\ " if width > _SPACE else ""
     return r"\ " if width > 0.3 and before.text not in ",;:|" and not (before.centred or node.centred) else ""
+
+
+def _are_small_latin(before: Node, node: Node) -> bool:
+    text = before.text + node.text
+    return text.isascii() and text.islower() and not before.scripts
 
 
 def _spell(node: Node, after: Node | None) -> str:
@@ -211,10 +226,23 @@ def _spell_letters(node: Node, after: Node | None) -> str:
     return text if node.kind is Kind.SYMBOL else rf"\text{{{escape_text(text)}}}"
 
 
+def _script_lines(base: Node) -> list[MathLine]:
+    """A typist sets the 2 of v₀² after the 0, and as large. It is no script of that, as it lies on the other side."""
+    lines = find_lines(base.scripts)
+    pairs = ((node, script) for line in lines for node in line.nodes for script in node.scripts)
+    if base.size < SMALLEST_BODY or not any(
+        script.size > 0.97 * node.size and (script.axis > base.axis) != (node.axis > base.axis)
+        for node, script in pairs
+    ):
+        return lines
+    sides = ([node for node in base.scripts if (node.axis > base.axis) == is_lower] for is_lower in (True, False))
+    return [line for side in sides for line in find_lines(side)]
+
+
 def _scripts(base: Node) -> str:
     if not base.scripts:
         return ""
-    lines = sorted(find_lines(base.scripts), key=lambda line: line.left)
+    lines = sorted(_script_lines(base), key=lambda line: line.left)
     lower = [node for line in lines if line.axis > base.axis for node in line.nodes]
     upper = [node for line in lines if line.axis <= base.axis for node in line.nodes]
     below = f"_{{{write_line(lower)}}}" if lower else ""

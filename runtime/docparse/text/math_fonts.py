@@ -6,7 +6,7 @@ from functools import lru_cache
 from docparse.patterns import regex
 
 TEX_EXTENSION = r"CMEX|MathExtension|[tp]xex[sb]?$|M-Ex-|Fourier-Math-Extension|MTEX|LucidaNewMath-Ext"
-TEX_SYMBOLS = r"CMB?SY|MathSymbols|[tp]xb?sys?$|M-Sy-|MathDesign.*-Symbol-|Math-Symbols|MTSY|EUS[MB]"
+TEX_SYMBOLS = r"CMB?SY|MathSymbols|[tp]xb?sys?$|M-Sy-|MathDesign.*-Symbol-|Math-Symbols|NewMath-Symbol|MTSY|EUS[MB]"
 TEX_LETTERS = r"CMMI|MathItalic|[tp]xb?mi|New[TP]XB?MI|Kp-.*M-|EUR[MB]|MTMI|Math-Letters|PazoMath|Libertine?MathB?MI"
 """Each of the three matches the fonts that share one of TeX's fixed encodings."""
 OFFICE_MATH = regex(r"Cambria ?Math")

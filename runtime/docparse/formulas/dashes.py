@@ -1,0 +1,38 @@
+"""FrameMaker types the bar of a fraction, as hyphens that overlap."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from docparse.model.geometry import Mask, as_boxes, bounds
+from docparse.model.glyphs import Flag, Glyphs
+from docparse.model.page import PageContent
+
+_MOST_BARS, _REACH = 300, 1.0
+"""The second is in ems."""
+
+
+def with_dashes_as_bars(content: PageContent) -> PageContent:
+    glyphs = content.glyphs
+    is_dash = glyphs.code == ord("-")
+    rows = np.flatnonzero(is_dash[1:] & is_dash[:-1])
+    if not len(rows):
+        return content
+    (left, top, right, _), following = glyphs.ink[rows].T, glyphs.ink[rows + 1]
+    overlaps = (np.abs(following[:, 0] - left) < 0.9 * (right - left)) & (np.abs(following[:, 1] - top) < 0.01)
+    rows = rows[overlaps & ~glyphs.has(Flag.OCR)[rows] & (glyphs.turn[rows] == 0)]
+    if not len(rows):
+        return content
+    runs = [slice(run[0], run[-1] + 2) for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)[:_MOST_BARS]]
+    runs = [run for run in runs if _parts_two_lines(glyphs, run, ~is_dash)]
+    kept = np.ones(len(glyphs), bool)
+    for run in runs:
+        kept[run] = False
+    bars = as_boxes([bounds(glyphs.ink[run]) for run in runs])
+    return replace(content, glyphs=glyphs[kept], rules=np.concatenate([content.rules, bars]))
+
+
+def _parts_two_lines(glyphs: Glyphs, run: slice, others: Mask) -> bool:
+    left, top, right, bottom = bounds(glyphs.ink[run])
+    reach = _REACH * glyphs.size[run.start]
+    ink = glyphs.ink[others & (glyphs.ink[:, 0] < right) & (glyphs.ink[:, 2] > left)]
+    return all(((gap > -0.1 * reach) & (gap < reach)).any() for gap in (top - ink[:, 3], ink[:, 1] - bottom))
