@@ -72,7 +72,7 @@ def _repeats_header(lattice: Lattice, odds: Odds) -> Mask:
     digests = np.bincount(lattice.line, lattice.tokens[:, 5] * beyond_labels, len(repeats))
     if odds.in_header[top] > _MAY_HEAD and np.count_nonzero(beyond_labels & (lattice.line == top)) > 0:
         repeats[top + 3 : -1] = digests[top + 3 : -1] == digests[top]
-    return repeats
+    return repeats & (odds.starts_row > 0)
 
 
 def _smoothed(odds: Floats) -> Mask:

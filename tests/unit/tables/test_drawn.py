@@ -109,3 +109,12 @@ def test_two_unruled_columns_are_found_without_the_layout_model():
     rows += [("Stalk", "5 points"), ("Keeping", "20 points")]
     picture = "\n".join(f"{name:16}{points}" for name, points in rows)
     assert tables_in(sketch(picture), kind=BlockType.PARAGRAPH) == [["|".join(row) for row in rows]]
+
+
+def test_the_end_of_a_cut_row_is_no_header_for_later_rows_to_repeat():
+    rule, end = "+==========+================+=======+", "|          | day            |       |"
+    rows = [
+        f"| {name:9}| Until the last | {n}00   |\n{end}\n{rule}"
+        for n, name in enumerate(("Ash", "Elm", "Oak", "Yew"), 1)
+    ]
+    assert len(table("\n".join([rule, end, rule, *rows]))) == 5
