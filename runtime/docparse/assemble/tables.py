@@ -12,7 +12,7 @@ _EDGE_TOLERANCE, _HEADLESS_TOLERANCE = 0.04, 0.2
 """As shares of the table's width."""
 _SAME_RULE = 1.5
 """In points."""
-_ROWS_COMPARED = 8
+_ROWS_COMPARED, _TALLEST_HEADER = 8, 3
 
 
 def continues_table(whole: Draft, last: Draft, following: Draft) -> bool:
@@ -21,7 +21,7 @@ def continues_table(whole: Draft, last: Draft, following: Draft) -> bool:
     if not table or not more:
         return False
     if table.columns != more.columns:
-        return _shared_edges(whole, following) is not None and not _is_headed(table, more)
+        return _common_edges(whole, following) is not None and not _is_headed(table, more)
     if _repeated_rows(table, more):
         return True
     if _is_headed(table, more):
@@ -38,12 +38,17 @@ def join_table(whole: Draft, following: Draft) -> None:
     if not table.row_pages:
         # The first join makes a copy, which later ones extend: the page's record stays as it was.
         table = replace(table, cells=list(table.cells), row_pages=[whole.block.origins[0].page] * table.rows)
-    if table.columns != more.columns and (edges := _shared_edges(whole, following)):
-        table, more = _on_edges(table, whole.column_edges, edges), _on_edges(more, following.column_edges, edges)
+    if table.columns != more.columns and (common := _common_edges(whole, following)):
+        edges, later = common
+        table, more = _on_edges(table, whole.column_edges, edges), _on_edges(more, later, edges)
         whole.column_edges = edges
     dropped = _repeated_rows(table, more)
     cells = [replace(cell, row=cell.row - dropped + table.rows) for cell in more.cells if cell.row >= dropped]
+    in_header = not dropped and 0 < more.header_rows < more.rows and _is_only_a_header(table)
     cells, is_cut = mend_cut(table, cells, whole.full_cells)
+    if in_header and (is_cut or any(c.column_span > 1 for c in table.cells if c.row == table.rows - 1)):
+        cells = cells if is_cut else _under_header(table, cells)
+        table.header_rows = table.rows + more.header_rows - is_cut
     added = more.rows - dropped - is_cut
     table.cells += cells
     table.row_pages += [following.block.origins[0].page] * added
@@ -53,7 +58,7 @@ def join_table(whole: Draft, following: Draft) -> None:
 
 def _is_headed(table: Table, more: Table) -> bool:
     """Whether `more` has a header of its own: words above columns of figures, or bold text above plain."""
-    if not 0 < more.header_rows < more.rows or table.rows <= max(table.header_rows, 1):
+    if not 0 < more.header_rows < more.rows or _is_only_a_header(table):
         return False
     head = [cell for cell in more.cells if cell.row < more.header_rows and cell.text]
     body = [
@@ -72,27 +77,59 @@ def _is_bold(cell: Cell) -> bool:
     return bool(cell.spans) and cell.spans[0].bold
 
 
-def _shared_edges(whole: Draft, following: Draft) -> list[float] | None:
-    """The column edges of both parts, if one has all those of the other. A page of spanning cells shows only some."""
-    fewer, most = sorted((whole.column_edges, following.column_edges), key=len)
-    offsets = [edge - most[0] for edge in most]
-    if len(fewer) < 2 or abs(fewer[-1] - fewer[0] - offsets[-1]) > _SAME_RULE:
-        return None
-    places = _places(fewer, most)
-    matched = all(
-        abs(edge - fewer[0] - offsets[place]) <= _SAME_RULE for edge, place in zip(fewer, places, strict=True)
+def _is_only_a_header(table: Table) -> bool:
+    """Whether a page break came before the first row of data."""
+    return table.rows <= max(table.header_rows, 1) or (
+        table.rows <= _TALLEST_HEADER
+        and any(cell.column_span > 1 for cell in table.cells if not cell.row)
+        and not any(is_figure(cell.text) for cell in table.cells)
     )
-    return most if matched and len(set(places)) == len(places) and places[-1] == len(most) - 1 else None
 
 
-def _places(own: list[float], edges: list[float]) -> list[int]:
-    return [min(range(len(edges)), key=lambda n: abs(edges[n] - edges[0] - edge + own[0])) for edge in own]
+def _under_header(table: Table, cells: list[Cell]) -> list[Cell]:
+    """The rest of a header that a page break cuts, less the blank cells, by which the headings above them grow."""
+    above = {(c.column, c.column_span): n for n, c in enumerate(table.cells) if c.row + c.row_span == table.rows}
+    rest = []
+    for cell in cells:
+        if cell.row == table.rows and not cell.text and (n := above.get((cell.column, cell.column_span))) is not None:
+            table.cells[n] = replace(table.cells[n], row_span=table.cells[n].row_span + cell.row_span)
+        else:
+            rest.append(cell)
+    return rest
+
+
+def _common_edges(whole: Draft, following: Draft) -> tuple[list[float], list[float]] | None:
+    """The column edges of both parts, and those of the second among them, if the two are ruled as one table.
+
+    A page of spanning cells shows only some of a table's rules, and open sides are only as far out as the text.
+    """
+    table, own, other = whole.block.table, whole.column_edges, following.column_edges
+    if not table or min(len(own), len(other)) < 2 or any(each != sorted(set(each)) for each in (own, other)):
+        return None
+    # Facing pages have different margins.
+    for shift in (0, own[0] - other[0]):
+        moved = [_snapped(edge + shift, own) for edge in other]
+        (fewer, most), same_sides = sorted((own, moved), key=len), (own[0], own[-1]) == (moved[0], moved[-1])
+        shared, nested = len(set(own) & set(moved)), set(fewer[1:-1]) <= set(most[1:-1])
+        agree = (nested and (same_sides or len(fewer) > 2)) or (shared > 2 and 2 * shared > len(fewer))
+        if agree and len(set(moved)) == len(moved):
+            return [min(own[0], moved[0]), *sorted({*own[1:-1], *moved[1:-1]}), max(own[-1], moved[-1])], moved
+        # Word processors let each row of labels and values have its own rules.
+        last = [own[cell.column] for cell in table.cells[-3:] if cell.row == table.rows - 1]
+        if same_sides and len(last) == len(moved) - 1 == 2 and last[0] == own[0]:
+            return own, [*last, own[-1]]
+    return None
+
+
+def _snapped(edge: float, edges: list[float]) -> float:
+    nearest = min(edges, key=lambda other: abs(other - edge))
+    return nearest if abs(nearest - edge) <= _SAME_RULE else edge
 
 
 def _on_edges(table: Table, own: list[float], edges: list[float]) -> Table:
     if len(own) == len(edges):
         return table
-    at = _places(own, edges)
+    at = [0, *(edges.index(edge, 1) for edge in own[1:-1]), len(edges) - 1]
     cells = [
         replace(c, column=at[c.column], column_span=at[c.column + c.column_span] - at[c.column]) for c in table.cells
     ]

@@ -68,9 +68,29 @@ def test_a_table_with_a_header_of_its_own_is_another_though_its_columns_agree():
     assert tables_of(part(first), part(second)) == [first, second]
 
 
-def test_a_header_that_the_break_cuts_after_its_first_row_stays_with_its_table():
+@pytest.mark.parametrize("sides", [(72, 532), (90, 400)], ids=["closed", "open"])
+def test_a_header_that_the_break_cuts_after_its_first_row_stays_with_its_table(sides):
     top, rest = [["Asset", "Bought and sold"]], [["", "Bought", "Sold"], ["Pumps", "12", "7"]]
-    assert tables_of(part(top, header_rows=0, edges=(72, 150, 532)), part(rest)) == [top + rest]
+    (block,) = blocks_of([part(top, header_rows=0, edges=(sides[0], 150, sides[1]))], [part(rest)])
+    assert block.table.header_rows == 2
+    assert block.table.cells[:4] == [
+        Cell(0, 0, "Asset", row_span=2),
+        Cell(0, 1, "Bought and sold", column_span=2),
+        Cell(1, 1, "Bought"),
+        Cell(1, 2, "Sold"),
+    ]
+
+
+def test_parts_that_each_have_a_rule_of_their_own_share_a_grid():
+    first, second = [["Asset", "Work", "Cost"], ["Pump", "Flush", "9.50"]], [["Fan", "1", "2", "3"]]
+    (block,) = blocks_of([part(first)], [part(second, header_rows=0, edges=(72, 150, 300, 400, 532))])
+    places = [(cell.column, cell.column_span) for cell in block.table.cells[3:]]
+    assert places == [(0, 1), (1, 3), (4, 1), (0, 1), (1, 1), (2, 1), (3, 2)]
+
+
+def test_a_part_with_other_rules_and_sides_is_another_table():
+    other = part([["Fan", "1", "2", "3"]], header_rows=0, edges=(100, 190, 300, 400, 500))
+    assert len(tables_of(part([HEADER, ["Pump", "Flush", "9.50"]]), other)) == 2
 
 
 def test_a_part_whose_cells_all_span_columns_continues_the_grid():
