@@ -49,9 +49,9 @@ class Arrangement:
             size=plain.size * smaller,
             leading=plain.leading * smaller,
             color=white,
-            underlined=self.dice.chance(0.2 if design.rules == "none" else 0.02),
+            underlined=self.dice.chance(0.35 if design.typed else 0.2 if design.rules == "none" else 0.02),
         )
-        self.bold = replace(self.bold, underlined=self.dice.chance(0.06))
+        self.bold = replace(self.bold, underlined=self.dice.chance(0.4 if design.typed else 0.06))
         self.linked = self.dice.randrange(self.columns) if self.dice.chance(0.04) else None
         self.xs: list[float] = []
         self.ys: list[float] = []
@@ -94,6 +94,8 @@ class Arrangement:
         most = np.maximum(least, np.minimum(most, dice.pick(60, 60, 60, 25, 25, 14, dice.uniform(5, 12)) * em))
         if self.content.kind == "grouped" and dice.chance(0.4):
             most[0] = least[0]
+        if design.typed and dice.chance(0.7):
+            least[0] = most[0] = max(min(most[0], dice.uniform(7, 16) * em), least[0])
         if self.content.kind == "fields":
             least[:] = most[:] = width / self.columns - 2 * design.side
         if (pictured := self.content.pictured) is not None:
@@ -123,6 +125,7 @@ class Arrangement:
         dice, design, lines = self.dice, self.design, []
         heights = np.full(self.rows, design.type.leading + 2 * design.end)
         overhangs = design.rules not in RULED_COLUMNS and dice.chance(0.5)
+        by_hand = dice.uniform(8, 24) * self.em
         for number, cell in enumerate(self.cells):
             alone = (
                 overhangs
@@ -150,7 +153,11 @@ class Arrangement:
                     " "
                     * int(min(self.room(cell) - 2 * self.em, self.em * (1 + design.seed % 3)) / design.type.width(" "))
                 ).join(text)
-            lines.append([] if self.is_turned(cell) else self.type_of(cell).wrap(text, self.room(cell), hang, indent))
+            # Lines that are broken by hand stop short of their column's edge.
+            room = self.room(cell)
+            if design.typed and cell.columns == 1 and not self.numeric[cell.column] and body:
+                room = min(room, max(by_hand * dice.uniform(0.8, 1), hang + 5 * self.em))
+            lines.append([] if self.is_turned(cell) else self.type_of(cell).wrap(text, room, hang, indent))
         for cell, own in sorted(zip(self.cells, lines, strict=True), key=lambda pair: pair[0].rows):
             need = self.heading.width(cell.text[:20]) if self.is_turned(cell) else len(own) * self.type_of(cell).leading
             rows = slice(cell.row, cell.row + cell.rows)
@@ -167,7 +174,7 @@ class Arrangement:
             )
             after_totals = [row + 1 for row in self.content.totals if 0 <= row < self.rows - 1]
             self.before[after_totals] += dice.pick(0, 0.3, 1.2) * self.em
-            if self.content.kind == "statement" and dice.chance(0.25):
+            if self.content.kind == "statement" and dice.chance(0.8 if design.typed else 0.15):
                 # Typists leave whole lines blank.
                 blank = [
                     self.top,

@@ -13,7 +13,7 @@ def any_content(w: Wording) -> Content:
     return w.dice.weighted(
         {
             _real: 6,
-            _statement: 6,
+            _statement: 9 if w.chinese else 6,
             _results: 7,
             _textual: 6,
             _pairs: 2.6,
@@ -130,6 +130,11 @@ def _statement(w: Wording) -> Content:
     wordy, dash = dice.pick(0, 0, 0.1, 0.4), dice.pick("", "", "", "", "- ", "–   ")
     colon, stressed = w.either(":|", "：|"), dice.chance(0.4)
     indent, signed, indents = 0, True, dice.chance(0.6)
+    described = (
+        {dice.randrange(count): w.column(dice.pick("option", "word", "lines"))}
+        if count > 2 and dice.chance(0.15)
+        else {}
+    )
     for row in range(depth, depth + _row_count(w)):
         label = (
             dice.pick(w.phrase(8, 24), w.phrase(8, 24), w.sentence().rstrip(".。")) if dice.chance(wordy) else labels()
@@ -162,11 +167,18 @@ def _statement(w: Wording) -> Content:
                 if percent[column]
                 else amounts()
             )
+            if column in described:
+                cells.append(Cell(described[column]() * (not total), row, 1 + noted + column))
+                continue
             text += f" ({dice.choice('abc')})" * bool(text and dice.chance(marked))
             cells.append(
                 Cell(sign * bool(text and (signed or total) and not percent[column]) + text, row, 1 + noted + column)
             )
         signed = dice.chance(0.08)
+    if dice.chance(0.4) and row not in content.groups:
+        cells.append(Cell(w.either("Total|Total|", "合计|合计|小计|年末余额|"), row + 1, 0))
+        cells += [Cell(sign + amounts(), row + 1, 1 + noted + n) for n in range(count) if n not in described]
+        content.totals.add(row + 1)
     return content
 
 

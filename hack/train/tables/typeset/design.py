@@ -1,6 +1,6 @@
 """The choices that make up a table's look."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hack.train.layout.typeset.dice import Dice
 from hack.train.tables.typeset.canvas import Type
@@ -44,15 +44,13 @@ class Design:
     filling: bool
     """Whether it takes the whole width."""
     seed: int
+    typed: bool = False
+    """Laid out by hand, as auditors do the notes to a statement: narrow labels, underlining and blank lines."""
 
 
 def choose_design(dice: Dice, type_: Type, content: Content, chinese: bool) -> Design:
     statement, wordy, em = content.kind == "statement", content.kind == "text", type_.size
-    weights = (
-        _RULES
-        | ({"underlines": 12 if chinese else 22} if statement else {})
-        | ({"grid": 8, "rows": 6} if wordy else {})
-    )
+    weights = _RULES | ({"underlines": 22} if statement else {}) | ({"grid": 8, "rows": 6} if wordy else {})
     if content.kind == "regression":
         weights = {"three lines": 8, "groups": 2, "columns": 1, "none": 1, "underlines": 1, "box": 1}
     choices = {"form": ["grid"], "column": ["grid", "three lines"], "boxed": ["grid", "grid", "open grid", "rows"]}
@@ -78,7 +76,7 @@ def choose_design(dice: Dice, type_: Type, content: Content, chinese: bool) -> D
         rise = dice.pick(1, 1, 0)
     else:
         rise = dice.pick(0, 0.5, 0.5, 0.5, 0.5, 1) if chinese else dice.pick(0, 0, 0, 0.5, 0.5, 0 if wordy else 1)
-    return Design(
+    design = Design(
         type_,
         rules,
         "stripes" if content.kind == "striped" else dice.weighted(shadings),
@@ -94,3 +92,7 @@ def choose_design(dice: Dice, type_: Type, content: Content, chinese: bool) -> D
         content.kind == "fields" or (side != 0.3 and content.kind != "tight" and dice.chance(0.6)),
         dice.getrandbits(32),
     )
+    if statement and rules in ("underlines", "none", "header") and dice.chance(0.7 if chinese else 0.15):
+        design = replace(design, typed=True, figures="right", text="left", headings="same", rise=1, heading_rise=1)
+        return replace(design, hang=dice.pick(1, 1, 1, 2, 0.5, 0) * em, end=dice.pick(0, 0, end) * em)
+    return design

@@ -113,9 +113,11 @@ def _frame_all(canvas: Canvas, bottom: float, margin: float, boxed: bool) -> Non
         canvas.fills.append(box)
 
 
-def _content(w: Wording) -> Content:
+def _content(w: Wording, kind: str | None = None) -> Content:
     while True:
         content = any_content(w)
+        if kind and content.kind != kind:
+            continue
         content = without_header(content) if w.dice.chance(0.08) else content
         if w.dice.chance(0.05):
             content = replace(content, cells=[replace(cell, text=cell.text.upper()) for cell in content.cells])
@@ -140,7 +142,7 @@ def _stack(c: Column, y: float, count: int, surrounded: bool) -> float:
         if number:
             # Tables that follow each other often share their design, and sometimes their header.
             same = dice.chance(0.5) and content.header_rows > 0
-            content = _like(c.w, content) if same else _content(c.w)
+            content = _like(c.w, content) if same else _content(c.w, "statement" if design.typed else None)
             design = (
                 design
                 if (same or dice.chance(0.6))
@@ -150,6 +152,7 @@ def _stack(c: Column, y: float, count: int, surrounded: bool) -> float:
                 else choose_design(dice, c.type, content, c.w.chinese)
             )
         between = dice.pick(0, 1, 1, 1, 2) if surrounded else 0
+        y += design.typed * bool(number) * dice.uniform(0.5, 1.5) * em
         if number and not between:
             y += (
                 dice.uniform(0.7, 2.5) * em * (1 if content.header_rows else 2) * (0.4 if design.rules == "grid" else 1)
@@ -157,6 +160,7 @@ def _stack(c: Column, y: float, count: int, surrounded: bool) -> float:
         overlined = y - em / 4 if between and not number and dice.chance(0.2) else None
         y += dice.pick(0, 0, 0, dice.uniform(0, 5)) * em * bool(number)
         y = _blocks(around, y, {others.heading: 1} if dice.chance(0.55 if number else 0.2) else _ABOVE, between)
+        y += design.typed * between * dice.uniform(0.3, 1.2) * em
         if surrounded and dice.chance(0.3 if c.w.chinese else 0.05):
             y = others.units(c, y) + dice.uniform(0.1, 0.6) * em
         if number and dice.chance(0.25) and content.kind != "form":

@@ -1,6 +1,7 @@
 """A table's rules and shading."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -60,9 +61,15 @@ def _short_rules(a: Arrangement, ys: list[float]) -> Iterator[Box]:
             if cell.row + cell.rows < a.top and (cell.columns > 1 or (cell.column and style == "underlines")):
                 y = ys[cell.row + cell.rows]
                 yield xs[cell.column] + trim, y, xs[cell.column + cell.columns] - trim, y
+    if a.design.typed and a.rows > a.top + 3 and dice.chance(0.12):
+        # The parts of a sum, in a box.
+        row, step = dice.randint(a.top + 1, a.rows - 3), dice.pick(1, max(a.columns - 1, 1))
+        for left, right in pairwise(xs[1::step]):
+            x0, y0, x1, y1 = left + side / 2, ys[row], right - side / 2, ys[row + 2]
+            yield from ((x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1))
     if style == "underlines":
         trim, first, below = dice.pick(side, side, 0), dice.pick(1, 1, 1, 0), dice.chance(0.6)
-        rows = {a.top, a.rows, *totals, *(row + below for row in totals)}
+        rows = {a.top * (not a.design.typed or dice.chance(0.4)), a.rows, *totals, *(row + below for row in totals)}
         for row, y in [*((row, a.ys[row]) for row in rows if 0 < row <= a.rows), (a.rows, a.ys[-1] + 2)]:
             yield from ((xs[c] + trim, y, xs[c + 1] - trim, y) for c in range(first if row == a.top else 1, a.columns))
 
