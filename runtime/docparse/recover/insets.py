@@ -36,7 +36,7 @@ _MARGIN = 0.11
 """Of the page's height. Words that are drawn there are a logo."""
 _GLANCE, _LOPSIDED = 24, 0.5
 """The height in pixels of a first look; and the share of a character's ink that its mirror image does not share."""
-_LEAST_CONTRAST, _WIDEST_ZERO = 48, 0.8
+_LEAST_CONTRAST, _WIDEST_ZERO, _SOLID = 48, 0.8, 0.8
 _SURE, _SURE_IN_LINE = 0.9, 0.6
 _WORDS = regex(r"[\u4e00-\u9fff].*[\u4e00-\u9fff、]|^[\d.]*[A-Za-z][a-z]{2}[A-Za-z,.:]*$")
 _NUMBER = regex(r"\(?(\d{1,2}|[A-Ha-h])[.)、]|\d{1,2}(\.\d{1,2})+\.?")
@@ -127,18 +127,27 @@ def _may_be_text(inset: _Inset, content: PageContent, candidates: Floats) -> boo
     if not len(columns):
         return False
     ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    if _is_solid(ink):
+        return False
     if all((ink != mirrored).sum() < _LOPSIDED * ink.sum() for mirrored in (ink[::-1], ink[:, ::-1])):
         alike = np.abs(candidates[:, 2:] - candidates[:, :2] - (right - left, bottom - top)).max(axis=1) < 0.5
-        return in_line and len(rows) > _GLANCE / 3 and not _is_icon(ink, alike.sum() > 1)
+        return in_line and len(rows) > _GLANCE / 3 and not (alike.sum() > 1 and _is_ring(ink))
     is_pieces = bool((np.diff(columns) > 1).any()) or right - left > _SHORTEST_LINE * inset.size
     return len(rows) > _GLANCE / 3 and (in_line or is_pieces)
 
 
-def _is_icon(ink: Mask, has_twin: bool) -> bool:
-    """Of a symmetric shape: a dot or a bar, or one of several rings or boxes."""
+def _is_solid(ink: Mask) -> bool:
+    """As a dot, a bar or an arrowhead is: it fills its middle, and no row of it has a gap."""
+    return bool(_middle(ink).mean() > _SOLID and np.diff(ink, prepend=False, append=False).sum(axis=1).max() <= 2)
+
+
+def _is_ring(ink: Mask) -> bool:
+    return not _middle(ink).any() and ink.shape[1] > _WIDEST_ZERO * len(ink)
+
+
+def _middle(ink: Mask) -> Mask:
     height, width = ink.shape
-    middle = ink[height // 4 : height - height // 4, width // 4 : width - width // 4]
-    return bool(middle.all() or (has_twin and not middle.any() and width > _WIDEST_ZERO * height))
+    return ink[height // 4 : height - height // 4, width // 4 : width - width // 4]
 
 
 def _joined(shapes: Floats, reach: float) -> Floats:

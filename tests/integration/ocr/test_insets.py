@@ -101,8 +101,17 @@ def test_a_character_that_may_be_a_ring_gives_a_warning(ocr_models, letter):
     assert "unexplained_ink" in [warning.code for warning in document.pages[0].warnings]
 
 
-def test_a_dot_within_a_line_wants_no_model():
-    dot = sentence_around(lambda canvas: canvas.circle(201, HEIGHT - 396, 4, fill=1))
+def arrowhead(canvas):
+    path = canvas.beginPath()
+    path.moveTo(197, HEIGHT - 400)
+    path.lineTo(197, HEIGHT - 391)
+    path.lineTo(206, HEIGHT - 395.5)
+    canvas.drawPath(path, stroke=0, fill=1)
+
+
+@pytest.mark.parametrize("shape", [arrowhead, lambda canvas: canvas.circle(201, HEIGHT - 396, 4, fill=1)])
+def test_a_solid_shape_within_a_line_wants_no_model(shape):
+    dot = sentence_around(shape)
     engine = NoModels()
     assert not read_insets(first_page(page(body(top=300), dot)), ParseOptions(), engine, Readings()).warnings
     assert engine.calls == 0
