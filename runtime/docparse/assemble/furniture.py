@@ -52,6 +52,7 @@ _PAGINATION, _SOURCE = (
     regex(rf"^\d+ | \d+$|\bpage \d|{_PUBLISHED}"),
     regex(rf"^\d{{1,3}} |{_PUBLISHED}|\((c|19\d\d|20\d\d)\)"),
 )
+_BARRED_FOLIO = regex(r"[^|\d]{3,40} \| [a-z]{0,4}\d{1,3}")
 _FOLIO = regex(r"^\W*\d{1,4}\W* | \W*\d{1,3}\W*$|^\S$")
 _IMPRINT = regex(_PAGINATION.pattern + r"|^table of contents$|\b(19|20)\d\d\b|\||\d{4}-\d{3}[\dx]")
 _PARTICULAR = regex(
@@ -257,7 +258,13 @@ class Furniture:
 
     def _names_page(self, draft: Draft, line: _Line, band: int, drafts: list[Draft]) -> bool:
         """For a document too short to show what repeats: "page 12" at the head. A list of contents has several."""
-        if self._pages >= _LEAST_REPEATS or band < 0 or draft.block.type is not BlockType.PARAGRAPH:
+        if self._pages >= _LEAST_REPEATS or band < 0:
+            return False
+        if _BARRED_FOLIO.fullmatch(line.text) and not any(
+            each.block.type in FURNITURE and _is_number(each) for each in drafts
+        ):
+            return all(each.frame[3] > draft.frame[1] for each in drafts)
+        if draft.block.type is not BlockType.PARAGRAPH:
             return False
         is_named = _NAMED_PAGE.fullmatch(line.text)
         return bool(is_named) and sum(bool(_NAMED_PAGE.search(each.block.text)) for each in drafts) == 1
@@ -271,7 +278,8 @@ class Furniture:
             return not self._is_first(line)
         if any(self._counts_pages(_Line.of(each)) for each in numbers) or len(numbers) > _MOST_PAGE_NUMBERS:
             return False
-        if draft.size > max(_TITLE * body_size, _LARGEST_PAGE_NUMBER):
+        # A large number may be a chapter's, but seldom at the foot.
+        if draft.size > max(_TITLE * body_size, _LARGEST_PAGE_NUMBER * (2 if band < 0 else 1)):
             return False
         if self._pages < _LEAST_PAGES_TO_DOUBT:
             return max(line.numbers, default=0) < 1000 or self._pages == 1

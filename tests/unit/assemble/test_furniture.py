@@ -211,3 +211,13 @@ def test_a_running_head_is_taken_out_of_a_tables_first_row():
     head, rest = blocks_of(*pages, [table(rows, top=50)])[-2:]
     assert (head.type, head.text) == ("header", "Special report Research")
     assert (rest.table.to_rows(), rest.table.header_rows) == (rows[1:], 0)
+
+
+@pytest.mark.parametrize(("top", "kind"), [(750, "page_number"), (40, "paragraph")])
+def test_a_large_number_on_a_lone_page_is_its_page_number_only_at_the_foot(top, kind):
+    number = draft("96", "page_number", top=top, lines=1, width=24, size=22.0)
+    assert blocks_of([draft("Text."), number])[-1].type == kind
+
+
+def test_a_lone_page_drops_a_head_that_ends_in_a_bar_and_its_page_number():
+    assert blocks_of([heading("Letters | 17", top=30), draft("Text.")])[0].type == "header"
