@@ -1,9 +1,12 @@
 """Narrow gutters, false rules, miscounted strokes and signatures, each on a small generated page."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from docparse.recover.ocr.artwork import Artwork
 from docparse.recover.ocr.detection import Core
 from docparse.recover.ocr.gathering import take_lines
 from docparse.recover.ocr.image import blob_boxes
@@ -11,22 +14,23 @@ from docparse.recover.ocr.legibility import without_signatures
 from docparse.recover.ocr.lines import LineImage
 from docparse.recover.ocr.look_alikes import settle_look_alikes
 from docparse.recover.ocr.order import content_order
-from docparse.recover.ocr.recognition import Reading
+from docparse.recover.ocr.recognition import Reading, Recognizer
 from docparse.recover.ocr.rules import take_rules
+from docparse.recover.ocr.scan import _read_overlooked
 from docparse.recover.ocr.splitting import split_lines
 from tests.integration.ocr.test_lost_ink import seen, texts
 from tests.integration.ocr.test_worn_print import FONT, NO_RULES, strokes
 
 
-def misread(shown, read, confidence=0.6):
+def misread(shown, taken, confidence=0.6):
     """A line and a reading of it, which has a blank for each character that it lacks. It doubts its mistakes."""
     image = Image.new("L", (round(FONT.getlength(shown)) + 2, 36), 255)
     ImageDraw.Draw(image).text((0, -8), shown, 0, FONT)
-    kept = [at for at, each in enumerate(read) if each not in "_ "]
+    kept = [at for at, each in enumerate(taken) if each not in "_ "]
     x = [(FONT.getlength(shown[:at]) + FONT.getlength(shown[: at + 1])) / 2 for at in kept]
-    reading = Reading.certain("".join(read[at] for at in kept), x)
-    reading.confidence[[shown[at] != read[at] for at in kept]] = confidence
-    reading.spaced[:] = [read[at - 1 : at] == " " for at in kept]
+    reading = Reading.certain("".join(taken[at] for at in kept), x)
+    reading.confidence[[shown[at] != taken[at] for at in kept]] = confidence
+    reading.spaced[:] = [taken[at - 1 : at] == " " for at in kept]
     return LineImage(np.array(image), 1 - np.float32(image) / 255, 255, np.eye(3)), reading
 
 
@@ -35,7 +39,7 @@ def settled(*lines, ideographic=False):
 
 
 @pytest.mark.parametrize(
-    ("shown", "read"),
+    ("shown", "taken"),
     [
         ("(ii) its rules", "(i_) its rules"),
         ("under (viii) above", "under (vi_i) above"),
@@ -50,8 +54,8 @@ def settled(*lines, ideographic=False):
         ("<table>", "_table_"),
     ],
 )
-def test_strokes_and_dots_are_counted_in_the_ink(shown, read):
-    assert settled(misread(shown, read)) == [shown.replace(" ", "")]
+def test_strokes_and_dots_are_counted_in_the_ink(shown, taken):
+    assert settled(misread(shown, taken)) == [shown.replace(" ", "")]
 
 
 def test_a_doubtful_semicolon_with_a_tail_stays():
@@ -69,9 +73,9 @@ def test_a_guessed_one_gives_way_to_the_pages_spelling(confidence, expected):
     assert settled(misread("xsl:text", "xs1:text", confidence), misread("xsl:if", "xsl:if"))[0] == expected
 
 
-@pytest.mark.parametrize(("shown", "read"), [("典型违规发放", "典型速规发放"), ("按照法规发放", "按照法规发放")])
-def test_a_doubtful_ideograph_is_read_as_its_twin(shown, read):
-    line, reading = misread(shown, read)
+@pytest.mark.parametrize(("shown", "taken"), [("典型违规发放", "典型速规发放"), ("按照法规发放", "按照法规发放")])
+def test_a_doubtful_ideograph_is_read_as_its_twin(shown, taken):
+    line, reading = misread(shown, taken)
     reading.confidence[2] = 0.6
     assert settled((line, reading), misread("银行违规在先", "银行违规在先"), ideographic=True)[0] == shown
 
@@ -103,3 +107,18 @@ def test_a_doubtful_signature_gives_no_name(confidence, is_read):
     line, reading = seen("Natsto,Magett", 0, 200, confidence)
     kept, _ = without_signatures([*body, (line.loosened(0.5), reading)])
     assert ("Natsto,Magett" in texts(kept)) == is_read
+
+
+def test_the_hatching_of_a_drawing_is_not_given_to_the_largest_model(engine):
+    image, asked = Image.new("L", (900, 800), 255), []
+    for top in range(380, 700, 30):
+        for x in range(100, 800, 9):
+            ImageDraw.Draw(image).line([(x, top + x % 7), (x + x % 5, top + 24), (x + 9, top + 12)], 0, 2)
+    counting = SimpleNamespace(
+        metadata=engine.metadata,
+        run=lambda model, requests: asked.extend([model] * len(requests)) or engine.run(model, requests),
+    )
+    artwork = Artwork(NO_RULES, NO_RULES, np.float32([(90, 370, 820, 720)]), NO_RULES, NO_RULES, 0.1)
+    text = np.float32([(90, 60, 800, 90)])
+    found, artwork = _read_overlooked(np.array(image), artwork, text, NO_RULES, 28, Recognizer(counting), False)
+    assert (found, len(artwork.drawings), set(asked)) == ([], 1, {"ocr_draft_recognizer"})

@@ -78,6 +78,12 @@ def read_strips(lines: Sequence[LineImage], recognizer: Recognizer) -> list[Read
     return [next(parts[number % _TRIAL_STEP == 0]) for number in range(len(lines))]
 
 
+def at_a_glance(lines: Sequence[LineImage], recognizer: Recognizer) -> list[float]:
+    """How sure the draft is of each. Ink that is no text would be read by every model in turn, and some of it twice."""
+    drafts = iter(_draft([line for line in lines if not line.mark], recognizer))
+    return [1.0 if line.mark else next(drafts).mean_confidence for line in lines]
+
+
 def is_ideographic_text(readings: Iterable[Reading]) -> bool:
     """Whether it is Chinese or Japanese. The models also see an ideograph in a dash, a sum or a scribble."""
     readings = list(readings)

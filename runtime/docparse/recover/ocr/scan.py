@@ -36,7 +36,7 @@ from docparse.recover.ocr.look_alikes import as_figures_in_columns
 from docparse.recover.ocr.order import content_order, with_options_abreast
 from docparse.recover.ocr.placement import ReadLine
 from docparse.recover.ocr.preparation import prepare
-from docparse.recover.ocr.reading import is_ideographic_text, read_lines
+from docparse.recover.ocr.reading import at_a_glance, is_ideographic_text, read_lines
 from docparse.recover.ocr.recognition import Recognizer
 from docparse.recover.ocr.rules import take_rules
 from docparse.recover.ocr.seals import Seal, read_seals
@@ -50,6 +50,7 @@ _INK_ON_PAPER = 0.6
 _THICK, _ASKEW = 1.55, 0.15
 """In ems, and in radians."""
 _SURE, _CLEARLY_BETTER, _AS_GOOD, _MOSTLY = 0.93, 1.2, 0.85, 0.65
+_MAY_BE_MARK, _MAY_BE_ROW, _FEWEST_LIKELY, _ROWS_TRIED = 0.3, 0.7, 0.3, 12
 _RULE_TRACE, _FEWEST_STACKED = 6, 3
 _PAST_PICTURE = 4.0
 """In ems."""
@@ -158,19 +159,30 @@ def _read_overlooked(
 
     def read_marks(boxes: Floats) -> list[ReadLine]:
         marks = split_lines(take_marks(remains, boxes, text, rules, paper), as_boxes([]))
+        pairs = zip(marks, at_a_glance(marks, recognizer), strict=True)
+        marks = [line for line, own in pairs if own > _MAY_BE_MARK or _is_one_stroke(line, em)]
         read = read_lines(marks, recognizer, {}, ideographic)
         return [each for each in read if is_sure(each) or fits_its_place(each, text, em)]
 
     found, is_drawing = read_marks(outside(artwork.marks, text)), []
     drawn = remains.copy() if len(artwork.drawings) else remains
     for box in artwork.drawings.tolist():
-        rows = read_lines(split_lines(take_rows(drawn, box, em, paper), rules), recognizer, {}, ideographic)
+        lines = split_lines(take_rows(drawn, box, em, paper), rules)
+        tried = at_a_glance(lines[:: len(lines) // _ROWS_TRIED + 1], recognizer)
+        is_hopeless = sum(own > _MAY_BE_ROW for own in tried) < _FEWEST_LIKELY * len(tried)
+        rows = [] if is_hopeless else read_lines(lines, recognizer, {}, ideographic)
         sure = list(filter(is_sure, rows))
         is_drawing.append(len(sure) <= _MOSTLY * len(rows))
         found += [] if is_drawing[-1] else sure
     ink = (remains < int(_INK_ON_PAPER * paper)).view(np.uint8)
     found += read_marks(unread_cells(ink, np.vstack([text, _boxes(found)]), artwork.pictures, em))
     return found, replace(artwork, drawings=artwork.drawings[np.array(is_drawing, bool)])
+
+
+def _is_one_stroke(line: LineImage, em: float) -> bool:
+    """The draft can pass over a lone 1 or a dash."""
+    height = line.tightened(0).height
+    return 2 * line.width < height > em / 2 or 4 * height < line.width > em
 
 
 def _fresh(faint: Floats, rules: Floats, late: Floats) -> Floats:
