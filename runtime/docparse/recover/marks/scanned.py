@@ -1,6 +1,5 @@
 """Tick boxes and strikes on a scan. The recogniser passes over both. Lengths are in pixels, or in ems."""
 
-import cv2
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,7 +11,7 @@ from docparse.model.grouping import held_by_any
 from docparse.recover.letters import LATIN, among, codes_of, is_han
 from docparse.recover.marks.lines import find_strikes
 from docparse.recover.marks.shapes import cropped, stroke_shape
-from docparse.recover.ocr.image import Grey, blob_boxes
+from docparse.recover.ocr.image import Grey, run_boxes
 from docparse.text.inserting import TICKED, UNTICKED, insert_beside, nearest_on_row, stand_in
 
 _SMALLEST, _LARGEST, _LARGEST_WITH_TICK, _FURTHEST_LABEL = 0.55, 2.0, 3.2, 12.0
@@ -36,8 +35,7 @@ def with_scanned_strikes(glyphs: Glyphs, ink: Grey, rules: Floats, em: float) ->
     """`ink` is 1 where the scan is dark."""
     if not len(glyphs):
         return glyphs
-    run = np.ones((1, int(_SHORTEST_STRIKE * em) | 1), np.uint8)
-    strokes = blob_boxes(np.asarray(cv2.morphologyEx(ink, cv2.MORPH_OPEN, run), np.uint8))
+    strokes = run_boxes(ink, (1, int(_SHORTEST_STRIKE * em) | 1))
     strokes = strokes[strokes[:, 3] - strokes[:, 1] < _THICKEST_STRIKE * em]
     reach = round(_BESIDE * em)
     upright = rules[rules[:, 3] - rules[:, 1] > rules[:, 2] - rules[:, 0]]

@@ -105,6 +105,9 @@ def _unstacked(box: list[float], edges: Grey, em: float) -> list[list[float]]:
 
 def _find_fills(smooth: Grey, edges: Grey, em: float, paper: int) -> Floats:
     """Rectangles of one tint. The tint is sampled, so that uneven light on bare paper is none."""
+    tinted = cv2.absdiff(smooth, np.full_like(smooth, paper)) > _TINT
+    if np.count_nonzero(tinted & (edges == 0)) < _RECTANGULAR * (_SMALLEST_FILL * em - 2) ** 2 / 2:
+        return as_boxes([])
     _, labels, stats, _ = cv2.connectedComponentsWithStats(1 - edges, connectivity=4)
     large = (stats[:, 2:4].min(axis=1) >= _SMALLEST_FILL * em - 2) & (
         stats[:, 4] >= _RECTANGULAR * stats[:, 2] * stats[:, 3]

@@ -53,6 +53,18 @@ def blob_boxes(mask: Grey) -> Floats:
     return as_boxes([(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines)])
 
 
+def run_boxes(mask: Grey, shape: tuple[int, int]) -> Floats:
+    """The bounds of the patches that a rectangle of this shape fits in. Most pages have few, or none."""
+    kernel = np.ones(shape, np.uint8)
+    middles = cv2.erode(mask, kernel)
+    x, y, width, height = cv2.boundingRect(middles)
+    if not width:
+        return as_boxes([])
+    left, top = max(x - shape[1], 0), max(y - shape[0], 0)
+    near = middles[top : y + height + shape[0], left : x + width + shape[1]]
+    return blob_boxes(as_grey(cv2.dilate(near, kernel))) + np.array([left, top] * 2, np.float32)
+
+
 def similarity(x: float = 0.0, y: float = 0.0, angle: float = 0.0, scale: float = 1.0) -> Affine:
     """Scale, turn clockwise by `angle` radians, then shift."""
     cos, sin = (round(math.cos(angle), 12) * scale, round(math.sin(angle), 12) * scale) if angle else (scale, 0.0)

@@ -35,7 +35,7 @@ class Reading(Struct, frozen=True):
 
     @property
     def mean_confidence(self) -> float:
-        return float(self.confidence.mean()) if self.text else 0.0
+        return float(self.confidence.sum()) / len(self.text) if self.text else 0.0
 
     @property
     def evidence(self) -> float:

@@ -17,7 +17,7 @@ def narrow_gutters(lines: Sequence[LineImage]) -> list[Mask]:
     """For each line, which of the gaps between its blobs lie in one."""
     cuts = [np.zeros(max(len(line.blobs) - 1, 0), bool) for line in lines]
     level = [number for number, line in enumerate(lines) if not line.turn and len(line.blobs)]
-    if len(level) < _FEWEST_AT_BOTH / 2:
+    if len(level) < _FEWEST_AT_BOTH / 2 or all(line.width < _NARROWEST_COLUMN * line.height for line in lines):
         return cuts
     found = [_words(lines[number]) for number in level]
     owner = np.repeat(level, [len(first) for first, _ in found])

@@ -11,7 +11,7 @@ from docparse.model.document import Box
 from docparse.model.geometry import Floats, Mask, as_boxes, bounds, centres_inside, grown, overlap_areas
 from docparse.model.grouping import holds
 from docparse.recover.ocr.detection import Core, core_boxes
-from docparse.recover.ocr.image import Grey, as_grey, blob_boxes, spans
+from docparse.recover.ocr.image import Grey, as_grey, blob_boxes, run_boxes, spans
 
 _LEAST_CONTRAST, _FAINT_CONTRAST = 16, 7
 _FAINTEST_PART = 3
@@ -192,8 +192,7 @@ def find_faint_rules(small: Grey, text: Floats, em: float) -> Floats:
         length, width = int(_SHORTEST_FAINT * em) | 1, max(5, int(_THICKEST * em) | 1)
         smooth = cv2.blur(small, (1, width + 2) if along else (width + 2, 1))
         ridges = cv2.morphologyEx(smooth, operation, np.ones((1, width) if along else (width, 1), np.uint8))
-        run = np.ones((length, 1) if along else (1, length), np.uint8)
-        rules = blob_boxes(as_grey(cv2.morphologyEx((ridges > _FAINTEST_PART).astype(np.uint8), cv2.MORPH_OPEN, run)))
+        rules = run_boxes((ridges > _FAINTEST_PART).view(np.uint8), (length, 1) if along else (1, length))
         rules = rules[rules[:, 2 + along] - rules[:, along] >= length]  # The image's edge lets shorter ones through.
         strong = [ridges[y0:y1, x0:x1].max(axis=along).mean() > _FAINT_CONTRAST for x0, y0, x1, y1 in rules.astype(int)]
         rules = rules[strong]

@@ -63,8 +63,10 @@ def _phrase_boxes(line: LineImage, blobs: Indexes) -> Floats:
 
 
 def _ruled(line: LineImage, blobs: Indexes, vertical: Floats) -> Mask:
-    left, top, _, bottom = line.box
+    left, top, right, bottom = line.box
     crossing = vertical[(vertical[:, 1] < (top + bottom) / 2) & (vertical[:, 3] > (top + bottom) / 2)]
+    if not ((crossing[:, 0] < right) & (crossing[:, 2] > left)).any():
+        return np.zeros(len(blobs) - 1, bool)
     cell = np.searchsorted(np.sort(crossing[:, 0] + crossing[:, 2]) / 2, left + blobs.mean(axis=1))
     # A crease runs through letters, and leaves no gap.
     return np.asarray((np.diff(cell) > 0) & (blobs[1:, 0] - blobs[:-1, 1] > _BORDER_GAP * line.height))
