@@ -25,7 +25,7 @@ def column(left, top, count, width=200):
 
 def is_in_order(boxes):
     shuffled = np.random.default_rng(0).permutation(len(boxes))
-    return shuffled[content_order(as_boxes(boxes)[shuffled])].tolist() == list(range(len(boxes)))
+    return shuffled[content_order(as_boxes(boxes)[shuffled], as_boxes([]))].tolist() == list(range(len(boxes)))
 
 
 def test_prose_is_read_column_by_column_between_what_spans_the_columns():
@@ -45,7 +45,10 @@ def test_a_table_is_read_row_by_row():
 @pytest.mark.parametrize(("letters", "order"), [("ABCD", [0, 1, 2, 3]), ("WXYZ", [0, 2, 1, 3])])
 def test_answers_that_stand_abreast_make_no_columns(letters, order):
     boxes = as_boxes([box for pair in zip(column(0, 0, 2), column(220, 0, 2), strict=True) for box in pair])
-    assert content_order(with_options_abreast(boxes, [f"{letter}) A fault" for letter in letters])).tolist() == order
+    assert (
+        content_order(with_options_abreast(boxes, [f"{letter}) A fault" for letter in letters]), as_boxes([])).tolist()
+        == order
+    )
 
 
 def test_list_markers_stay_with_their_items():
@@ -54,7 +57,7 @@ def test_list_markers_stay_with_their_items():
 
 @given(st.lists(st.tuples(*[st.integers(0, 500)] * 2, st.integers(1, 300), st.integers(1, 30)), max_size=40))
 def test_the_order_holds_every_line_once(rows):
-    order = content_order(as_boxes([(x, y, x + width, y + height) for x, y, width, height in rows]))
+    order = content_order(as_boxes([(x, y, x + width, y + height) for x, y, width, height in rows]), as_boxes([]))
     assert sorted(order.tolist()) == list(range(len(rows)))
 
 

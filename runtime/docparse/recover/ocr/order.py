@@ -9,18 +9,19 @@ import numpy as np
 from docparse.model.geometry import Floats, Indexes
 
 # Lengths are in line heights.
-_LEAST_GUTTER, _PROSE_WIDTH, _BAND_OVERLAP = 0.25, 9.0, 0.25
+_LEAST_GUTTER, _PROSE_WIDTH, _BAND_OVERLAP = 0.35, 9.0, 0.25
 _HEADING_GAP, _OPTION_REACH = 2.5, 8.0
 _FRAYED, _FEWEST_IN_COLUMNS, _MOST_CROSSING = 0.25, 30, 0.15
-_PROSE_SHARE, _FULL_LINE = 0.5, 0.6
+_PROSE_SHARE, _FULL_LINE, _WHOLE_WIDTH = 0.5, 0.6, 0.9
+_MOST_IN_MASTHEAD = 3
 _OPTION = re.compile(r"[(（\[]?[A-D][)）\].．、]")
 
 
-def content_order(boxes: Floats) -> Indexes:
+def content_order(boxes: Floats, rules: Floats) -> Indexes:
     if not len(boxes):
         return np.empty(0, np.intp)
     height = float(np.median((boxes[:, 2:] - boxes[:, :2]).min(axis=1)))
-    done, pending = [], [np.arange(len(boxes))]
+    done, pending = [], _masthead_and_rest(boxes, rules)[::-1]
     while pending:
         rows = pending.pop()
         if len(rows) == 1:
@@ -49,6 +50,15 @@ def with_options_abreast(boxes: Floats, texts: Sequence[str]) -> Floats:
         if before.any() and not (above & (letters == letter - 1)).any():
             boxes[number, 0] = right[before].max()
     return boxes
+
+
+def _masthead_and_rest(boxes: Floats, rules: Floats) -> list[Indexes]:
+    """The two halves of a ruled-off masthead do not head the columns under them."""
+    left, right, middles = boxes[:, 0].min(), boxes[:, 2].max(), (boxes[:, 1] + boxes[:, 3]) / 2
+    shares = (np.minimum(rules[:, 2], right) - np.maximum(rules[:, 0], left)) / max(right - left, 1)
+    above = middles < rules[(shares > _WHOLE_WIDTH) & (rules[:, 1] > middles.min()), 1].min(initial=np.inf)
+    is_masthead = above.sum() <= _MOST_IN_MASTHEAD and not above.all()
+    return [np.flatnonzero(above), np.flatnonzero(~above)] if is_masthead else [np.arange(len(boxes))]
 
 
 def _separate(starts: Floats, stops: Floats, rows: Indexes, gap: float) -> list[Indexes]:

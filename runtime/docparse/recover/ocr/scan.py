@@ -110,7 +110,7 @@ def read_area(content: PageContent, area: Area, known: Floats, hidden: Glyphs, e
 
     # Text that runs up a margin would tie together all the rows beside it.
     groups = ([each for each in kept if (each[0].turn == 0) == is_horizontal] for is_horizontal in (True, False))
-    glyphs = to_glyphs([each for group in groups for each in _in_order(group)], image)
+    glyphs = to_glyphs([each for group in groups for each in _in_order(group, rules)], image)
     glyphs, boxes = with_scanned_boxes(
         with_scanned_strikes(glyphs, ink, rules, em), ink, outside(blobs, artwork.pictures), em
     )
@@ -126,9 +126,9 @@ def read_area(content: PageContent, area: Area, known: Floats, hidden: Glyphs, e
     )
 
 
-def _in_order(read: list[ReadLine]) -> list[ReadLine]:
+def _in_order(read: list[ReadLine], rules: Floats) -> list[ReadLine]:
     boxes = with_options_abreast(_boxes(read), [reading.text for _, reading in read])
-    return [read[number] for number in content_order(boxes)]
+    return [read[number] for number in content_order(boxes, rules)]
 
 
 def _with_rows_parted(
