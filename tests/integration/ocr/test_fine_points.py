@@ -14,9 +14,11 @@ from docparse.recover.ocr.legibility import without_signatures
 from docparse.recover.ocr.lines import LineImage
 from docparse.recover.ocr.look_alikes import settle_look_alikes
 from docparse.recover.ocr.order import content_order
+from docparse.recover.ocr.placement import place
 from docparse.recover.ocr.recognition import Reading, Recognizer
 from docparse.recover.ocr.rules import take_rules
 from docparse.recover.ocr.scan import _read_overlooked
+from docparse.recover.ocr.scripts import find_scripts
 from docparse.recover.ocr.splitting import split_lines
 from tests.integration.ocr.test_lost_ink import seen, texts
 from tests.integration.ocr.test_worn_print import FONT, NO_RULES, strokes
@@ -80,14 +82,16 @@ def test_a_doubtful_ideograph_is_read_as_its_twin(shown, taken):
     assert settled((line, reading), misread("银行违规在先", "银行违规在先"), ideographic=True)[0] == shown
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(14, 2), (4, 1)])
+@pytest.mark.parametrize(("rows", "columns"), [(16, 2), (4, 1)])
 def test_a_gutter_as_narrow_as_a_word_space_parts_long_columns(rows, columns):
     tops = range(20, 20 + 24 * rows, 24)
     ink = [(x, top, x + 4, top + 18) for top in tops for x in (*range(40, 300, 8), *range(309, 560, 8))]
-    grey = strokes(*ink, (304, 36, 305, 37), size=(600, 400))
+    grey = strokes(*ink, (304, 36, 305, 37), size=(600, 440))
     lines = split_lines(take_lines(grey, [Core(300, top + 9, 510, 10, 0) for top in tops], NO_RULES, 22, 255), NO_RULES)
     boxes = np.float32([line.box for line in lines])
-    assert (boxes[content_order(boxes), 0] > 200).tolist() == ([False] * rows + [True] * rows)[: rows * columns]
+    assert (boxes[content_order(boxes, NO_RULES), 0] > 200).tolist() == ([False] * rows + [True] * rows)[
+        : rows * columns
+    ]
 
 
 def test_the_dots_of_a_tint_are_no_rule_through_the_text_on_it():
@@ -122,3 +126,25 @@ def test_the_hatching_of_a_drawing_is_not_given_to_the_largest_model(engine):
     text = np.float32([(90, 60, 800, 90)])
     found, artwork = _read_overlooked(np.array(image), artwork, text, NO_RULES, 28, Recognizer(counting), False)
     assert (found, len(artwork.drawings), set(asked)) == ([], 1, {"ocr_draft_recognizer"})
+
+
+def test_both_halves_of_a_masthead_come_before_the_columns():
+    columns = [(x, y, x + 280, y + 18) for x in (0, 300) for y in range(40, 200, 22)]
+    boxes = np.float32([(0, 0, 200, 18), (380, 0, 580, 18), *columns])
+    assert content_order(boxes, np.float32([(0, 28, 580, 29)])).tolist() == list(range(len(boxes)))
+
+
+@pytest.mark.parametrize(("word", "at", "is_spaced"), [("methods", 2, False), ("setup", 3, True)])
+def test_a_space_with_no_gap_does_not_part_a_word(word, at, is_spaced):
+    line, reading = misread(*[f"the  old  and  new  {word}"] * 2)
+    reading.spaced[12 + at] = True
+    assert place([(line, reading)]).spaced[12 + at] == is_spaced
+
+
+@pytest.mark.parametrize(("text", "at", "is_raised"), [("assigned", 7, False), ("1100", 0, False), ("14th", 3, True)])
+def test_a_broken_character_in_a_word_or_a_number_is_no_exponent(text, at, is_raised):
+    ink = [(10 * n + 1, 0, 10 * n + 9, 7 if n == at else 14) for n in range(len(text))]
+    grey = strokes(*ink, size=(10 * len(text), 20))
+    line = LineImage(grey, np.float32(grey == 0), 255, np.eye(3))
+    characters = place([(line, Reading.certain(text, range(5, 10 * len(text), 10)))])
+    assert find_scripts(characters, *np.full((len(text), 2), (20, 14), np.float32).T)[0][at] == is_raised

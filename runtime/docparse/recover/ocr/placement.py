@@ -14,13 +14,14 @@ from docparse.recover.ocr.image import spans
 from docparse.recover.ocr.lines import INK, LineImage
 from docparse.recover.ocr.quantiles import group_quantiles
 from docparse.recover.ocr.recognition import Reading
+from docparse.recover.ocr.spelling import is_one_word
 
 ReadLine = tuple[LineImage, Reading]
 
 # Lengths are in line heights.
 _LEAST_SPACE, _CERTAIN_SPACE, _DECIMAL_GAP = 0.24, 0.6, 0.5
 _BLANK_BESIDE_ONE = 0.14
-_LIKE_OTHER_SPACES = 0.85
+_LIKE_OTHER_SPACES, _TOO_NARROW = 0.85, 0.5
 _SLACK, _SNAP, _IN_BLOB = 0.15, 0.14, 0.4
 _MOST_GAPS = 8
 """Between the middles of two characters."""
@@ -152,4 +153,10 @@ def _spaces(ink: Floats, reading: Reading, line: Indexes, height: Indexes) -> Ma
     # Chinese type leaves a gap after a decimal point.
     decimal = digit & np.roll((code == ord(".")) & follows, 1) & np.roll(digit, 2) & (gap < _DECIMAL_GAP)
     spaced = (reading.spaced & ~(decimal & wide.any())) | (latin & (gap >= least[line]) & ~decimal)
-    return np.asarray(spaced & follows)
+    spaced &= follows
+    starts = np.append(np.flatnonzero(spaced | ~follows), len(code))
+    for at in np.flatnonzero(spaced & latin & (gap < _TOO_NARROW * usual[line]) & (count[line] > 2)).tolist():
+        before, _, after = starts[starts.searchsorted(at) - 1 :][:3]
+        first, second = reading.text[before:at].lstrip('(“"'), reading.text[at:after].rstrip('.,;:)”"')
+        spaced[at] = not is_one_word(first, second)
+    return np.asarray(spaced)

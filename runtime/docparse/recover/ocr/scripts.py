@@ -10,6 +10,7 @@ from docparse.recover import letters
 from docparse.recover.letters import among
 from docparse.recover.ocr.image import spans
 from docparse.recover.ocr.placement import Characters
+from docparse.text.lexicon import is_english
 
 # Lengths are in ems, and heights are above the baseline.
 _TALL, _SHORT, _FULL_SIZE = 0.69, 0.47, 0.85
@@ -19,6 +20,7 @@ _RAISED_FOOT, _RAISED_TOP = 0.22, 0.58
 _LOWERED_FOOT, _LOWERED_TOP = -0.04, 0.46
 _RAISED_SIGN, _OVERHANG, _LEVEL = 0.44, 0.3, 0.1
 _POWER_REACH, _NARROWEST = 1.1, 0.14
+_SHORTEST_WORD = 6
 _POWER_OF_TEN = re.compile(r"(?<=\d)[×xX]10([-−]?[1-9]\d?)")
 _OVERHANGING = ("FPTVWYf", letters.SHORT)
 """The letters that reach over a small digit, and under one."""
@@ -55,10 +57,14 @@ def find_scripts(characters: Characters, size: Floats, baseline: Floats) -> tupl
     mid_word = letter & attached & np.roll(letter, 1) & np.roll(attached & lower_case & ~raised, -1)
     raised &= ~in_word & ~before_quote & ~mid_word
     lowered &= ~in_word & ~(lower_case & np.roll(lower_case & attached, 1))
+    for at in np.flatnonzero((raised | lowered) & letter).tolist():
+        if _is_in_english_word(characters, at):
+            raised[at] = lowered[at] = False
     # The digits of one exponent or index stand level, though only some are clearly off the line.
     level = digit & np.roll(digit, 1) & attached & (np.abs(np.diff(ink[:, 3], prepend=0)) < _LEVEL * size) & ~base
     level &= ~np.roll(base, 1)
     raised, lowered = (own | (level & np.roll(own, 1)) | np.roll(level & own, -1) for own in (raised, lowered))
+    raised &= ~(digit & np.roll(digit & base & attached, -1))
     after_base = attached & np.roll(base | raised | lowered, 1)
     bracket = among(code, "()[]") & (foot > _RAISED_FOOT / 2) & (height < 0.75)
     raised |= bracket & (np.roll(raised, 1) | np.roll(raised, -1))
@@ -71,6 +77,19 @@ def find_scripts(characters: Characters, size: Floats, baseline: Floats) -> tupl
         raised[start:stop] |= follows[start] and _has_raised_ink(characters, start, size[start], baseline[start])
     plain = np.array([not line.mark for line in characters.lines])[characters.line]
     return raised & plain, lowered & plain
+
+
+def _is_in_english_word(characters: Characters, row: int) -> bool:
+    text, opens = characters.text, characters.spaced | characters.opens_line
+    start, stop = row, row + 1
+    while not opens[start] and text[start - 1].isalpha():
+        start -= 1
+    while stop < len(text) and not opens[stop] and text[stop].isalpha():
+        stop += 1
+    word = text[start:stop]
+    # One capital before small letters may be a symbol with its index, as in Tests or Prate.
+    is_plain = word.islower() or word.isupper() or (word.istitle() and row > start + 1)
+    return len(word) >= _SHORTEST_WORD and is_plain and is_english(word)
 
 
 def _past_overhang(characters: Characters, rows: Mask, side: int) -> Floats:

@@ -143,16 +143,26 @@ def _without_false_accents(reading: Reading) -> Reading:
     return reading
 
 
+def is_one_word(first: str, second: str) -> bool:
+    """Whether English has these only together."""
+    is_whole = second.islower() and is_english(first + second)
+    return is_whole and not (_is_word(first) and _is_word(second))
+
+
+def _is_word(text: str) -> bool:
+    return text.lower() in _SHORT_WORDS or (len(text) > 2 and is_english(text))
+
+
 def _without_false_spaces(reading: Reading) -> Reading:
     """A typewriter leaves a gap beside a narrow letter."""
-
-    def is_word(text: str) -> bool:
-        return text.lower() in _SHORT_WORDS or len(text) == 1 or (len(text) > 2 and is_english(text))
-
     spaced = reading.spaced.copy()
     for (_, first), (start, second) in pairwise(_spaced_words(reading)):
         second = second.rstrip(".,;:")
-        if second.islower() and not (is_word(first) or first.isupper()) and is_english(first + second):
+        if (
+            second.islower()
+            and not (_is_word(first) or len(first) == 1 or first.isupper())
+            and is_english(first + second)
+        ):
             spaced[start] = second in _SHORT_WORDS or len(second) == 1
     return replace(reading, spaced=spaced)
 
