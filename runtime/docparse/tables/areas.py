@@ -74,7 +74,13 @@ def is_boxed(view: View, frame: Box) -> bool:
     """Whether rules close the frame's sides from top to bottom, so that its table is all inside it."""
     x0, y0, x1, y1 = frame
     x, y = np.array([[x0, x0, x1, x1], [y0 + TOUCH, y1 - TOUCH] * 2], np.float32)
-    return bool(crossed(view.ruling.vertical, x - TOUCH, x + TOUCH, y).all())
+    return bool(crossed(view.ruling.vertical, x - TOUCH, x + TOUCH, y).all()) and _has_words(view, frame)
+
+
+def _has_words(view: View, frame: Box) -> bool:
+    """Statements box the parts of a sum. Their labels and headings are outside."""
+    texts = (view.segments.text[segment] for segment in view.segment_index.inside(frame).tolist())
+    return any(character.isalpha() for text in texts for character in text)
 
 
 def is_closed(view: View, frame: Box) -> bool:
@@ -83,7 +89,8 @@ def is_closed(view: View, frame: Box) -> bool:
     (y, left, right), (_, top, bottom) = ruling.horizontal.T, ruling.vertical.T
     across = y[(left < x0 + TOUCH) & (right > x1 - TOUCH)]
     ends = np.count_nonzero(top < y0 + TOUCH), np.count_nonzero(bottom > y1 - TOUCH)
-    return bool(min(ends) > 1 and len(across) > 1 and across[0] < y0 + TOUCH and across[-1] > y1 - TOUCH)
+    closed = min(ends) > 1 and len(across) > 1 and across[0] < y0 + TOUCH and across[-1] > y1 - TOUCH
+    return bool(closed) and _has_words(view, frame)
 
 
 def headings_above(view: View, frame: Box, free: Mask) -> Mask:

@@ -188,3 +188,16 @@ def test_the_model_is_not_shown_the_scattered_labels_of_a_drawing(monkeypatch):
 
     monkeypatch.delattr(extents, "predict")
     assert tables_in(drawing, kind=BlockType.FIGURE) == []
+
+
+def test_a_box_around_the_parts_of_a_sum_is_no_table_of_its_own():
+    rows = [("", "2026", "2025", "2024"), ("Unsecured", "349", "276", "251"), ("Secured", "622", "544", "490")]
+    rows += [("Land", "339", "283", "260"), ("Shares", "182", "160", "150"), ("Other", "101", "101", "80")]
+    rows += [("Stock", "10", "11", "12"), ("Total", "981", "831", "753")]
+
+    def statement(canvas):
+        for (row, cells), column in product(enumerate(rows), range(4)):
+            write(canvas, cells[column], (60, 200, 260, 320)[column], 110 + 14 * row, "Helvetica", 10)
+        canvas.grid([190, 250, 310, 370], [HEIGHT - 142, HEIGHT - 198])
+
+    assert tables_in(statement) == [["|".join(row) for row in rows]]
