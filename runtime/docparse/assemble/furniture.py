@@ -53,7 +53,7 @@ _PAGINATION, _SOURCE = (
     regex(rf"^\d{{1,3}} |{_PUBLISHED}|\((c|19\d\d|20\d\d)\)"),
 )
 _BARRED_FOLIO = regex(r"[^|\d]{3,40} \| [a-z]{0,4}\d{1,3}")
-_FOLIO = regex(r"^\W*\d{1,4}\W* | \W*\d{1,3}\W*$|^\S$")
+_FOLIO = regex(r"^\W*(?!(19|20)\d\d)\d{1,4}\W* | \W*\d{1,3}\W*$|^\S$")
 _IMPRINT = regex(_PAGINATION.pattern + r"|^table of contents$|\b(19|20)\d\d\b|\||\d{4}-\d{3}[\dx]")
 _PARTICULAR = regex(
     r"(?<!download )\b(date|dated|serial|ref|reference)( no| number)?[.:]+ ?\S*\d|^e-?mail ?:"

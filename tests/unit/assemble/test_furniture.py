@@ -192,6 +192,7 @@ def test_questions_that_each_page_of_a_form_asks_are_kept():
 
 def test_three_pages_drop_an_unrepeated_line_only_with_its_page_number():
     assert kept(["Acme Manual", "Acme Inc., 1 Mill Road", "Acme Manual"]) == ["Acme Inc., 1 Mill Road"]
+    assert kept(["Acme Manual", "2014 Depreciation report", "Acme Manual"]) == ["2014 Depreciation report"]
     assert kept(["Acme Manual", "12 Smith and Jones", "Acme Manual"]) == []
 
 
