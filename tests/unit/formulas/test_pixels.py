@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+import cv2
 import numpy as np
 import pytest
 import typst
@@ -12,6 +13,7 @@ from reportlab.lib.utils import ImageReader
 
 import docparse
 from docparse.api.inference import EngineSettings
+from docparse.formulas.pixels.brackets import entries_of, find_matrices
 from docparse.formulas.pixels.cutting import parts_of, rows_of, sides_of, whole_reading
 from docparse.formulas.pixels.ink import Ink
 from docparse.formulas.pixels.inline import _glyphs_under, _Stretch
@@ -59,6 +61,28 @@ def test_a_scanned_equation_at_the_margin_is_a_display_if_it_is_built_up(ocr_mod
     source = f"{BEFORE} {AFTER}\n\n$display(y = (x^2 + 1)/(x - 1) = (a + b)/(c + d))$\n\n{AFTER} {BEFORE}"
     document = docparse.parse(pdfs.scanned(typeset(source), 200), models=ocr_models)
     assert displays(document) == [r"y=\frac{x^{2}+1}{x-1}=\frac{a+b}{c+d}"]
+
+
+def test_a_scanned_matrix_of_numbers_is_one_display(ocr_models):
+    source = (
+        "#set math.mat(column-gap: 1.8em)\n"
+        + f"{BEFORE} {AFTER}\n$ mat(1, 0, 4; 0, 1, 7; 2, 5, 3) $\n{AFTER} {BEFORE} $x = 1$"
+    )
+    document = docparse.parse(pdfs.scanned(typeset(source), 200), models=ocr_models)
+    assert displays(document) == [r"\begin{pmatrix} 1 & 0 & 4 \\ 0 & 1 & 7 \\ 2 & 5 & 3 \end{pmatrix}"]
+
+
+def test_a_matrix_is_cut_into_its_entries():
+    image = Image.new("L", (100, 60), 255)
+    draw = ImageDraw.Draw(image)
+    for box in [(10, 10, 11, 45), (60, 10, 61, 45), *((x, y, x + 5, y + 7) for x in (18, 48) for y in (14, 34))]:
+        draw.rectangle(box, fill=0)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((np.array(image) == 0).view(np.uint8))
+    boxes = as_boxes(np.hstack([stats[1:, :2], stats[1:, :2] + stats[1:, 2:4]]))
+    ink = Ink(np.array(image), labels, boxes, np.ones(6, bool), (0, 0), 1)
+    parts = entries_of(ink, np.arange(6), find_matrices(ink, 10), Glyphs.of("", as_boxes([])), 10)
+    spelled = "".join(part.latex if isinstance(part, Reading) else "x" for part in parts)
+    assert spelled == r"\begin{vmatrix} x & x \\ x & x \end{vmatrix}"
 
 
 def test_a_word_between_scanned_equations_stays_between_them(ocr_models):
@@ -199,6 +223,8 @@ def test_a_replacement_decoder_needs_its_tokenizer(tmp_path, tokenizer):
         (r"\begin{aligned} a = b \\ = c \end{aligned}", r"\begin{aligned} a &=b \\ &=c \end{aligned}"),
         (r"\mathrm{ n e t } \mathrm{ p a y }", r"\mathrm{net}\ \mathrm{pay}"),
         (r"1 + \mathrm{ c o s } x", r"1+\cos x"),
+        (r"| A \models 2", "|A|=2"),
+        (r"| A | \models B", r"|A|\models B"),
         ("x ^{ a } ^{ b }", "x^{a}{}^{b}"),
         (r"\frac{ a }", None),
         (r"\sqrt{ }", None),

@@ -14,8 +14,8 @@ from docparse.model.glyphs import Glyphs
 from docparse.model.math_symbols import escape_text
 from docparse.model.scripts import is_ideographic
 
-Part = Indexes | str
-"""Blots for the model, or words that OCR has read."""
+Part = Indexes | str | Reading
+"""Blots for the model, words that OCR has read, or what the layout of the ink says."""
 
 # All in ems.
 _BAR_REACH, _LOWEST_ROW, _THICKEST_BAR = 0.65, 0.68, 0.2
@@ -31,7 +31,7 @@ def rows_of(ink: Ink, blots: Indexes, em: float) -> list[Indexes]:
     left, top, right, bottom = ink.boxes[blots].T
     is_bar = bottom - top < np.maximum(_THICKEST_BAR * em, 0.2 * (right - left))  # It may be askew, or touch a letter.
     reach = np.minimum(0.55 * (right - left), _BAR_REACH * em) * is_bar
-    rows = [blots[band] for band in _overlapping(top - reach, bottom + reach)]
+    rows = [blots[band] for band in overlapping(top - reach, bottom + reach)]
     while len(rows) > 1:
         tops, bottoms = np.array([bounds(ink.boxes[row])[1::2] for row in rows]).T
         if (bottoms - tops)[lowest := int((bottoms - tops).argmin())] > _LOWEST_ROW * em:
@@ -42,7 +42,7 @@ def rows_of(ink: Ink, blots: Indexes, em: float) -> list[Indexes]:
     return rows
 
 
-def _overlapping(starts: Floats, stops: Floats) -> list[Indexes]:
+def overlapping(starts: Floats, stops: Floats) -> list[Indexes]:
     """The intervals, in groups that no gap runs through."""
     order = np.argsort(starts, kind="stable")
     return np.split(order, np.flatnonzero(starts[order][1:] > np.maximum.accumulate(stops[order])[:-1]) + 1)
@@ -56,7 +56,7 @@ def parts_of(ink: Ink, blots: Indexes, seen: Glyphs, em: float) -> list[Part]:
     boxes = ink.boxes[blots]
     width, height = (boxes[:, 2:] - boxes[:, :2]).T / em
     brace = boxes[(height > _SHORTEST_BRACE) & (width < _WIDEST_BRACE), 0].min(initial=np.inf)
-    columns = _overlapping(boxes[:, 0], boxes[:, 2])
+    columns = overlapping(boxes[:, 0], boxes[:, 2])
     owners = [_word_at(bounds(boxes[column]), words, em) if boxes[column[0], 0] < brace else -1 for column in columns]
     parts: list[Part] = []
     for is_text, run in groupby(range(len(columns)), key=lambda index: owners[index] >= 0):
@@ -72,7 +72,7 @@ def parts_of(ink: Ink, blots: Indexes, seen: Glyphs, em: float) -> list[Part]:
 def equals_signs(ink: Ink, blots: Indexes, em: float) -> list[float]:
     """The left edges of those that have nothing over or under them."""
     boxes, edges = ink.boxes[blots], []
-    for pair in (boxes[column] for column in _overlapping(boxes[:, 0], boxes[:, 2]) if len(column) == 2):
+    for pair in (boxes[column] for column in overlapping(boxes[:, 0], boxes[:, 2]) if len(column) == 2):
         width, height = (pair[:, 2:] - pair[:, :2]).T / em
         if (width > 2.5 * height).all() and _EQUALS[0] < width.min() and width.max() < _EQUALS[1]:
             edges.append(float(pair[:, 0].min()))
@@ -83,7 +83,7 @@ def sides_of(ink: Ink, parts: list[Part], em: float) -> list[Part]:
     """The same parts, cut before each equals sign."""
     result: list[Part] = []
     for part in parts:
-        if isinstance(part, str):
+        if not isinstance(part, np.ndarray):
             result.append(part)
         else:
             side = np.searchsorted(equals_signs(ink, part, em), ink.boxes[part, 0], "right")

@@ -10,8 +10,9 @@ import numpy as np
 from msgspec import Struct
 
 from docparse.formulas.columns import Columns
+from docparse.formulas.pixels.brackets import entries_of, find_matrices
 from docparse.formulas.pixels.cutting import Part, equals_signs, parts_of, rows_of, sides_of, whole_reading
-from docparse.formulas.pixels.ink import Ink
+from docparse.formulas.pixels.ink import Crop, Ink
 from docparse.formulas.pixels.reader import Reading, read_crops
 from docparse.formulas.pixels.tokens import align_rows, is_mathematical, is_statement
 from docparse.formulas.regions import UNREAD, Display
@@ -19,7 +20,7 @@ from docparse.formulas.scanned import ScannedLine, is_mostly_names, lines_worth_
 from docparse.formulas.tags import TAG, write_tag
 from docparse.inference.engine import Engine
 from docparse.model.document import FURNITURE, BlockType, Box
-from docparse.model.geometry import Indexes, Mask, as_boxes, bounds, centres_inside
+from docparse.model.geometry import Floats, Indexes, Mask, as_boxes, bounds, centres_inside, overlap_areas
 from docparse.model.glyphs import Flag, Glyphs
 from docparse.model.page import PageContent, Region
 from docparse.model.scripts import is_ideographic
@@ -29,11 +30,14 @@ _JOIN_ACROSS, _JOIN_DOWN, _JOIN_IN_ROW, _STACK_GAP = 1.3, 0.55, 4.5, 1.15
 _INDENT, _TALLEST, _TALLEST_FIGURE, _TALLEST_LINE = 1.9, 12, 7, 1.6
 _BAR_REACH, _NARROWEST_BAR, _GRAIN, _SPECK = 0.2, 1.2, 0.125, 0.3
 _PARAGRAPH_WORDS, _SURE_OCR, _FEWEST_TABLE_RULES = 5, 0.95, 3
+_SURE_OF_ENTRIES = 0.25
+"""An entry is read without its neighbours, so the model's doubts about it weigh more."""
 _STROKES_ONLY = "一二三十"
 _READ_AS_TAG = re.compile(rf"\\quad({TAG.pattern})$")
 _ENDING_TAG = re.compile(rf"(?:^|(?<=[\s,.])){TAG.pattern}$")
 _ONLY_WORDS = re.compile(r"(?=.*[a-z]{5})[A-Za-z.,:]+")
 _CHINESE_WORDS = re.compile(r"\\text\{[^ -~]")
+_LATIN_WORD = re.compile("[a-z]{4}")
 _RELATED = re.compile("[=<>≤≥≈≡→∈+∑∫]")
 
 
@@ -83,13 +87,16 @@ class _Page:
             [region for region, is_wordy in zip(regions, wordy, strict=True) if is_wordy and not region.grid]
         )
         self.proposed = as_boxes([region.box for region in regions if region.type is BlockType.FORMULA])
-        closed = [self._is_closed(region, some) for region, some in zip(regions, own, strict=True)]
-        lines = [line for line in lines if not closed[line.group]]
-        self.tags = [tag for line in lines if (tag := self._tag(line))]
         area = bounds(as_boxes([region.box for region in regions])) + np.array([-1, -3, 1, 3]) * self.em
         self.ink = Ink.draw(content.canvas, tuple(area.clip(0, [content.width, content.height] * 2).tolist()), self.em)
-        in_fractions = self._in_fractions(lines)
-        self.prose = [line for line in lines if line not in in_fractions and self._is_prose(line)]
+        self.matrices = find_matrices(self.ink, self.em)
+        closed = [self._is_closed(region, some) for region, some in zip(regions, own, strict=True)]
+        lines = [line for line in lines if not closed[line.group]]
+        entries = {line for line in lines if self._is_in_matrix(line.box)}
+        lines = [line for line in lines if line not in entries]
+        self.tags = [tag for line in lines if (tag := self._tag(line))]
+        built_up = self._in_fractions(lines) | {line for line in lines if self._runs_into_matrix(line)}
+        self.prose = [line for line in lines if line not in built_up and self._is_prose(line)]
         self.free = np.zeros(len(content.glyphs), bool)
         for region, is_closed in zip(regions, closed, strict=True):
             self.free[region.glyphs] = not is_closed
@@ -115,7 +122,19 @@ class _Page:
         if region.type is BlockType.FIGURE:
             return region.box[3] - region.box[1] > _TALLEST_FIGURE * self.em
         is_worded = len(re.findall("[a-z]{4}|[\u4e00-\u9fff]", text)) > 2
+        if region.grid and self._is_in_matrix(region.box):
+            return self._is_ruled(region.box)
         return bool(region.grid) and (is_worded or not _RELATED.search(text) or self._is_ruled(region.box))
+
+    def _is_in_matrix(self, box: Box) -> bool:
+        return bool(2 * overlap_areas(self.matrices, box).sum() > (box[2] - box[0]) * (box[3] - box[1]))
+
+    def _runs_into_matrix(self, line: ScannedLine) -> bool:
+        """Then its Chinese words are part of the display: no line of text is that high."""
+        left, top, right, bottom = self.matrices.T
+        is_level = (top < line.baseline - 0.5 * self.em) & (bottom > line.baseline)
+        is_near = np.maximum(left - line.box[2], line.box[0] - right) < _JOIN_ACROSS * self.em
+        return bool((is_level & is_near).any()) and not _LATIN_WORD.search(line.text)
 
     def _is_ruled(self, box: Box) -> bool:
         left, top, right, _ = self.content.rules.T
@@ -186,7 +205,7 @@ class _Page:
                 ink.boxes, (line.box[0] - em, line.baseline - em, line.box[2] + em, line.baseline + 0.45 * em)
             )
         result = []
-        for cluster in self._in_rows(_clusters(ink, loose, em)):
+        for cluster in self._in_rows(_clusters(ink, loose, self.matrices, em)):
             # The dots of a matrix are too small and far apart to have joined it.
             blots = np.flatnonzero(loose & centres_inside(ink.boxes, cluster.box))
             for row in rows_of(ink, blots, em):
@@ -211,6 +230,8 @@ class _Page:
 
     def _is_built_up(self, candidate: _Candidate) -> bool:
         """An equation that is too high for a line of text is displayed, even if it starts at the margin."""
+        if centres_inside(self.matrices, candidate.box).any():
+            return True
         is_high = candidate.box[3] - candidate.box[1] > _TALLEST_LINE * self.em
         return is_high and bool(equals_signs(self.ink, candidate.blots, self.em))
 
@@ -270,7 +291,7 @@ class _Page:
         return sum(map(str.isalpha, "".join(part for part in self._parts(candidate) if isinstance(part, str)))) > 1
 
     def read(self, candidates: list[_Candidate], engine: Engine) -> list[Reading]:
-        """The model gives up on a long equation more often than on its sides."""
+        """The model gives up on a long equation more often than on its sides, and on a matrix than on its entries."""
         readings = self._read([(each, self._parts(each)) for each in candidates], engine)
         unread = {
             number: self._parts(each) for number, each in enumerate(candidates) if not readings[number].is_trusted
@@ -280,15 +301,25 @@ class _Page:
         again = self._read([(candidates[number], pieces) for number, pieces in sides.items()], engine)
         for number, reading in zip(sides, again, strict=True):
             readings[number] = reading
+        cut = {
+            number: entries_of(self.ink, each.blots, self.matrices, self._seen(each), self.em)
+            for number, each in enumerate(candidates)
+            if not readings[number].is_trusted
+        }
+        cut = {number: pieces for number, pieces in cut.items() if any(isinstance(each, Reading) for each in pieces)}
+        again = self._read([(candidates[number], pieces) for number, pieces in cut.items()], engine)
+        for number, reading in zip(cut, again, strict=True):
+            if reading.confidence > _SURE_OF_ENTRIES:
+                readings[number] = reading
         return readings
 
     def _read(self, parted: list[tuple[_Candidate, list[Part]]], engine: Engine) -> list[Reading]:
         rows = [
-            [part if isinstance(part, str) else self.ink.crop(part, self.em, self._seen(each)) for part in parts]
+            [self.ink.crop(part, self.em, self._seen(each)) if isinstance(part, np.ndarray) else part for part in parts]
             for each, parts in parted
         ]
-        read = iter(read_crops([part for row in rows for part in row if not isinstance(part, str)], engine))
-        return [whole_reading([part if isinstance(part, str) else next(read) for part in row]) for row in rows]
+        read = iter(read_crops([part for row in rows for part in row if isinstance(part, Crop)], engine))
+        return [whole_reading([next(read) if isinstance(part, Crop) else part for part in row]) for row in rows]
 
     def _parts(self, candidate: _Candidate) -> list[Part]:
         return parts_of(self.ink, candidate.blots, self._seen(candidate), self.em)
@@ -309,6 +340,10 @@ class _Page:
         seen = self._seen(candidate)
         if not candidate.tag and _ONLY_WORDS.fullmatch(seen.text) and seen.confidence.min() > _SURE_OCR:
             return False
+        if centres_inside(self.matrices, candidate.box).any() and (
+            reading.is_trusted or not is_ideographic(seen.code).any()
+        ):
+            return True
         if reading.is_trusted and len(reading.tokens) < 2 and not candidate.tag:
             return False
         if reading.is_trusted:
@@ -342,13 +377,16 @@ class _Page:
         return gathered
 
 
-def _clusters(ink: Ink, loose: Mask, em: float) -> list[_Candidate]:
+def _clusters(ink: Ink, loose: Mask, matrices: Floats, em: float) -> list[_Candidate]:
     blots = np.flatnonzero(loose)
     reach = np.array([-_JOIN_ACROSS, -_JOIN_DOWN, _JOIN_ACROSS, _JOIN_DOWN]) / 2
     sides = (ink.boxes[blots, 2:] - ink.boxes[blots, :2]) / em
     is_bar = (sides[:, 0] > 1) & (sides[:, 1] < 0.2)
     reach = reach + np.outer(is_bar, (0, -_BAR_REACH, 0, _BAR_REACH))
-    grown = np.rint(((ink.boxes[blots] - ink.origin * 2) / em + reach + _JOIN_ACROSS) / _GRAIN).astype(int)
+    boxes = ink.boxes[blots]
+    for matrix in matrices.tolist():
+        boxes[centres_inside(boxes, matrix)] = matrix
+    grown = np.rint(((boxes - ink.origin * 2) / em + reach + _JOIN_ACROSS) / _GRAIN).astype(int)
     grid = np.zeros(grown[:, :1:-1].max(axis=0, initial=0) + 1, np.uint8)
     for left, top, right, bottom in grown.tolist():
         grid[top:bottom, left:right] = 1

@@ -42,6 +42,8 @@ def spell(tokens: Sequence[str]) -> str | None:
     """None for tokens that are unbalanced, or that go round in circles."""
     if _REPEATS.search(" ".join(tokens) + " "):
         return None
+    if r"\models" in tokens and tokens.count("|") % 2:  # The bar of |A| = 1 touches its sign.
+        tokens = [part for token in tokens for part in (("|", "=") if token == r"\models" else (token,))]
     stack = ["", *reversed(tokens)]
     try:
         items = _row(stack, 0)
