@@ -12,7 +12,7 @@ from docparse.model.math_symbols import UNKNOWN, Kind
 _FARTHEST, _FARTHEST_IN_BARS = 14.0, 22.0
 """No numerator or denominator starts farther from its bar: in points, or in thicknesses of the bar if that is more."""
 _OVERHANG, _OFF_CENTRE, _SLACK = 0.25, 0.22, 0.75
-_FRACTION_GAP, _LINE_GAP, _SHORT_OVERLINE = 0.85, 0.33, 0.42
+_FRACTION_GAP, _LINE_GAP, _SHORT_OVERLINE, _LINE_ABOVE = 0.85, 0.33, 0.42, 0.65
 _FRACTION_PADDING, _LONGEST_BAR = 0.12, 44
 _SMALLEST_RADICAL, _TALLEST_RADICAL = 5.0, 60.0
 _MOST_BETWEEN = 2
@@ -45,6 +45,8 @@ def read_bar(bar: Node, sheet: Sheet, bars: Sheet) -> None:
 def _are_two_lines(bar: Node, above: list[Node], below: list[Node], sheet: Sheet) -> bool:
     """Whatever sets math fonts draws a denominator straight after its numerator. MathType does not."""
     math, em = [node for node in above + below if node.math], _em(above + below)
+    if above and min(distance(bar, node, ABOVE) for node in above) > _LINE_ABOVE * em and not _on_axis(bar, em, sheet):
+        return True
     signs = [n for n in _on_axis(bar, em, sheet) if n.kind in _SIGNS and not n.math and abs(n.size / em - 1) < 0.1]
     if not math or (signs and all(node.kind is Kind.COMPOUND for node in math)):
         return False

@@ -1,4 +1,4 @@
-"""Formulas that the layout took for a table, a figure or code."""
+"""Formulas that the layout took for a table, a figure, code or a page number."""
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,11 +10,11 @@ from docparse.formulas.office import in_office_font
 from docparse.formulas.structure import read_structure
 from docparse.formulas.tags import is_tag
 from docparse.model.document import BlockType
-from docparse.model.geometry import Indexes, centres_inside
+from docparse.model.geometry import Floats, Indexes, areas, as_boxes, centres_inside
 from docparse.model.math_symbols import FUNCTIONS, Kind
 from docparse.model.page import PageContent, Region
 
-_LARGEST_DISPLAY, _MOST_STROKES = 1500, 60
+_LARGEST_DISPLAY, _MOST_STROKES, _BACKDROP = 1500, 60, 3
 
 
 def unmasked(content: PageContent, region: Region, evidence: Evidence) -> Region:
@@ -41,17 +41,34 @@ def _is_aligned_working(content: PageContent, table: Region, rows: Indexes) -> b
 
 def _draws_only_formulas(content: PageContent, figure: Region, rows: Indexes) -> bool:
     """Its every stroke is a fraction bar or part of a radical sign."""
-    strokes = np.concatenate([content.rules, content.drawings])
-    strokes = strokes[centres_inside(strokes, figure.box)]
-    is_painted = centres_inside(np.concatenate([content.pictures, content.fills]), figure.box).any()
-    if is_painted or not 0 < len(strokes) <= _MOST_STROKES:
+    strokes = _own(np.concatenate([content.rules, content.drawings]), figure)
+    if len(_own(np.concatenate([content.pictures, content.fills]), figure)) or len(strokes) > _MOST_STROKES:
         return False
+    if not len(strokes):
+        return _is_aligned_working(content, figure, rows)
     built = [extent([node]) for node in read_structure(content, rows) if node.kind is Kind.COMPOUND]
     return bool(built) and bool(np.any([centres_inside(strokes, box, margin=1) for box in built], axis=0).all())
+
+
+def _own(shapes: Floats, figure: Region) -> Floats:
+    """Not a watermark or a backdrop, which is far larger."""
+    own: Floats = shapes[centres_inside(shapes, figure.box) & (areas(shapes) < _BACKDROP * areas(as_boxes(figure.box)))]
+    return own
 
 
 def _is_office_equation(content: PageContent, _: Region, rows: Indexes) -> bool:
     return bool(in_office_font(content.glyphs)[rows].mean() > 0.3)
 
 
-_TESTS = {BlockType.FIGURE: _draws_only_formulas, BlockType.CODE: _is_office_equation}
+def _is_numerator(content: PageContent, number: Region, rows: Indexes) -> bool:
+    """A rule of its own length lies just under it."""
+    left, _, right, bottom = number.box
+    apart = np.abs(content.rules[:, :3] - (left, bottom, right)).max(axis=1)
+    return bool((apart < 0.5 * content.glyphs.size[rows[0]]).any())
+
+
+_TESTS = {
+    BlockType.PAGE_NUMBER: _is_numerator,
+    BlockType.FIGURE: _draws_only_formulas,
+    BlockType.CODE: _is_office_equation,
+}

@@ -96,15 +96,14 @@ def _typeset_equals(content: PageContent) -> list[int]:
 
 
 def _beside_bars(content: PageContent) -> Indexes:
-    """The glyphs right over a rule that is as short as the bar of a plain fraction, and has glyphs right under it."""
+    """The glyphs right over and under a rule that is as short as the bar of a plain fraction, and has both."""
     em = median_of(content.glyphs.size[::16])
     width, height = (content.rules[:, 2:] - content.rules[:, :2]).T
     bars = content.rules[(width < _LONGEST_PLAIN_BAR * em) & (width > 3 * height)]
     found = [np.empty(0, np.intp)]
     if not len(bars):
         return found[0]
-    for fractions, _ in held_pairs(bars + as_boxes([0, 0, 0, 1.1 * em]), content.glyphs.ink):
-        found += [
-            rows for _, rows in held_pairs(bars[np.unique(fractions)] - as_boxes([0, em, 0, 0]), content.glyphs.ink)
-        ]
+    for fractions, below in held_pairs(bars + as_boxes([0, 0, 0, 1.1 * em]), content.glyphs.ink):
+        for topped, above in held_pairs(bars[fractions] - as_boxes([0, em, 0, 0]), content.glyphs.ink):
+            found += [above, below[topped]]
     return np.concatenate(found)

@@ -12,7 +12,7 @@ from docparse.model.math_symbols import Kind
 
 _SAME_AXIS, _SHIFTED_AXIS = 0.13, 0.2
 SMALLEST_BODY, _IDEOGRAPH_SCRIPT, _SMALL_CAPITAL = 7.5, 0.81, 0.62
-_WIDEST_GAP, _SCRIPT_GAP, _PRESCRIPT_GAP, _HIGH_SCRIPT = 0.75, 0.3, 0.15, 0.45
+_WIDEST_GAP, _SCRIPT_GAP, _PRESCRIPT_GAP, _HIGH_SCRIPT, _GRAZING = 0.75, 0.3, 0.15, 0.45, 0.1
 
 
 class MathLine(Struct, eq=False):
@@ -90,7 +90,8 @@ def _place(node: Node, lines: list[MathLine]) -> MathLine:
             other.nodes = []
     line.nodes.append(node)
     line.right, line.tail = max(line.right, node.right), node.body
-    if not node.centred:
+    # Founder's commas stand higher than its letters.
+    if not node.centred and not (node.kind is Kind.PUNCTUATION and node.size == line.size):
         line.axis, line.size = node.axis, node.size
     else:
         line.size = max(line.size, node.size)
@@ -129,7 +130,7 @@ def _is_script(line: MathLine, node: Node) -> bool:
     ):
         return False
     clear = max(top - line.tail[1], line.tail[0] - bottom) / line.size
-    if clear > _HIGH_SCRIPT or (clear > 0 and not _is_next(base, node)):
+    if clear > _HIGH_SCRIPT or (clear > _GRAZING and not _is_next(base, node)):
         return False
     if node.kind is Kind.PROSE:
         return node.size < _IDEOGRAPH_SCRIPT * line.size

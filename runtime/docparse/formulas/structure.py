@@ -54,7 +54,7 @@ def read_structure(content: PageContent, rows: Indexes) -> list[Node]:
         tasks.append((fence.width - fence.opening.size / 4, fence.opening, partial(read_fence, fence, sheet)))
     if len(content.rules):
         em = float(np.quantile(content.glyphs.size[rows], 0.75, method="higher"))
-        fences, lone = drawn_fences(content.rules, content.glyphs.ink[rows], em)
+        fences, lone = drawn_fences(content.rules, content.glyphs[rows], em)
         tasks += [(fence.width, None, partial(read_drawn_fence, fence, sheet)) for fence in fences]
         for upright in lone:
             add_lone_bar(upright, sheet)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from docparse.formulas.fences import Fence, pair_fences, read_fence
 from docparse.formulas.nodes import Node, Sheet
 from docparse.model.geometry import Floats, bounds, centres_inside, grown, overlap_areas
+from docparse.model.glyphs import Glyphs
 from docparse.model.math_symbols import KINDS, Kind
 
 # All in ems.
@@ -16,8 +17,9 @@ _MOST_UPRIGHTS = 200
 _BY_SERIFS = {(False, False): "||", (True, True): "[]", (True, False): "⌈⌉", (False, True): "⌊⌋"}
 
 
-def drawn_fences(rules: Floats, ink: Floats, em: float) -> tuple[list[Fence], list[Node]]:
+def drawn_fences(rules: Floats, glyphs: Glyphs, em: float) -> tuple[list[Fence], list[Node]]:
     """Pairs of equal upright rules that fit closely around some of this ink, and the plain bars that are in none."""
+    ink = glyphs.ink
     width, height = (rules[:, 2:] - rules[:, :2]).T / em
     is_upright = (width < _THICKEST) & (height > _SHORTEST) & (height < _TALLEST)
     if not is_upright.any():
@@ -29,12 +31,12 @@ def drawn_fences(rules: Floats, ink: Floats, em: float) -> tuple[list[Fence], li
     drawn = [rule for rule in uprights if not overlap_areas(typed, tuple(rule)).any()]  # The rest lengthen typed bars.
     ends = [end for rule in drawn if (end := _as_delimiter(rule, rules, em))]
     free = [end for end in ends if end.kind is Kind.BAR]
-    fences = [each for each in pair_fences([end for end in ends if end not in free]) if _fits(each, ink, em)]
+    fences = [each for each in pair_fences([end for end in ends if end not in free]) if _fits(each, glyphs, em)]
     taken: set[Node] = set()
     for index, opening in enumerate(free):
         level = [end for end in free if max(abs(end.top - opening.top), abs(end.bottom - opening.bottom)) < _LEVEL * em]
         closing = next((end for end in free[index + 1 :] if end in level), None)
-        if opening in taken or closing is None or not _fits(fence := Fence(opening, closing), ink, em):
+        if opening in taken or closing is None or not _fits(fence := Fence(opening, closing), glyphs, em):
             continue
         reach = _DOUBLED * em
         outer = [end for end in level if end not in taken and opening.left - reach < end.left < closing.left + reach]
@@ -89,9 +91,12 @@ def _as_delimiter(rule: Floats, rules: Floats, em: float) -> Node | None:
     return Node(text, KINDS[text], left, top, right, bottom, (top + bottom) / 2, em, [], centred=True, tall=True)
 
 
-def _fits(fence: Fence, ink: Floats, em: float) -> bool:
+def _fits(fence: Fence, glyphs: Glyphs, em: float) -> bool:
     opening, closing = fence.opening, fence.closing
     if closing is None:
         return False
-    inside = ink[centres_inside(ink, (opening.middle, opening.top, closing.middle, closing.bottom))]
+    held = glyphs[centres_inside(glyphs.ink, (opening.middle, opening.top, closing.middle, closing.bottom))]
+    inside, braces = held.ink, [c for c in held[np.argsort(held.ink[:, 0])].text if c in "{}"]
+    if braces[:1] == ["}"]:  # They are the bars of two sets.
+        return False
     return bool(len(inside)) and max(inside[:, 0].min() - opening.right, closing.left - inside[:, 2].max()) < _SNUG * em

@@ -13,7 +13,7 @@ from docparse.formulas.lines import SMALLEST_BODY, MathLine, find_lines
 from docparse.formulas.nodes import Node
 from docparse.model.math_symbols import FUNCTIONS, GREEK, KINDS, LATEX, UNKNOWN, Kind, escape_text
 
-_SPACE, _QUAD, _TIGHT_COLUMN_GAP = 0.21, 0.85, 0.19
+_SPACE, _QUAD, _TIGHT_COLUMN_GAP, _OWN_SCRIPT = 0.21, 0.85, 0.19, 0.18
 _SELF_SPACING = (Kind.OPERATOR, Kind.RELATION, Kind.LARGE)
 _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+$")
 _RAISED = {"′": "′", "'": "′", "’": "′", "ʹ": "′", '"': "′′", "″": "′′", "‴": "′′′", "°": "∘"} | dict(
@@ -231,7 +231,9 @@ def _script_lines(base: Node) -> list[MathLine]:
     lines = find_lines(base.scripts)
     pairs = ((node, script) for line in lines for node in line.nodes for script in node.scripts)
     if base.size < SMALLEST_BODY or not any(
-        script.size > 0.97 * node.size and (script.axis > base.axis) != (node.axis > base.axis)
+        script.size > 0.97 * node.size
+        and (script.axis > base.axis) != (node.axis > base.axis)
+        and abs(script.axis - base.axis) > _OWN_SCRIPT * base.size
         for node, script in pairs
     ):
         return lines

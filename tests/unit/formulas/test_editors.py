@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from docparse.formulas import find_inline, restore_symbols
-from docparse.model.geometry import as_boxes
+from docparse.formulas import find_inline, read_display, restore_symbols
+from docparse.model.document import BlockType
+from docparse.model.geometry import as_boxes, bounds
+from docparse.model.page import Region
 from tests.unit.formulas.glyphs import NO_PIXELS, as_display, glyph, latex_of, latex_on, page, run
 
 
@@ -23,6 +25,10 @@ def sign(text, x, baseline=100, size=10):
 
 def displayed(content):
     return [region.latex for region in as_display(content)]
+
+
+def region(content, kind, rows):
+    return Region(kind, bounds(content.glyphs.box[list(rows)]), np.array(rows))
 
 
 def dashes(x, count, step):
@@ -144,3 +150,29 @@ def test_a_decimal_point_with_a_space_after_it_stays_in_a_chinese_formula():
         roman(". 5", 21, width=0.3),
     )
     assert latex_of(*glyphs) == [r"\alpha>0.5"]
+
+
+def test_a_numerator_at_the_top_of_a_page_is_no_page_number():
+    glyphs = glyph("CambriaMath", "1", 17, 94), run("CambriaMath", "𝑦=", 3), glyph("CambriaMath", "2", 17, 107)
+    content = page(*glyphs, rules=[(17, 97.2, 23, 97.8)])
+    regions = [region(content, BlockType.PAGE_NUMBER, [0]), region(content, BlockType.FORMULA, [1, 2, 3])]
+    assert [each.latex for each in read_display(content, regions, None, NO_PIXELS)] == [r"y=\frac{1}{2}"]
+
+
+def test_an_overline_makes_no_fraction_with_the_line_above():
+    lines = [part for y in (100, 118) for part in (italic("M", 0, y), sign("=", 8, y), roman("1", 16, y))]
+    assert latex_on(page(*lines, rules=[(0, 109.3, 5, 109.7)])) == ["M=1", r"\overline{M}=1"]
+
+
+def test_the_bars_of_two_sets_are_no_pair():
+    sets = [
+        part for x in (0, 50) for part in (roman("{", x), italic("x", x + 5), sign("α", x + 13), roman("}", x + 19))
+    ]
+    content = page(*sets, sign("=", 35), rules=[(x + 11.2, 90, x + 11.7, 103) for x in (0, 50)])
+    assert "".join(latex_on(content)).count(r"\{x|\alpha\}") == 2
+
+
+def test_a_display_goes_before_the_text_under_it():
+    content = page(roman("hence", 0, 122), italic("y", 5), sign("=", 12), sign("α", 20))
+    regions = [region(content, BlockType.PARAGRAPH, range(5)), region(content, BlockType.FORMULA, [5, 6, 7])]
+    assert [each.latex for each in read_display(content, regions, None, NO_PIXELS)] == [r"y=\alpha", None]
