@@ -49,6 +49,7 @@ def settled(*lines, ideographic=False):
         ("iii. Records", "i_i. Records"),
         ("Part III of it", "Part I_I of it"),
         ("Part VII of it", "Part VII of it"),
+        ("ARTICLE II.", "ARTICLE IT."),
         ("more...and", "more._.and"),
         ("from a..z", "from a..z"),
         ("xsl:template", "xsl;template"),

@@ -243,3 +243,16 @@ def test_a_scrap_of_a_rule_is_no_digit_in_a_column_of_numbers():
 )
 def test_a_doubtful_name_is_spelled_as_the_page_or_its_parts_have_it(seen, expected):
     assert settled(seen) == expected
+
+
+@pytest.mark.parametrize(
+    ("seen", "expected"),
+    [
+        ("the procs?dure", "the procedure"),
+        ("Trailwood and TRAILH?OOD", "Trailwood and TRAILWOOD"),
+        ("Trailwood and Trailhood", "Trailwood and Trailhood"),
+        ("Mr Meib?er", "Mr Meiber"),
+    ],
+)
+def test_one_doubtful_letter_gives_way_to_the_page_or_to_english(seen, expected):
+    assert settled(seen) == expected

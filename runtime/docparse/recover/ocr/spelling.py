@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
+from string import ascii_lowercase
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from docparse.recover.ocr.recognition import Reading
 from docparse.text.lexicon import is_english
 
 _WORD = re.compile(r"(?<![^\s(“\"‘])[A-Za-z01][a-z01]{2,}(?![^\s.,;:!?)”\"’])")
+_LONG_WORD = re.compile(r"(?<![^\s(“\"‘])([A-Za-z][a-z]{4,}|[A-Z]{6,})(?![^\s.,;:!?)”\"’])")
 _TOKEN = re.compile(r"[0-9A-Za-zÀ-ÖØ-öø-ɏ]{2,}")
 _ENGLISH, _FEWEST_WORDS = 0.8, 20
 _CERTAIN, _SURE, _MENDED, _GUESS = 0.99, 0.9, 0.8, 0.65
@@ -59,7 +61,32 @@ def with_misreadings_mended(readings: Sequence[Reading]) -> Sequence[Reading]:
         or sum(counts[word] for word in counts if is_english(word)) < _ENGLISH * counts.total()
     ):
         return readings
-    return [_mended(_without_false_spaces(_without_false_accents(reading)), counts.keys()) for reading in readings]
+    readings = [_mended(_without_false_spaces(_without_false_accents(reading)), counts.keys()) for reading in readings]
+    return _with_guesses_replaced(readings)
+
+
+def _with_guesses_replaced(readings: list[Reading]) -> list[Reading]:
+    """A long word with one doubtful letter is the only one like it that the page surely has, or that English has."""
+    sure, doubtful = set[str](), []
+    for number, reading in enumerate(readings):
+        confidence = reading.confidence.tolist()
+        for start, text in _spaced_words(reading):
+            if found := _LONG_WORD.search(text):
+                own = confidence[start + found.start() : start + found.end()]
+                if min(own) >= (_MENDED if found[0].isupper() else _SURE):  # Names in code differ by a letter.
+                    sure.add(found[0].lower())
+                elif not is_english(found[0]):
+                    doubtful.append((number, start + found.start(), found[0], own.index(min(own)), min(own)))
+    for number, start, word, at, least in doubtful:
+        fits = [word[:at].lower() + letter + word[at + 1 :].lower() for letter in ascii_lowercase]
+        known = [each for each in fits if each in sure]
+        # One with a capital may be a name, which no list has.
+        if not known and word.islower() and len(word) > _SHORT and least < _MENDED:
+            known = list(filter(is_english, fits))
+        if len(known) == 1 and known[0] != word.lower():
+            letter = known[0][at].upper() if word[at].isupper() else known[0][at]
+            readings[number] = _respelled(readings[number], start + at, letter)
+    return readings
 
 
 def _respelled(reading: Reading, start: int, text: str) -> Reading:

@@ -16,13 +16,14 @@ _LOWEST_LINE = 16
 """In pixels. In smaller print, dots and stems run together."""
 _SMALL_NUMERAL = re.compile(r"(?:(?<=\()|^(?=[ivx]+[.)]$))[vx]{0,3}(i{1,2})(?=[.)])")
 _CAPITAL_NUMERAL = re.compile(r"^\(?[VX]{0,3}(I{1,2})(?=[).,:;]?$)")
+_LIKE_TWO = re.compile(r"[VX]{0,3}I{1,2}T(?![A-Za-z])")
 _ELLIPSIS = re.compile(r"(?<![.\d])\.\.(?!\.)")
 _BRACKET_OF_AT = re.compile(r"(?<=\w)\((?=@\w)")
 _SURE_OF_SEMICOLON, _MEASURED, _STRAIGHT = 0.97, 0.9, 0.9
 # Lengths are in line heights.
 _REACH, _LARGEST_DOT, _STEM, _LEAST_STEM = 0.3, 0.27, 0.55, 0.3
 _CHEVRON_WIDTHS, _CHEVRON_HEIGHTS = (0.35, 1.4), (0.35, 1.0)
-_LIKE_DOT, _FULL_STEM = 1.2, 0.85
+_ALIKE, _FULL_STEM = 1.2, 0.85
 
 
 def with_strokes_counted(line: LineImage, reading: Reading) -> Reading:
@@ -34,7 +35,7 @@ def with_strokes_counted(line: LineImage, reading: Reading) -> Reading:
         reading = Reading.joined([reading[: at + 1], more, reading[at + 1 :]])
     if (found := _BRACKET_OF_AT.search(reading.text)) and ")" not in reading.text[found.end() :]:
         reading = Reading.joined([reading[: found.start()], reading[found.end() :]])
-    return _with_chevrons(line, _with_colons(line, reading))
+    return _with_chevrons(line, _with_colons(line, _with_last_stem(line, reading)))
 
 
 def _uncounted(line: LineImage, reading: Reading) -> Iterator[tuple[int, str, int]]:
@@ -91,6 +92,20 @@ def _full_stems(ink: Mask) -> int:
     return len(stems) if len(stems) and np.ptp(stems[:, 1] - stems[:, 0]) <= 2 else 0
 
 
+def _with_last_stem(line: LineImage, reading: Reading) -> Reading:
+    """A typewriter's II passes for IT. A T is far wider at its head than at its foot."""
+    for found in _LIKE_TWO.finditer(reading.text):
+        at = found.end() - 1
+        if reading.confidence[at] > _MEASURED or not (found.start() == 0 or reading.spaced[found.start()]):
+            continue
+        left, right = line.blobs[np.abs(line.blobs.mean(axis=1) - reading.x[at]).argmin()].tolist()
+        widths = np.count_nonzero(line.darkness[:, left:right] > INK, axis=1)
+        head, foot = (half.max(initial=0) for half in np.array_split(widths[widths > 0], 2))
+        if right - left < line.height and head < _ALIKE * foot:
+            reading = replace(reading, text=reading.text[:at] + "I" + reading.text[at + 1 :])
+    return reading
+
+
 def _with_colons(line: LineImage, reading: Reading) -> Reading:
     """A colon that sits low, as in Chinese type, passes for a semicolon. Its two dots are alike."""
     for found in re.finditer(";", reading.text):
@@ -100,7 +115,7 @@ def _with_colons(line: LineImage, reading: Reading) -> Reading:
         dots = _dots(line, reading.x[at] - reach, reading.x[at] + reach)
         if len(dots) == 2 and np.ptp(dots[:, 0]) <= 2 and (np.ptp(dots[:, 2:4], axis=0) <= 1).all():
             (_, upper), (_, lower) = dots[dots[:, 1].argsort(), 3:]
-            if lower <= _LIKE_DOT * upper:
+            if lower <= _ALIKE * upper:
                 reading = replace(reading, text=reading.text[:at] + ":" + reading.text[at + 1 :])
     return reading
 
