@@ -15,7 +15,7 @@ from docparse.recover.ocr.recognition import Reading, Recognizer
 
 _STEMS, _STRETCHES = 2.75, (0.9, 1.6)
 """Upright strokes to a line height. With more, a line must be drawn out, or doubled letters merge."""
-_IDEOGRAPH_BARS, _IDEOGRAPH_STRETCH = 2.5, 0.95
+_LATIN_BARS, _IDEOGRAPH_BARS, _IDEOGRAPH_STRETCH = 2.1, 2.5, 0.95
 """Strokes that cross a column. An ideograph has many stems, but needs few frames."""
 _SECOND_STRETCH, _MIXED_STRETCH = 1.1, 1.3
 _LETTER_PITCH, _MOST_SECOND_STRETCH = 0.46, 2.2
@@ -27,7 +27,7 @@ _TRIAL_STEP, _LEAST_TRIAL = 6, 30
 _MOST_DOUBTED, _MOST_BEYOND_DRAFT = 0.62, 0.01
 _LEAST_DRAFT_HEIGHT = 14
 """In pixels. In smaller print, a draft is sure of wrong characters and overlooks decimal points."""
-_SHORT_LINE, _SURE, _LOOSENING = 2.5, 0.9, 0.25
+_SHORT_LINE, _LONG_LINE, _SURE, _LOOSENING = 2.5, 10.0, 0.9, 0.25
 _LEAST_IDEOGRAPHIC, _SURE_OF_WORD, _SURE_OF_LONE = 0.05, 0.8, 0.98
 _SPECKS = "._‘'"
 _LIKE_SIGNS = "一二三十口丨八入人工丁又厂"
@@ -117,13 +117,18 @@ def _within(line: LineImage, reading: Reading) -> Reading:
     return reading[int(first) : len(x) - int(last)] if first or last else reading
 
 
-def _looks_ideographic(line: LineImage) -> bool:
+def _bars(line: LineImage) -> float:
     ink = line.darkness[:, ::3] > INK
-    return bool(np.count_nonzero(ink[1:] > ink[:-1]) > _IDEOGRAPH_BARS * np.count_nonzero(line.inked_columns[::3]))
+    return int(np.count_nonzero(ink[1:] > ink[:-1])) / max(int(np.count_nonzero(line.inked_columns[::3])), 1)
+
+
+def _may_be_latin(line: LineImage) -> bool:
+    """A few digits can have as many bars as ideographs do. A long line has the average."""
+    return _bars(line) <= (_LATIN_BARS if line.width > _LONG_LINE * line.height else _IDEOGRAPH_BARS)
 
 
 def _stretch(line: LineImage) -> float:
-    if _looks_ideographic(line):
+    if _bars(line) > _IDEOGRAPH_BARS:
         return _IDEOGRAPH_STRETCH
     middle = line.darkness[int(0.3 * line.height) : int(0.65 * line.height) + 1] > INK
     stems = np.count_nonzero(middle[:, 1:] > middle[:, :-1]) / middle.size * line.height
@@ -151,7 +156,7 @@ def _proofread(lines: Sequence[LineImage], recognizer: Recognizer) -> tuple[list
 def _first_readings(lines: Sequence[LineImage], recognizer: Recognizer) -> list[Reading]:
     """By the Latin model where it is sure, and otherwise by the draft."""
     # A recogniser without ideographs was chosen for its alphabet, and many of those look Latin.
-    plain = [n for n, line in enumerate(lines) if "中" in recognizer.alphabet and not _looks_ideographic(line)]
+    plain = [n for n, line in enumerate(lines) if "中" in recognizer.alphabet and _may_be_latin(line)]
     latin = _read([lines[number] for number in plain], recognizer.latin, least=[1.0] * len(plain))
     # It has seen no specks or icons, which pass for one character.
     readings = {
