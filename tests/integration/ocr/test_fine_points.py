@@ -17,7 +17,7 @@ from docparse.recover.ocr.order import content_order
 from docparse.recover.ocr.placement import place
 from docparse.recover.ocr.recognition import Reading, Recognizer
 from docparse.recover.ocr.rules import take_rules
-from docparse.recover.ocr.scan import _read_overlooked
+from docparse.recover.ocr.scan import _is_straight_sign, _read_overlooked
 from docparse.recover.ocr.scripts import find_scripts
 from docparse.recover.ocr.splitting import split_lines
 from tests.integration.ocr.test_lost_ink import seen, texts
@@ -149,3 +149,13 @@ def test_a_broken_character_in_a_word_or_a_number_is_no_exponent(text, at, is_ra
     line = LineImage(grey, np.float32(grey == 0), 255, np.eye(3))
     characters = place([(line, Reading.certain(text, range(5, 10 * len(text), 10)))])
     assert find_scripts(characters, *np.full((len(text), 2), (20, 14), np.float32).T)[0][at] == is_raised
+
+
+@pytest.mark.parametrize(
+    ("ink", "is_spared"),
+    [([(1, 1, 5, 23)], True), ([(1, 9, 23, 11), (1, 17, 23, 19)], True), ([(1, 1, 23, 23)], False)],
+    ids=["one", "equals", "blot"],
+)
+def test_a_sign_of_straight_strokes_is_read_whatever_the_draft_says(ink, is_spared):
+    grey = strokes(*ink, size=(ink[0][2] + 1, 30))
+    assert _is_straight_sign(LineImage(grey, np.float32(grey == 0), 255, np.eye(3)), 32) == is_spared

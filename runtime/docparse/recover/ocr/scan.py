@@ -160,7 +160,7 @@ def _read_overlooked(
     def read_marks(boxes: Floats) -> list[ReadLine]:
         marks = split_lines(take_marks(remains, boxes, text, rules, paper), as_boxes([]))
         pairs = zip(marks, at_a_glance(marks, recognizer), strict=True)
-        marks = [line for line, own in pairs if own > _MAY_BE_MARK or _is_one_stroke(line, em)]
+        marks = [line for line, own in pairs if own > _MAY_BE_MARK or _is_straight_sign(line, em)]
         read = read_lines(marks, recognizer, {}, ideographic)
         return [each for each in read if is_sure(each) or fits_its_place(each, text, em)]
 
@@ -179,10 +179,10 @@ def _read_overlooked(
     return found, replace(artwork, drawings=artwork.drawings[np.array(is_drawing, bool)])
 
 
-def _is_one_stroke(line: LineImage, em: float) -> bool:
-    """The draft can pass over a lone 1 or a dash."""
+def _is_straight_sign(line: LineImage, em: float) -> bool:
+    """The draft can pass over a lone 1, a dash or an equals sign."""
     height = line.tightened(0).height
-    return 2 * line.width < height > em / 2 or 4 * height < line.width > em
+    return 2 * line.width < height > em / 2 or 1.5 * height < line.width > em / 2 > height
 
 
 def _fresh(faint: Floats, rules: Floats, late: Floats) -> Floats:
