@@ -16,6 +16,7 @@ import numpy as np
 import pikepdf
 from fontTools.ttLib import TTFont
 
+from docparse.model import cambria_metrics
 from docparse.readers.pdf.dictionaries import FAULTS
 from docparse.recover.fonts import cambria
 from docparse.text.math_fonts import OFFICE_MATH
@@ -81,7 +82,7 @@ def main() -> None:
     arguments.add_argument("files", type=Path, nargs="+")
     programs = dict.fromkeys(program for path in arguments.parse_args().files for program in _programs(path))
     fonts = [font for each in programs if (font := TTFont(io.BytesIO(each)))["maxp"].numGlyphs >= _FEWEST_GLYPHS]
-    np.save(Path(cambria.__file__).with_name(cambria.METRICS), np.array(_measure(fonts), np.int32))
+    np.save(Path(cambria_metrics.__file__).with_name(cambria_metrics.FILE), np.array(_measure(fonts), np.int32))
 
 
 if __name__ == "__main__":

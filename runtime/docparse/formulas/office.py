@@ -9,6 +9,7 @@ from docparse.formulas.evidence import readable
 from docparse.formulas.outlines import MOST_SHAPES
 from docparse.formulas.shapes import delimiter_in, nearest_shape
 from docparse.formulas.uprights import stands_free
+from docparse.model.cambria_metrics import fitting_characters
 from docparse.model.document import Box
 from docparse.model.geometry import Floats, Indexes, Mask, as_boxes, bounds, grown, overlap_areas
 from docparse.model.glyphs import ASCENT, DESCENT, Flag, Glyphs
@@ -82,8 +83,10 @@ def _with_single_letters(content: PageContent) -> PageContent:
     box[firsts, 2] = box[firsts + 1, 2]
     follows = np.abs(glyphs.box[firsts, 0] - glyphs.box[firsts - 1, 2]) < 0.2 * glyphs.size[firsts]
     follows &= np.abs(glyphs.box[firsts, 3] - glyphs.box[firsts - 1, 3]) < 0.1
-    code[misnamed := firsts[np.append(False, is_same)[firsts] & follows]] = ord(UNKNOWN)
-    glyphs = replace(glyphs, code=code, box=box).flagged(misnamed, Flag.UNMAPPED)
+    misnamed = firsts[np.append(False, is_same)[firsts] & follows]
+    fits = fitting_characters(replace(glyphs, box=box)[misnamed])
+    code[misnamed] = [ord(each if len(each) == 1 else UNKNOWN) for each in fits]
+    glyphs = replace(glyphs, code=code, box=box).flagged(misnamed[code[misnamed] == ord(UNKNOWN)], Flag.UNMAPPED)
     return replace(content, glyphs=glyphs[np.delete(np.arange(len(glyphs)), firsts + 1)])
 
 
@@ -152,7 +155,7 @@ def with_drawn_signs(content: PageContent) -> PageContent:
 def _sign(content: PageContent, box: Box, letters: Glyphs) -> Glyphs | None:
     if (like := _largest_beside(box, letters)) is None or box[3] - box[1] > _TALLEST_SIGN * (em := float(like.size[0])):
         return None
-    ink = content.glyphs.ink
+    ink = np.concatenate([content.glyphs.ink, content.rules])
     ink = ink[overlap_areas(ink, (box[0] - _SNUG * em, box[1], box[2] + _SNUG * em, box[3])) > 0]
     before, after = (ink[:, 0] < box[0]).any(), (ink[:, 2] > box[2]).any()
     text = delimiter_in(content.canvas, box, em) if before or after else UNKNOWN

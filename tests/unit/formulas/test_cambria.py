@@ -1,11 +1,15 @@
 """Glyphs of Cambria Math that the file misnames, told by their metrics."""
 
-import numpy as np
+from types import SimpleNamespace
 
+import numpy as np
+from msgspec.structs import replace
+
+from docparse.formulas import restore_symbols
 from docparse.model.geometry import as_boxes
 from docparse.model.glyphs import Flag, Font, Glyphs
 from docparse.recover.fonts.cambria import decode_cambria_math
-from tests.unit.formulas.glyphs import latex_of
+from tests.unit.formulas.glyphs import latex_of, page
 
 # In thousandths of an em: the ink's left, top, right and bottom from the origin, and the advance.
 METRICS = {
@@ -41,6 +45,12 @@ def test_a_mirror_image_that_claims_neither_is_unknown():
 
 def test_the_ends_of_a_built_bracket_are_told_by_their_order():
     assert decoded(drawn("end", "!", 0, 80), drawn("end", "(", 0, 100)).text == "⎛⎝"
+
+
+def test_a_letter_that_repeats_the_text_of_the_one_before_is_read():
+    letters = [drawn(shape, "𝑦", x) for shape, x in (("y", 0), ("small t", 5.6)) for _ in range(2)]
+    content = replace(page(*letters), canvas=SimpleNamespace(render=lambda *_: np.full((9, 9, 3), 255, np.uint8)))
+    assert restore_symbols(content).glyphs.text == "𝑦𝑡"
 
 
 def test_another_font_is_left_alone():

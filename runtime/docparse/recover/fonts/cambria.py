@@ -3,26 +3,20 @@
 Office gives such a glyph's index, so ∑ comes out as Sinhala. macOS numbers them as they come, so xₜ comes out as x(.
 """
 
-from functools import cache
-from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits
 from unicodedata import normalize
 
 import numpy as np
 from msgspec.structs import replace
 
-from docparse.model.geometry import Floats, Indexes
+from docparse.model.cambria_metrics import ALIKE, fitting_characters
+from docparse.model.geometry import Indexes
 from docparse.model.glyphs import Flag, Glyphs
 from docparse.model.math_symbols import PIECES, UNKNOWN
 from docparse.model.tex_codes import by_code
 from docparse.recover.fonts.shapes import ink_shapes
 from docparse.text.math_fonts import OFFICE_MATH
 
-METRICS, UNITS = "cambria.npy", 2048
-"""A row for each glyph: its character, the box of its ink from its origin, and its advance."""
-_ROUNDING, _TOP_MARGIN = 0.0025, 1 / 64
-"""In ems, and as a share: PDFium adds that to the top of a glyph in a composite font."""
-_ALIKE = str.maketrans("∆∼ʹ〈〉^", "Δ~'⟨⟩\u0302")
 _ENDS = ("⎛⎝", "⎞⎠", "⎡⎣", "⎤⎦", "⎧⎩", "⎫⎭")
 
 
@@ -72,7 +66,7 @@ def decode_cambria_math(glyphs: Glyphs) -> Glyphs:
 
 def _named_by_metrics(glyphs: Glyphs, rows: Indexes) -> Glyphs:
     own = glyphs[rows]
-    fits = _fitting(own)
+    fits = fitting_characters(own)
     is_piece = np.array([bool(each) and all(c in PIECES for c in each) for each in fits])
     text = list(own.text)
     is_renumbered = any(
@@ -82,7 +76,7 @@ def _named_by_metrics(glyphs: Glyphs, rows: Indexes) -> Glyphs:
     for index, (claimed, fitting) in enumerate(zip(own.text, fits, strict=True)):
         if is_piece[index]:
             fitting = _piece(own, index, fitting, np.flatnonzero(is_piece))
-        elif claimed == " " or claimed.translate(_ALIKE) in fitting:
+        elif claimed == " " or claimed.translate(ALIKE) in fitting:
             continue
         elif len(fitting) > 1:  # macOS may give the plain letter for an italic one.
             fitting = "".join(c for c in fitting if normalize("NFKC", c) == claimed)
@@ -97,24 +91,6 @@ def _named_by_metrics(glyphs: Glyphs, rows: Indexes) -> Glyphs:
     return replace(glyphs, code=code).unflagged(rows[named], Flag.UNMAPPED).flagged(rows[lost], Flag.UNMAPPED)
 
 
-def _fitting(glyphs: Glyphs) -> list[str]:
-    """The characters that each glyph's metrics fit. Mirror images, such as < and >, fit alike."""
-    characters, known = _metrics()
-    origin = np.column_stack([glyphs.box[:, 0], glyphs.baseline])
-    measured = (
-        np.column_stack([glyphs.ink - np.tile(origin, 2), glyphs.box[:, 2] - origin[:, 0]]) / glyphs.size[:, None]
-    )
-    shapes, which = np.unique(measured.round(4), axis=0, return_inverse=True)
-    found = []
-    for shape in shapes:
-        error = np.abs(known - shape)
-        error[:, 1] = np.minimum(error[:, 1], np.abs(known[:, 1] * (1 + _TOP_MARGIN) - shape[1]))
-        near = np.flatnonzero(error[:, :4].max(axis=1) < _ROUNDING)
-        near = near[error[near, 4] < error[near, 4].min(initial=1) + _ROUNDING]
-        found.append("".join(sorted({characters[row] for row in near.tolist()})))
-    return [found[index] for index in which.ravel().tolist()]
-
-
 def _piece(glyphs: Glyphs, index: int, fitting: str, pieces: Indexes) -> str:
     """The two ends of a built bracket have one box. Alone, an end is left as it is: it stands for the whole."""
     pieces = pieces[np.abs(glyphs.box[pieces, 0] - glyphs.box[index, 0]) < 0.05 * glyphs.size[index]]
@@ -122,9 +98,3 @@ def _piece(glyphs: Glyphs, index: int, fitting: str, pieces: Indexes) -> str:
     if not len(drops):
         return ""
     return fitting[int(drops[np.abs(drops).argmin()] < 0)] if fitting in _ENDS else fitting
-
-
-@cache
-def _metrics() -> tuple[str, Floats]:
-    table = np.load(Path(__file__).with_name(METRICS))
-    return "".join(map(chr, table[:, 0].tolist())).translate(_ALIKE), (table[:, 1:] / UNITS).astype(np.float32)
