@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from docparse.formulas.nodes import AXIS, SCRIPT_SIZE, Node, bands, drawn_between, with_scripts
 from docparse.model.math_symbols import Kind
 
-_SAME_AXIS, _SHIFTED_AXIS = 0.13, 0.2
+_SAME_AXIS, _SHIFTED_AXIS, _SHIFTED_FRACTION = 0.13, 0.2, 0.3
 SMALLEST_BODY, _IDEOGRAPH_SCRIPT, _SMALL_CAPITAL = 7.5, 0.81, 0.62
 _WIDEST_GAP, _SCRIPT_GAP, _PRESCRIPT_GAP, _HIGH_SCRIPT, _GRAZING = 0.75, 0.3, 0.15, 0.45, 0.1
 
@@ -104,8 +104,11 @@ def _continues(line: MathLine, node: Node) -> bool:
     if node.centred and line.nodes[-1].kind in (Kind.OPERATOR, Kind.RELATION) and smaller > SCRIPT_SIZE * em:
         return shift < 0.4 * em  # A sign takes no script of its own size.
     if shift > _SAME_AXIS * em:
-        # Chinese typesetters shift Latin and Greek fonts off the baseline of the ideographs.
-        return shift <= _SHIFTED_AXIS * em and smaller > max(SMALLEST_BODY, 0.95 * em)
+        # Chinese typesetters shift Latin and Greek fonts off the baseline of the ideographs, and Word's fields more so.
+        is_fraction = any(each.centred and each.text.startswith(r"\frac") for each in (node, line.nodes[-1]))
+        return shift <= (_SHIFTED_FRACTION if is_fraction else _SHIFTED_AXIS) * em and smaller > max(
+            SMALLEST_BODY, 0.95 * em
+        )
     if centred or node.size > SCRIPT_SIZE * line.size or line.nodes[-1].kind is Kind.OPEN:
         return True
     # Small type on the line's own baseline is no script, but a subscript's superscript can fall there by chance.

@@ -155,6 +155,8 @@ def with_drawn_signs(content: PageContent) -> PageContent:
 def _sign(content: PageContent, box: Box, letters: Glyphs) -> Glyphs | None:
     if (like := _largest_beside(box, letters)) is None or box[3] - box[1] > _TALLEST_SIGN * (em := float(like.size[0])):
         return None
+    if (np.abs(content.rules[:, :2] - (box[2], box[1])) < 0.1 * em).all(axis=1).any():
+        return None  # It rises to the bar of a root.
     ink = np.concatenate([content.glyphs.ink, content.rules])
     ink = ink[overlap_areas(ink, (box[0] - _SNUG * em, box[1], box[2] + _SNUG * em, box[3])) > 0]
     before, after = (ink[:, 0] < box[0]).any(), (ink[:, 2] > box[2]).any()

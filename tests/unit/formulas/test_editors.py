@@ -1,8 +1,11 @@
 """What FrameMaker, MathType, KaTeX and typists do that TeX does not."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from PIL import Image, ImageDraw
 
 from docparse.formulas import find_inline, read_display, restore_symbols
 from docparse.model.document import BlockType
@@ -176,3 +179,23 @@ def test_a_display_goes_before_the_text_under_it():
     content = page(roman("hence", 0, 122), italic("y", 5), sign("=", 12), sign("α", 20))
     regions = [region(content, BlockType.PARAGRAPH, range(5)), region(content, BlockType.FORMULA, [5, 6, 7])]
     assert [each.latex for each in read_display(content, regions, None, NO_PIXELS)] == [r"y=\alpha", None]
+
+
+def test_a_fraction_that_sits_high_is_no_script_of_the_word_before():
+    glyphs = (
+        glyph("SimSun", "以", 6.5, width=1),
+        sign("α", 16.7, 92),
+        roman("2", 17, 105),
+        sign("=", 26),
+        roman("1", 34),
+    )
+    assert latex_on(page(*glyphs, rules=[(16.5, 94.9, 22.8, 95.5)])) == [r"\frac{\alpha}{2}=1"]
+
+
+@pytest.mark.parametrize(("rules", "text"), [([], "y=a/b"), ([(25, 90, 32, 90.4)], "y=ab")])
+def test_a_slanted_stroke_is_a_slash_unless_it_rises_to_a_bar(rules, text):
+    stroke = Image.new("RGB", (30, 96), "white")
+    ImageDraw.Draw(stroke).line((29, 0, 0, 95), fill="black", width=5)
+    content = page(italic("y", 0), sign("=", 7), italic("a", 15), italic("b", 26), rules=rules)
+    canvas = SimpleNamespace(render=lambda *_: np.array(stroke))
+    assert restore_symbols(replace(content, canvas=canvas, drawings=as_boxes([21, 90, 25, 103]))).glyphs.text == text
