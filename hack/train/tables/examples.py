@@ -18,7 +18,7 @@ from hack.train.tables.targets import find_targets
 from hack.train.tables.typeset.material import Texts
 from hack.train.tables.typeset.scenes import scene
 
-_SCENES = {"alone": 4.5, "surrounded": 3.2, "stacked": 1.4, "beside": 0.9, "return": 0.5, "lookalike": 2}
+_SCENES = {"alone": 4.5, "surrounded": 3.2, "stacked": 1.4, "beside": 0.6, "return": 0.5, "lookalike": 2}
 _REAL = {"drawn": 2.4, "undrawn": 0.9, "lookalike": 0.7, "text": 0.4}
 _MOST_POSITIONS, _POSITIONS_PER_BATCH = 1000, 2400
 _SIZES = (3, 5, 7, 9, 12, 16, 21, 28, 37, 50, 70, 100)

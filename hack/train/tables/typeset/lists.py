@@ -9,7 +9,8 @@ _OPEN = ("none", "three lines", "three lines", "three lines", "header", "groups"
 
 
 def list_content(w: Wording) -> Content:
-    return w.dice.weighted({_categories: 3, _roster: 1, _specification: 3, _scores: 1, _intervals: 1.2, _narrow: 3})(w)
+    kinds = {_categories: 3, _roster: 1, _specification: 3, _scores: 1, _intervals: 1.2, _narrow: 3, _exhibits: 3}
+    return w.dice.weighted(kinds)(w)
 
 
 def _categories(w: Wording) -> Content:
@@ -61,6 +62,17 @@ def _specification(w: Wording) -> Content:
             value = lead + w.column(dice.choice(kinds))()
             content.cells += [Cell(label, row, column, bold=bold and not sections), Cell(value, row, column + 1)]
     return content
+
+
+def _exhibits(w: Wording) -> Content:
+    """A paragraph in each row, beside short cells. It is not a column of prose beside a table."""
+    dice, top = w.dice, w.dice.randrange(2)
+    makers = [w.column(kind) for kind in dice.choices(["option", "name", "date", "measure"], k=dice.randint(2, 4))]
+    makers = [w.column("serial"), lambda: w.prose(1, 2), *makers][dice.pick(0, 0, 1) :]
+    cells = [Cell(w.phrase(1, 2), 0, column) for column in range(len(makers) * top)]
+    rows = range(top, dice.randint(4, 12))
+    cells += [Cell(make(), row, column) for row in rows for column, make in enumerate(makers)]
+    return Content(cells, top, "text", rules=("none", "none", "none", "header", "three lines"))
 
 
 def _scores(w: Wording) -> Content:
