@@ -15,10 +15,9 @@ from docparse.tables.predict import Odds, predict
 from docparse.tables.words import Crop
 
 _MOST_CUTS = 6
-_FEWEST_FIGURES = 4
 _SCATTERED, _FEWEST_SCATTERED = 6, 1000
 """Positions for each word, and in all. A drawing's labels share few lines and gutters."""
-_MAY_HEAD, _AMONG_FIGURES = -2.0, 14.0
+_MAY_HEAD = -2.0
 """In log odds."""
 _SWITCH = 0.8
 """In log odds: the cost of a line that is in a table next to one that is not."""
@@ -41,7 +40,7 @@ def find_extents(crop: Crop, sought: Mask, prior: float, engine: Engine, cuts: i
         return
     odds = within_rules(lattice, predict(lattice, engine), prior >= 0)
     is_sought = np.bincount(lattice.line, sought[lattice.crop.words.number], lattice.shape[0]) > 0
-    bias = np.where(is_sought, prior + _AMONG_FIGURES * _among_figures(lattice) * (prior >= 0), min(prior, 0))
+    bias = np.where(is_sought, prior, min(prior, 0))
     in_table = odds.in_table + bias.astype(np.float32)
     chosen, starts = _smoothed(in_table), (odds.starts_table > 0) | _repeats_header(lattice, odds)
     parts = _side_by_side(lattice, odds) or _one_above_another(lattice, chosen, starts)
@@ -55,14 +54,6 @@ def find_extents(crop: Crop, sought: Mask, prior: float, engine: Engine, cuts: i
     sought[lattice.crop.words.number[followed[lattice.line]]] = True
     for part in parts:
         yield from find_extents(part, sought, prior, engine, cuts - 1)
-
-
-def _among_figures(lattice: Lattice) -> Mask:
-    """The lines of a large block of figures, which is a table however it is drawn."""
-    figures = lattice.figures()
-    stacked = np.count_nonzero(figures & (np.roll(figures, 1, axis=0) | np.roll(figures, -1, axis=0)), axis=1)
-    among: Mask = stacked >= _FEWEST_FIGURES
-    return among & (np.count_nonzero(among) > _FEWEST_FIGURES and not len(lattice.crop.art))
 
 
 def _repeats_header(lattice: Lattice, odds: Odds) -> Mask:
