@@ -2,11 +2,11 @@
 
 import atexit
 import gc
+import os
 import signal
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docparse.api.inference import EngineSettings
@@ -43,7 +43,7 @@ def run_here(config: StepConfig, engine: EngineSettings, arguments: Namespace, s
     job = Job(config, engine, sources, COMMAND_PATIENCE_SECONDS, only_failed=arguments.retry_failed)
     try:
         with stopping_on_sigterm(), open_pool(job, arguments.workers, arguments.password) as pool:
-            if not Path(config.output.uri).exists():
+            if not os.access(config.output.uri, os.F_OK):
                 pool.prepare()  # A new folder means work for certain, and a bucket takes longer to list than this.
             return _estimate(job, pool) if arguments.dry_run else _parse(job, pool)
     except (KeyboardInterrupt, Terminated) as stop:

@@ -255,3 +255,7 @@ def test_an_unknown_log_level_is_named_and_an_empty_one_ignored(level, cause, mo
     monkeypatch.setenv("DOCPARSE_LOG_LEVEL", level)
     assert main(["report", "out"]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_an_output_that_cannot_be_looked_up_is_an_error_and_no_traceback(tmp_path):
+    assert main(["parse", str(tmp_path), "-o", str(tmp_path / ("x" * 300))]) == 2
