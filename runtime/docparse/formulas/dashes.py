@@ -7,8 +7,9 @@ from docparse.model.geometry import Mask, as_boxes, bounds
 from docparse.model.glyphs import Flag, Glyphs
 from docparse.model.page import PageContent
 
-_MOST_BARS, _REACH = 300, 1.0
-"""The second is in ems."""
+_MOST_BARS = 300
+_REACH, _NEARER = 1.0, 0.55
+"""In ems. The lines around a dash in prose are both farther off than the second."""
 
 
 def with_dashes_as_bars(content: PageContent) -> PageContent:
@@ -33,6 +34,7 @@ def with_dashes_as_bars(content: PageContent) -> PageContent:
 
 def _parts_two_lines(glyphs: Glyphs, run: slice, others: Mask) -> bool:
     left, top, right, bottom = bounds(glyphs.ink[run])
-    reach = _REACH * glyphs.size[run.start]
     ink = glyphs.ink[others & (glyphs.ink[:, 0] < right) & (glyphs.ink[:, 2] > left)]
-    return all(((gap > -0.1 * reach) & (gap < reach)).any() for gap in (top - ink[:, 3], ink[:, 1] - bottom))
+    gaps = np.array([top - ink[:, 3], ink[:, 1] - bottom]) / glyphs.size[run.start]
+    nearest = gaps.min(axis=1, where=gaps > -0.1, initial=np.inf)
+    return bool(nearest.max() < _REACH and nearest.min() < _NEARER)

@@ -49,6 +49,11 @@ def test_a_typed_line_stays_text(step, below):
     assert restore_symbols(content).glyphs.text == "12---"
 
 
+def test_a_dash_of_overlapping_hyphens_between_two_lines_of_prose_stays():
+    content = page(roman("1", 17, 88), *dashes(16.5, 2, 1.5), roman("2", 17, 112))
+    assert restore_symbols(content).glyphs.text == "1--2"
+
+
 def test_a_root_that_is_drawn_long_after_its_numerator_is_a_denominator():
     glyphs = roman("1", 21, 94), italic("y", 0), sign("=", 7), sign("+", 33), italic("z", 41), roman("2", 23.5, 109)
     content = page(*glyphs, rules=[(16, 97.2, 30, 97.8)])
