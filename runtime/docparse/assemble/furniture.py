@@ -52,7 +52,7 @@ _PAGINATION, _SOURCE = (
     regex(rf"^\d+ | \d+$|\bpage \d|{_PUBLISHED}"),
     regex(rf"^\d{{1,3}} |{_PUBLISHED}|\((c|19\d\d|20\d\d)\)"),
 )
-_BARRED_FOLIO = regex(r"[^|\d]{3,40} \| [a-z]{0,4}\d{1,3}")
+_BARRED_FOLIO = regex(r"[^|\d]{3,40} \| (?![qh]\d$|fy)[a-z]{0,4}\d{1,3}")
 _FOLIO = regex(r"^\W*(?!(19|20)\d\d)\d{1,4}\W* | \W*\d{1,3}\W*$|^\S$")
 _IMPRINT = regex(_PAGINATION.pattern + r"|^table of contents$|\b(19|20)\d\d\b|\||\d{4}-\d{3}[\dx]")
 _PARTICULAR = regex(
@@ -161,7 +161,7 @@ class Furniture:
                     draft not in numbers and self._is_unproven(draft, line, numbers)
                 ):
                     block.type = BlockType.PARAGRAPH
-            elif self._runs(draft, line, band, body_size) or self._names_page(draft, line, band, drafts):
+            elif self._runs(draft, line, band, body_size) or self._names_page(draft, line, band, drafts, body_size):
                 kind = BlockType.HEADER if band >= 0 else BlockType.FOOTER
                 block.type = BlockType.PAGE_NUMBER if _PAGE_NUMBER.fullmatch(line.wording) else kind
         self._keep_inner_lines(drafts, guesses, height, body_size)
@@ -178,8 +178,10 @@ class Furniture:
         block = Block(BlockType.HEADER, draft.block.origins, text, draft.block.confidence)
         head = Draft(block, (left, top, right, top + draft.size), draft.size, line_count=1)
         parts = [_Line.of(replace(head, block=replace(block, text=cell.text))) for cell in row if cell.text]
-        repeats = max(self._repeats(_Line.of(head), band), min((self._repeats(p, band) for p in parts), default=0))
-        if repeats < self._enough_repeats:
+        line = _Line.of(head)
+        repeats = max(self._repeats(line, band), min((self._repeats(part, band) for part in parts), default=0))
+        # What no earlier margin has may be the table's own headings, which would then be on no page.
+        if repeats < self._enough_repeats or all(map(self._is_first, [line, *parts])):
             return [draft]
         cells = [replace(cell, row=cell.row - 1) for cell in table.cells[len(row) :]]
         draft.block.table = replace(table, rows=table.rows - 1, header_rows=max(table.header_rows - 1, 0), cells=cells)
@@ -256,14 +258,15 @@ class Furniture:
             and (not line.text.isdigit() or self._counts_pages(line))
         )
 
-    def _names_page(self, draft: Draft, line: _Line, band: int, drafts: list[Draft]) -> bool:
+    def _names_page(self, draft: Draft, line: _Line, band: int, drafts: list[Draft], body_size: float) -> bool:
         """For a document too short to show what repeats: "page 12" at the head. A list of contents has several."""
         if self._pages >= _LEAST_REPEATS or band < 0:
             return False
         if _BARRED_FOLIO.fullmatch(line.text) and not any(
             each.block.type in FURNITURE and _is_number(each) for each in drafts
         ):
-            return all(each.frame[3] > draft.frame[1] for each in drafts)
+            is_title = draft.size > max(_TITLE * body_size, _LARGEST_PAGE_NUMBER) or self._is_news(line)
+            return not is_title and all(each.frame[3] > draft.frame[1] for each in drafts)
         if draft.block.type is not BlockType.PARAGRAPH:
             return False
         is_named = _NAMED_PAGE.fullmatch(line.text)
@@ -337,7 +340,7 @@ class Furniture:
         return self._repeats(line) < self._wordings[line.wording] or self._is_first(line)
 
     def _is_first(self, line: _Line) -> bool:
-        return all(self._first_page.get(signature, line.page) == line.page for signature in line.signatures())
+        return all(self._first_page.get(signature, line.page) >= line.page for signature in line.signatures())
 
     def _is_misread(self, line: _Line, band: int) -> bool:
         """OCR does not read a running head the same on every page."""

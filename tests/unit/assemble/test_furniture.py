@@ -222,3 +222,14 @@ def test_a_large_number_on_a_lone_page_is_its_page_number_only_at_the_foot(top, 
 
 def test_a_lone_page_drops_a_head_that_ends_in_a_bar_and_its_page_number():
     assert blocks_of([heading("Letters | 17", top=30), draft("Text.")])[0].type == "header"
+
+
+@pytest.mark.parametrize(("text", "size"), [("Fire Plan | B12", 20.0), ("Sales | Q3", 12.0), ("Invoice | 123", 12.0)])
+def test_a_title_that_ends_in_a_bar_and_a_number_is_kept(text, size):
+    assert blocks_of([draft(text, "heading", top=30, lines=1, size=size), draft("Text. " * 9)])[0].type == "heading"
+
+
+def test_a_table_keeps_the_column_headings_that_later_pages_repeat_in_their_margin():
+    pages = [[draft("Fruit Price", "header", top=50, lines=1, size=8.0), draft("Text.")] for _ in range(3)]
+    rows = [["Fruit", "Price"], ["Pears", "2.08"], ["Plums", "1.80"]]
+    assert [block.table.to_rows() for block in blocks_of([table(rows, top=50)], *pages) if block.table] == [rows]
