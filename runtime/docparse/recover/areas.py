@@ -20,11 +20,12 @@ _GRID = 48
 _SCAN_SHARE, _MOST_OF_PAGE, _NOTABLE_SHARE = 0.3, 0.6, 0.1
 _FEWEST_HIDDEN = 10
 _MARGIN, _WIDEST_LOGO = 0.11, 0.5
-_MOST_TILES = 500
+_MOST_TILES, _MOST_STRIPS = 500, 8
+_LEAST_STRIP_RATIO = 4.5
 # Lengths are in points.
 _SMALLEST_FIGURE = 24.0
 _NARROWEST_PRINT, _LOWEST_PRINT = 50.0, 6.0
-_TALLEST_LOGO = 60.0
+_TALLEST_LOGO, _WIDEST_EMBLEM = 60.0, 180.0
 _LARGEST_LETTER = 80.0
 
 _FEWEST_LETTERS, _LONG_LINE, _HEADING_LETTERS = 4, 25, 12
@@ -51,8 +52,8 @@ class Survey(Struct, frozen=True):
     to_read: list[Area]
     unexplained: list[Box]
     """Lettering that is left to the figure that it is part of."""
-    logos: tuple[Box, ...] = ()
-    """Small pictures in the margins. They are too common to be looked at."""
+    strips: tuple[Box, ...] = ()
+    """Small pictures in the margins that are shaped like a line of text. They are too common to be looked at."""
 
 
 def find_areas(content: PageContent, figures: bool, pasted: bool) -> Survey:
@@ -80,8 +81,9 @@ def find_areas(content: PageContent, figures: bool, pasted: bool) -> Survey:
     if figures:
         pictures = content.pictures[(content.pictures[:, 2:] - content.pictures[:, :2]).min(axis=1) >= _SMALLEST_FIGURE]
         found += [Area(tuple(box), "figures") for box in _outside(found, pictures).tolist()]
-    logos = _outside(found, sized[is_logo]).tolist() if is_logo.any() else []
-    return Survey(found, unexplained, tuple(tuple(box) for box in logos if not centres_inside(seen.box, box).any()))
+    is_strip = is_logo & (width > np.minimum(_LEAST_STRIP_RATIO * height, _WIDEST_EMBLEM))
+    strips = _outside(found, sized[is_strip])[:_MOST_STRIPS].tolist() if is_strip.any() else []
+    return Survey(found, unexplained, tuple(tuple(box) for box in strips if not centres_inside(seen.box, box).any()))
 
 
 def whole_page(content: PageContent) -> Box:
@@ -148,9 +150,10 @@ def _in_margin(boxes: Floats, content: PageContent) -> Mask:
 def _margin_lines(content: PageContent, area: Box) -> tuple[int, ...]:
     shapes = np.vstack([content.drawings, content.pictures])
     lines, letters = _lettering(shapes)
-    lines = lines[centres_inside(lines, area) & (letters >= _HEADING_LETTERS)]
-    if not _in_margin(lines, content).all():
+    inside = centres_inside(lines, area)
+    if not _in_margin(lines[inside], content).all():
         return ()
+    lines = lines[inside & (letters >= _HEADING_LETTERS)]
     sides = np.rint(4 * (shapes[:, 2:] - shapes[:, :2])).astype(np.int16)
     return tuple(zlib.crc32(sides[centres_inside(shapes, line)].tobytes()) for line in lines.tolist())
 

@@ -81,8 +81,8 @@ def complete(content: PageContent, options: ParseOptions, engine: Engine, readin
     survey = find_areas(content, figures=options.ocr_figures and may_read, pasted=may_read)
     for box in survey.unexplained:
         content = _with_unexplained(content, box)
-    if survey.logos and (digest := content.digest_picture):
-        content = replace(content, unread=tuple(UnreadMargin(box, (digest(box),)) for box in survey.logos))
+    if survey.strips and (digest := content.digest_picture):
+        content = replace(content, unread=tuple(UnreadMargin(box, (digest(box),)) for box in survey.strips))
     for area in survey.to_read:
         if (hidden := _hidden_layer(content, area)).any():
             content = withhold_unprinted(content, area.box, np.flatnonzero(hidden))

@@ -3,6 +3,7 @@
 import pytest
 
 import docparse
+from docparse.readers.pdf import calls
 from tests.support.pdfs import pdf, write
 from tests.support.scans import LINES, body, outlined, pasted, picture_of
 
@@ -12,8 +13,8 @@ def parsed(*draws):
     return docparse.parse(pdf(*pages), ocr="never")
 
 
-def logo(text):
-    return pasted(picture_of(lambda canvas: write(canvas, text, 4, 20, size=14)).crop((0, 0, 400, 80)), 72, 20, 144, 29)
+def logo(text, size=(144, 29)):
+    return pasted(picture_of(lambda canvas: write(canvas, text, 4, 20, size=14)).crop((0, 0, 400, 80)), 72, 20, *size)
 
 
 @pytest.mark.parametrize(
@@ -30,3 +31,23 @@ def test_a_small_picture_in_a_margin_gives_a_warning_unless_it_repeats():
     document = parsed(logo("Acme Orchards"), logo("Acme Orchards"), logo("Invoice 70253"))
     assert [[warning.code for warning in page.warnings] for page in document.pages] == [[], [], ["unexplained_ink"]]
     assert document.status == "parsed"
+
+
+def test_a_picture_with_the_proportions_of_a_logo_gives_no_warning():
+    assert not parsed(logo("Acme", (130, 40))).pages[0].warnings
+
+
+def test_a_footer_that_repeats_does_not_excuse_the_outlines_above_it():
+    def statement(*rows):
+        footer, amounts = outlined([LINES[3]], top=760), outlined(rows, top=200)
+        return lambda canvas: (write(canvas, "Statement", top=150), footer(canvas), amounts(canvas))
+
+    data = pdf(statement("Rent 1250", "Fuel 3487"), statement("Rent 980", "Wages 7712"))
+    assert docparse.parse(data, ocr="never").status == "partial"
+
+
+def test_a_pile_of_pictures_in_a_margin_is_not_read_once_for_each(monkeypatch):
+    names, buffer, one = [], calls.buffer, logo("Acme Orchards")
+    monkeypatch.setattr(calls, "buffer", lambda name, *rest: names.append(name) or buffer(name, *rest))
+    parsed(lambda canvas: [one(canvas) for _ in range(510)])
+    assert 0 < names.count("FPDFImageObj_GetImageDataRaw") < 1000

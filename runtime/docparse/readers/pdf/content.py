@@ -32,6 +32,7 @@ from docparse.readers.pdf.visibility import find_covered, with_covered_marked
 
 _LARGE_PICTURE = 0.3
 _DARK = 64
+_MOST_DIGESTED = 64
 T = TypeVar("T")
 
 
@@ -145,7 +146,7 @@ def _not_on_covered(notes: list[tuple[Box, str]], glyphs: Glyphs) -> tuple[tuple
 
 def _digest_picture(objects: PageObjects, to_content: Affine, box: Box) -> int:
     images = objects.of_type(pdfium.FPDF_PAGEOBJ_IMAGE)
-    inside = calls.handles(images.address[centres_inside(read_bounds(images, to_content), box)])
+    inside = calls.handles(images.address[centres_inside(read_bounds(images, to_content), box)][:_MOST_DIGESTED])
     return zlib.crc32(b"".join(calls.buffer("FPDFImageObj_GetImageDataRaw", image) for image in inside))
 
 
