@@ -24,7 +24,7 @@ _LONGEST_FRAGMENT, _LONGEST_FIGURE_LABEL = 12, 40
 """In glyphs."""
 _MIDDLE = (0.08, 0.25)
 """Furniture has some part within this share of the page's width, or of its height, from an edge."""
-_SMALLEST_FIGURE = 24.0
+_SMALLEST_FIGURE, _TALLEST_FRAGMENT = 24.0, 40.0
 _SURE_FURNITURE = 0.7
 """Furniture is left out of the Markdown, so a doubt is settled in favour of the body."""
 _BESIDE = 4.0
@@ -66,6 +66,7 @@ def find_blocks(content: PageContent, graph: PageGraph, prediction: Prediction, 
     keyed = attach_keys(blocks.of_node, blocks.label, graph, texts)
     blocks = blocks if keyed is blocks.of_node else _pool(renumber(keyed), labels, graph)
     speck = (blocks.length == 0) & ((blocks.box[:, 2:] - blocks.box[:, :2]).max(axis=1) < _SMALLEST_FIGURE)
+    speck |= (blocks.length == 0) & _PROSE[blocks.label]  # The frame of a card.
     no_label = np.bincount(blocks.of_node, is_text) > 0
     return _resolve_overlaps(replace(blocks, label=np.where(speck, Label.DECORATION, blocks.label)), no_label)
 
@@ -164,9 +165,10 @@ def _belongs(blocks: Blocks, host: Indexes, share: Floats) -> Mask:
     label, length = blocks.label, blocks.length
     stray = (length > 0) & (label != Label.FURNITURE)
     doubtful = (blocks.confidence < _CONFIDENT) | (label == Label.FORMULA)
+    is_diagram = (label == Label.FIGURE) & (blocks.box[:, 3] - blocks.box[:, 1] > _TALLEST_FRAGMENT)
     fits = np.select(
         [host == Label.TABLE, host == Label.FIGURE, host == Label.FURNITURE],
         [~_NEVER_CELLS[label], stray & doubtful & (length <= _LONGEST_FIGURE_LABEL), False],
-        stray & (length <= _LONGEST_FRAGMENT),
+        stray & (length <= _LONGEST_FRAGMENT) & ~is_diagram,
     )
     return np.where((host == label) & _SOLID[label], share > _OVERLAPPING, fits & (share > _INSIDE))

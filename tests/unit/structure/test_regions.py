@@ -175,3 +175,15 @@ def test_sideways_text_is_laid_out_in_its_own_direction():
 def test_pages_with_no_text():
     assert read(lambda canvas: None) == []
     assert read(lambda canvas: photograph(canvas, 100, 100, 400, 300)) == [("figure", "")]
+
+
+def test_a_diagram_that_a_paragraph_runs_round_keeps_its_labels():
+    def draw(canvas):
+        write(canvas, " ".join(PARAGRAPHS)[:98], 72, 100)
+        paragraph(canvas, " ".join(PARAGRAPHS)[98:640], 72, 114, columns=66)
+        for radius in (20, 40):
+            canvas.circle(470, HEIGHT - 160, radius)
+        for label, x, top in (("O", 468, 164), ("A", 494, 156), ("C", 468, 194)):
+            write(canvas, label, x, top)
+
+    assert ("figure", "OAC") in read(draw)
