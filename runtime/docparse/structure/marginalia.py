@@ -20,7 +20,7 @@ _SAME_NUMBER, _PITCHES = 0.3, (0.8, 3.0)
 _MOST_IN_STRIP, _MOST_MISREAD = 3.5, 2
 """Characters for each number."""
 _PLEADING_LINES, _PLEADING_HEIGHT = range(24, 33), 0.7
-_WRAPPED_SHARE, _CODE_SHARE = 0.3, 0.3
+_WRAPPED_SHARE, _CODE_SHARE, _PLAIN_CODE_SHARE = 0.3, 0.3, 0.7
 _SYNTAX = regex(r"[{}=;#<>]|[A-Za-z_][(\[.][\w\"')]")
 _RUNS_ON = regex(r"[a-z,\u4e00-\u9fff，、-]\n[a-z\u4e00-\u9fff]")
 _KANA = regex(r"[\u3041-\u30ff\u3105-\u312fˊˇˋ˙ ]+")
@@ -159,7 +159,8 @@ def _is_listing(content: PageContent, segments: Segments, run: list[int]) -> boo
     if has_syntax < _CODE_SHARE * len(run) or _is_ruled_off(content, segments, run):
         return False
     code, number = segments.main[lines], segments.main[run[0]]
-    if 2 * len(lines) < len(run) or glyphs.has(Flag.MONOSPACE)[code].mean() < 0.7:
+    is_plainly_code = has_syntax >= _PLAIN_CODE_SHARE * len(lines) or glyphs.has(Flag.MONOSPACE)[code].mean() >= 0.7
+    if 2 * len(lines) < len(run) or not is_plainly_code:
         return False
     rows = segments.glyphs_of(lines)
     alike = (glyphs.font[rows] == glyphs.font[number]) & (glyphs.color[rows] == glyphs.color[number])

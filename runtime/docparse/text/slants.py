@@ -8,7 +8,7 @@ from docparse.model.glyphs import Flag, Glyphs
 from docparse.model.grouping import median_of, ranks, run_lengths
 from docparse.text.runs import starts_of
 
-_LARGE, _PALE = 1.5, 150
+_LARGE, _LARGEST_LABEL, _PALE = 1.5, 3.0, 150
 _FEWEST_TILES = 3
 # Lengths are in ems.
 _JUMP, _SAME_LEVEL, _ADVANCE, _SPACE = 1.6, 1.0, 0.5, 0.6
@@ -29,12 +29,14 @@ def find_watermarks(glyphs: Glyphs) -> Mask:
     tones = slanted.color[starts, None] >> np.array([16, 8, 0], np.uint32) & 0xFF
     # White is for dark ground: on paper, it would not be visible.
     pale = ((tones.mean(axis=1) > _PALE) & (tones.min(axis=1) < 0xF8)) | slanted.has(Flag.TRANSLUCENT)[starts]
-    large = size > _LARGE * (median_of(glyphs.size[level]) if level.any() else _USUAL_SIZE)
+    scale = size / (median_of(glyphs.size[level]) if level.any() else _USUAL_SIZE)
+    large = scale > _LARGE
     in_row = np.zeros(len(starts), bool)
     for edge in (boxes[:, 1], boxes[:, 3]):
         order = np.argsort(edge)
         beside = (np.diff(edge[order]) < _SAME_LEVEL * size[order[1:]]) & (np.diff(wording[order]) != 0)
         in_row[order[1:][beside]] = in_row[order[:-1][beside]] = True
+    in_row &= scale < _LARGEST_LABEL
     tiled = repeats[wording] >= _FEWEST_TILES
     watermark[rows] = np.repeat((pale & (tiled | large)) | ((large | pale) & ~in_row), counts)
     # Where all the text is slanted and dark, the page itself is askew.

@@ -58,6 +58,32 @@ def test_the_numbers_of_a_list_s_rows_stay():
     assert not texts(document, "line_number") and "12" in document.markdown
 
 
+def test_the_numbers_of_code_in_a_proportional_font_leave_the_text():
+    code = ["x = read(name);", "figure('color');", "scatter(x, y);", "y = 2 * x;", "plot(x, y);"]
+
+    def draw(canvas):
+        top = paragraph(canvas, PARAGRAPHS[0])
+        for number, line in enumerate(code, 1):
+            write(canvas, str(number), 72, top + 14 * number, size=7)
+            write(canvas, line, 92, top + 14 * number)
+
+    assert texts(parsed(draw), "line_number") == ["1 2 3 4 5"]
+
+
+def test_a_black_watermark_of_two_lines_leaves_the_text():
+    def draw(canvas):
+        paragraph(canvas, " ".join(PARAGRAPHS))
+        for x, words in ((100, "Sample copy only"), (200, "Do not pass on")):
+            canvas.saveState()
+            canvas.translate(x, 150)
+            canvas.rotate(45)
+            canvas.setFont("Helvetica", 44)
+            canvas.drawString(0, 0, words)
+            canvas.restoreState()
+
+    assert texts(parsed(draw), "watermark") == ["Sample copy only Do not pass on"]
+
+
 def test_numbered_code_keeps_its_indentation():
     code = [
         "def total(loads):",
