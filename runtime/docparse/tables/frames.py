@@ -20,12 +20,15 @@ _FEWEST_FILLS = 3
 _PROSE_WORDS, _MOST_LONG_LINES = 6, 12
 _PROPOSED_SHARE, _DIVIDED_SHARE, _FULL_LINE = 0.8, 0.15, 0.85
 _LONG_LABELS = 0.15
+_CHART_WIDTH = 0.5
+"""As a share of the table's."""
 _SAME_END = 4.0
 # Distances are in ems.
 _NARROWEST_TABLE = 4.0
 _TALLEST_BLANK = 1.3
 _TALLEST_ROW = 1.7
 _TALLEST_LABEL = 3.0
+_LOWEST_CHART = 3.0
 _OVERHANG = 1.5
 _ROOMY_ROW = 12.0
 
@@ -108,13 +111,31 @@ def _stacks(view: View, ruling: Ruling, proposed: Mask, lattices: BoxIndex) -> I
     for rules in _of_one_length(horizontal):
         x0, x1 = float(rules[:, 1].min()), float(rules[:, 2].max())
         bands = [(x0, top, x1, bottom) for top, bottom in pairwise(rules[:, 0].tolist())]
-        kinds = _classify_all(view, ruling, bands, proposed, lattices)
+        kinds = list(_classify_all(view, ruling, bands, proposed, lattices))
+        for number in _charts(view, bands, kinds, proposed):
+            kinds[number] = _Band.OTHER
         for is_break, run in groupby(zip(kinds, bands, strict=True), lambda pair: pair[0] is _Band.OTHER):
             filled = [pair for pair in run if pair[0] is not _Band.BLANK]
             if filled and not is_break:
                 whole = (x0, filled[0][1][1], x1, filled[-1][1][3])
                 if any(kind is _Band.CELLS for kind, _ in filled) or len(lattices.inside(whole)) > 1:
                     yield whole
+
+
+def _charts(view: View, bands: list[Box], kinds: list[_Band], proposed: Mask) -> list[int]:
+    """The bands that hold a chart or its title. A sidebar rules these off just as it does the rows of its tables."""
+    if not len(view.art_index.boxes):
+        return []
+    charts = [n for n, band in enumerate(bands) if kinds[n] is not _Band.BOXED and _holds_chart(view, band)]
+    titles = [n - 1 for n in charts if n and kinds[n - 1] is _Band.LABEL]
+    return [n for n in charts + titles if not proposed[view.segment_index.inside(bands[n])].any()]
+
+
+def _holds_chart(view: View, band: Box) -> bool:
+    """Art that reaches the rules is the table's background."""
+    x0, y0, x1, y1 = view.art_index.boxes[view.art_index.inside(band)].T
+    large = (x1 - x0 > _CHART_WIDTH * (band[2] - band[0])) & (y1 - y0 > _LOWEST_CHART * view.em)
+    return bool((large & (y0 > band[1]) & (y1 < band[3])).any())
 
 
 def _classify_all(view: View, ruling: Ruling, bands: list[Box], proposed: Mask, lattices: BoxIndex) -> Iterator[_Band]:

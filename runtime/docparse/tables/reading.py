@@ -25,7 +25,7 @@ from docparse.tables.words import Crop, read_words, surroundings
 _REACHES = (7.0, 25.0, 100.0)
 """In ems: how far above and below an area more of its table is sought, and how far next if the table gets there."""
 _SPARSE, _LIKELY = 0.45, 0.25
-_MOST_CHOICE_ROWS = 12
+_MOST_CHOICE_ROWS, _FEWEST_RULED_LINES = 12, 8
 _MOST_SIDEWAYS = 0.25
 _MOST_ART, _BACKGROUND = 0.2, 0.8
 _DOUBT_WEIGHT, _BEST_CHANCE = 2.0, 0.95
@@ -116,7 +116,14 @@ def _is_table(structure: Structure, extent: Extent, prior: float) -> bool:
         return False
     if columns == 1:
         return rows > 2 and bool((lattice.horizontal.max(axis=1) > 0.5).sum() > 2)
-    return rows > 1 or structure.drawn
+    return structure.drawn or (rows > 1 and not _is_lined_paper(structure))
+
+
+def _is_lined_paper(structure: Structure) -> bool:
+    """Many lines of text, of which only one has a gap in it."""
+    written = np.where(np.isin(structure.cells, structure.of_word), structure.cells, -1)
+    divided = sum(len(set(row) - {-1}) > 1 for row in written.tolist())
+    return len(written) >= _FEWEST_RULED_LINES and divided < 2
 
 
 def _has_sideways_cells(lattice: Lattice, structure: Structure) -> bool:

@@ -1,8 +1,12 @@
 """Charts, addresses, answers and ruled paper: what stands near tables, or looks like one."""
 
+import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from docparse.model.document import BlockType
+from docparse.tables.grid import Structure
+from docparse.tables.reading import _is_lined_paper
 from tests.support.pdfs import HEIGHT
 from tests.unit.tables.sketches import parse, sketch, table, tables_in, texts
 
@@ -64,6 +68,13 @@ def test_a_box_on_ruled_paper_leaves_out_the_heading_above_it():
             canvas.line(40, HEIGHT - y, 400, HEIGHT - y)
 
     assert tables_in(paper, sketch("3. Birthday money", top=87), sketch(BOX, left=100)) == [BILLS]
+
+
+def test_notes_on_ruled_paper_are_no_table_though_their_title_has_a_gap():
+    cells = np.array([[0, 1], *([row, row] for row in range(2, 12))])
+    notes = Structure(cells, np.arange(12), 1, np.arange(2), False, 0.0)
+    assert _is_lined_paper(notes)
+    assert not _is_lined_paper(replace(notes, cells=np.arange(22).reshape(11, 2)))
 
 
 def test_a_rule_that_has_faded_at_one_end_still_parts_two_cells():
