@@ -251,6 +251,7 @@ def test_a_doubtful_name_is_spelled_as_the_page_or_its_parts_have_it(seen, expec
         ("the procs?dure", "the procedure"),
         ("Trailwood and TRAILH?OOD", "Trailwood and TRAILWOOD"),
         ("Trailwood and Trailhood", "Trailwood and Trailhood"),
+        ("Larson and Larse?n", "Larson and Larsen"),
         ("Mr Meib?er", "Mr Meiber"),
     ],
 )

@@ -75,7 +75,7 @@ def _with_guesses_replaced(readings: list[Reading]) -> list[Reading]:
                 own = confidence[start + found.start() : start + found.end()]
                 if min(own) >= (_MENDED if found[0].isupper() else _SURE):  # Names in code differ by a letter.
                     sure.add(found[0].lower())
-                elif not is_english(found[0]):
+                elif not is_english(found[0]) and (min(own) < _GUESS or not found[0].istitle()):  # Larsen, Larson.
                     doubtful.append((number, start + found.start(), found[0], own.index(min(own)), min(own)))
     for number, start, word, at, least in doubtful:
         fits = [word[:at].lower() + letter + word[at + 1 :].lower() for letter in ascii_lowercase]
