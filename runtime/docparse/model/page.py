@@ -119,6 +119,8 @@ class Region(Struct, frozen=True):
     second_reading: SecondReading | None = None
     text: str = ""
     """What the second reader alone read here, in place of glyphs."""
+    order_doubt: float = 0.0
+    """The chance that it is read too early."""
 
 
 class InlineFormula(Struct, frozen=True):

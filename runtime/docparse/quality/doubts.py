@@ -40,5 +40,6 @@ def _of_region(content: PageContent, region: Region, block: Block, garbled: Mask
         yield from doubts_of_table(block.table, region.confidence, gaps)
     elif region.type in RUNNING_TEXT:
         yield Signal.LAYOUT_ODDS, (1 - region.confidence) * min(lines, 1)
+        yield Signal.ORDER_ODDS, region.order_doubt
         yield Signal.GAPS_IN_TEXT, gaps / 3
         yield Signal.FRAGMENTS, (0 < len(region.glyphs) <= _FRAGMENT and region.type is BlockType.PARAGRAPH) / 2

@@ -40,6 +40,7 @@ class Signal(StrEnum):
     FRAGMENTS = auto()
     OVERLAPS = auto()
     ORDER = auto()
+    ORDER_ODDS = auto()
     INTERLEAVED = auto()
     FURNITURE_ODDS = auto()
     LARGE_HEADER = auto()
@@ -66,6 +67,7 @@ WARNINGS = {
     Signal.FURNITURE_ODDS: WarningCode.DOUBTFUL_LAYOUT,
     Signal.LARGE_HEADER: WarningCode.DOUBTFUL_LAYOUT,
     Signal.ORDER: WarningCode.DOUBTFUL_ORDER,
+    Signal.ORDER_ODDS: WarningCode.DOUBTFUL_ORDER,
     Signal.INTERLEAVED: WarningCode.DOUBTFUL_ORDER,
     Signal.TEXT_IN_FIGURE: WarningCode.TEXT_IN_FIGURE,
 }

@@ -7,8 +7,7 @@ from docparse.inference.engine import Engine
 from docparse.model.document import BlockType
 from docparse.model.geometry import Indexes
 from docparse.model.page import PageContent, Region
-from docparse.model.scripts import is_right_to_left
-from docparse.ordering import UNRANKED, reading_order
+from docparse.ordering import ordered_regions
 from docparse.structure.blocks import Blocks, find_blocks
 from docparse.structure.checks import checked
 from docparse.structure.graph import build_graph
@@ -32,14 +31,12 @@ _TYPES = {
     Label.NOTE: BlockType.FOOTNOTE,
     Label.ENTRY: BlockType.CONTENTS_ENTRY,
 }
-_FLOATS = any_of(Label.TABLE, Label.FIGURE, Label.CAPTION, Label.NOTE)
+_NO_TEXT = -1
 _RUNNING = any_of(Label.PARAGRAPH, Label.LIST_ITEM)
 _HEAD, _BODY, _FOOTNOTES, _FOOT, _NOWHERE = range(5)
 _SHORTEST_PARAGRAPH, _RAISED, _SMALLER = 150, 0.85, 0.95
 _CAPTION_GAP, _OVERHANG = 3.0, 1.0
 """In ems."""
-_MOST_INTERRUPTIONS = 0.3
-"""For each segment of running text. With more, the content was drawn row by row and its order says nothing."""
 
 
 def upright_regions(content: PageContent, segments: Segments, engine: Engine) -> list[Region]:
@@ -51,14 +48,14 @@ def upright_regions(content: PageContent, segments: Segments, engine: Engine) ->
     of_glyph = np.empty(len(content.glyphs), np.intp)
     of_glyph[segments.glyphs] = np.repeat(of_segment, segments.counts)
     glyphs = np.split(np.argsort(of_glyph, kind="stable"), np.cumsum(blocks.length)[:-1])
-    first = np.full(len(blocks.label), UNRANKED)
+    first = np.full(len(blocks.label), _NO_TEXT)
     first[of_segment[::-1]] = np.arange(len(segments))[::-1]
     blocks.label[_footnotes(content, segments, blocks, first)] = Label.FOOTNOTE
     blocks.label[_captions(segments, blocks, first, graph.em)] = Label.CAPTION
     zones = _zones(blocks, content.height)
     bulleted = _bulleted(content, segments, blocks, first)
-    regions = []
-    for block in _order(blocks, zones, first, _is_drawn_in_order(blocks, of_segment), content):
+    by_zone: list[list[Region]] = [[] for _ in range(_NOWHERE)]
+    for block in np.flatnonzero(zones != _NOWHERE).tolist():
         kind = _TYPES.get(blocks.label[block].item())
         if kind is BlockType.HEADING:
             words = " ".join(segments.text[row].strip() for row in np.flatnonzero(of_segment == block))
@@ -69,13 +66,14 @@ def upright_regions(content: PageContent, segments: Segments, engine: Engine) ->
             numeral = segments.counts[first[block]] == len(glyphs[block]) and PAGE_NUMBER.match(text)
             kind = BlockType.PAGE_NUMBER if numeral else BlockType.HEADER if zones[block] == _HEAD else BlockType.FOOTER
         region = Region(kind, tuple(blocks.box[block].tolist()), glyphs[block], float(blocks.confidence[block]))
-        regions.append(replace(region, type=BlockType.LIST_ITEM, marker="•") if block in bulleted else region)
-    return regions
+        region = replace(region, type=BlockType.LIST_ITEM, marker="•") if block in bulleted else region
+        by_zone[zones[block]].append(region)
+    return [region for regions in by_zone for region in ordered_regions(regions, content)]
 
 
 def _footnotes(content: PageContent, segments: Segments, blocks: Blocks, first: Indexes) -> Indexes:
     """Small text that opens with a raised number, and has no larger text under it."""
-    text = np.flatnonzero(_RUNNING[blocks.label] & (first != UNRANKED))
+    text = np.flatnonzero(_RUNNING[blocks.label] & (first != _NO_TEXT))
     glyphs, size, (left, top, right, bottom) = content.glyphs, segments.size[first[text]], blocks.box[text].T
     opening = segments.glyphs[segments.starts[first[text]]]
     is_digit = (glyphs.code[opening] >= ord("0")) & (glyphs.code[opening] <= ord("9"))
@@ -87,7 +85,7 @@ def _footnotes(content: PageContent, segments: Segments, blocks: Blocks, first: 
 
 def _captions(segments: Segments, blocks: Blocks, first: Indexes, em: float) -> Indexes:
     """Paragraphs right under a figure that point to it, as with "Above:"."""
-    text = np.flatnonzero((blocks.label == Label.PARAGRAPH) & (first != UNRANKED))
+    text = np.flatnonzero((blocks.label == Label.PARAGRAPH) & (first != _NO_TEXT))
     left, top, right, _ = blocks.box[text].T[:, :, None]
     x0, _, x1, y1 = blocks.box[blocks.label == Label.FIGURE].T
     under = (top > y1 - em) & (top < y1 + _CAPTION_GAP * em) & (left > x0 - _OVERHANG * em)
@@ -98,7 +96,7 @@ def _captions(segments: Segments, blocks: Blocks, first: Indexes, em: float) -> 
 
 def _bulleted(content: PageContent, segments: Segments, blocks: Blocks, first: Indexes) -> set[int]:
     """The blocks with a drawn bullet. A lone one counts only if the model saw a list item there."""
-    text = np.flatnonzero(_RUNNING[blocks.label] & (first != UNRANKED))
+    text = np.flatnonzero(_RUNNING[blocks.label] & (first != _NO_TEXT))
     if len(text):
         text = text[follow_drawn_bullets(content, segments.box[first[text]], segments.size[first[text]])]
     left = blocks.box[text, 0]
@@ -115,23 +113,3 @@ def _zones(blocks: Blocks, height: float) -> Indexes:
     x0, _, x1, y1 = blocks.box[notes].T[:, :, None]
     zones[notes[~((top > y1) & (left < x1) & (right > x0)).any(axis=1)]] = _FOOTNOTES
     return zones
-
-
-def _is_drawn_in_order(blocks: Blocks, of_segment: Indexes) -> bool:
-    running = of_segment[blocks.label[of_segment] <= Label.LIST_ITEM]
-    interruptions = np.count_nonzero(np.diff(running)) + 1 - np.count_nonzero(np.bincount(running))
-    return bool(interruptions <= _MOST_INTERRUPTIONS * len(running))
-
-
-def _order(blocks: Blocks, zones: Indexes, ranks: Indexes, in_order: bool, content: PageContent) -> list[int]:
-    boxes = blocks.box
-    if 2 * np.count_nonzero(is_right_to_left(content.glyphs.code)) > len(content.glyphs):
-        boxes = boxes[:, [2, 1, 0, 3]] * np.array([-1, 1, -1, 1], np.float32)
-    order: list[int] = []
-    for zone in sorted(set(zones.tolist()) - {_NOWHERE}):
-        members = np.flatnonzero(zones == zone)
-        label = blocks.label[members]
-        order += members[
-            reading_order(boxes[members], ranks[members], _FLOATS[label], label == Label.HEADING, in_order)
-        ].tolist()
-    return order

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from docparse.model.document import FURNITURE, BlockType, Box
 from docparse.model.geometry import Floats, Indexes, areas, as_boxes, bounds, centres_inside, overlap_areas, turn_boxes
 from docparse.model.page import PageContent, Region
-from docparse.ordering import reading_order
+from docparse.ordering import ordered_regions
 from docparse.tables import cues
 from docparse.tables.reading import Found
 from docparse.text.cues import is_caption, is_note
@@ -73,9 +73,7 @@ def _replace(
     if len(parts) < 2:
         return parts
     turn = int(np.bincount(content.glyphs.turn[parts[0].glyphs]).argmax())
-    upright = turn_boxes(as_boxes([part.box for part in parts]), turn)
-    ranks, floats = np.array([part.glyphs[0] for part in parts]), np.zeros(len(parts), bool)
-    return [parts[number] for number in reading_order(upright, ranks, floats)]
+    return ordered_regions(parts, content, turn)
 
 
 def _host(regions: list[Region], donors: Indexes) -> int:

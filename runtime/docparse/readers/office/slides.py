@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
 from msgspec import Struct
 
 from docparse.errors import DocumentError, Reason
 from docparse.model.document import Block, BlockType, Box, Origin, Span, WarningCode
 from docparse.model.geometry import as_boxes
 from docparse.ordering import reading_order
+from docparse.ordering.pieces import Piece
 from docparse.readers.base import Hidden, StatedFile, StatedPage
 from docparse.readers.office.covers.scene import Frame
 from docparse.readers.office.covers.shapes import FILLS, angle_of
@@ -37,7 +37,7 @@ _TITLES = ("title", "ctrTitle")
 _FURNITURE = {"ftr": BlockType.FOOTER, "dt": BlockType.FOOTER, "hdr": BlockType.HEADER, "sldNum": BlockType.PAGE_NUMBER}
 _SHAPES = frozenset({f"{P}grpSp", f"{P}sp", f"{P}pic", f"{P}graphicFrame", f"{P}cxnSp"})
 _TREE = f"{P}cSld/{P}spTree"
-_USUAL_SIZE = (9144000, 6858000)
+_USUAL_SIZE, _USUAL_TYPE = (9144000, 6858000), 18.0
 _TITLE_BAND, _SMALLEST_TITLE, _LONGEST_TITLE = 0.2, 2000, 120
 
 Transform = tuple[float, float, float, float]
@@ -290,8 +290,17 @@ def _inside(group: Element, outer: Transform) -> Transform:
 
 def _in_order(shapes: list[_Shape]) -> list[_Shape]:
     """The order of the file is that of stacking, so it counts only where the places leave a choice."""
-    order = reading_order(as_boxes([shape.box for shape in shapes]), np.arange(len(shapes)))
+    order = reading_order([_piece(shape, place) for place, shape in enumerate(shapes)], as_boxes([]))
     return [shapes[position] for position in order]
+
+
+def _piece(shape: _Shape, place: int) -> Piece:
+    if not (worded := [block for block in shape.blocks if block.text]):
+        return Piece(shape.blocks[0].type, shape.box)
+    opening = (worded[0].marker or "") + worded[0].text
+    return Piece(
+        worded[0].type, shape.box, (place, place), shape.size / 100 or _USUAL_TYPE, opening, worded[-1].text[-3:]
+    )
 
 
 def _notes(slide: Part) -> Iterator[Block]:
