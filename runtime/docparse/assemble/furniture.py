@@ -24,7 +24,7 @@ _SIDEWAYS = 6.0
 _LEAST_LIKENESS = 85
 _LONGEST_HEADING, _LONGEST_LABEL = 80, 32
 """In characters, and in ems."""
-_SURE = 0.8
+_SURE, _LONGEST_BADGE = 0.8, 2
 _MOST_PAGE_NUMBERS, _MOST_SHARED_TITLES = 2, 4
 _SMALLEST_MASTHEAD, _SMALLEST_SLIDE_TITLE, _LARGEST_PAGE_NUMBER = 10.5, 18.0, 13.0
 """In points."""
@@ -165,6 +165,7 @@ class Furniture:
                 kind = BlockType.HEADER if band >= 0 else BlockType.FOOTER
                 block.type = BlockType.PAGE_NUMBER if _PAGE_NUMBER.fullmatch(line.wording) else kind
         self._keep_inner_lines(drafts, guesses, height, body_size)
+        self._keep_last_lines(drafts)
 
     def _without_head(self, draft: Draft, height: float) -> list[Draft]:
         """A table that runs on from the page before may have taken the running head for its first row."""
@@ -200,6 +201,16 @@ class Furniture:
             if any(self._repeats(_Line.of(each)) <= 1 for each in outer):
                 draft.block.type = _restored_type(draft, band, body_size) if guess in FURNITURE else guess
 
+    def _keep_last_lines(self, drafts: list[Draft]) -> None:
+        """A line that goes on from the text, in its type and at its margin, is no footer unless it repeats."""
+        for above, draft in pairwise(sorted(drafts, key=lambda each: each.frame[1])):
+            if above.block.type in _MAY_BE_FURNITURE and draft.block.type is BlockType.FOOTER:
+                is_alike = _type_of(above) == _type_of(draft) and abs(above.frame[0] - draft.frame[0]) < 1
+                is_next = abs(draft.frame[1] - above.frame[3]) < draft.size / 2
+                line = _Line.of(draft)
+                if is_alike and is_next and self._repeats(line) <= 1 and not _SOURCE.search(line.text):
+                    draft.block.type = BlockType.PARAGRAPH
+
     def _copies_heading(self, draft: Draft, line: _Line) -> bool:
         """A running head has a type of its own. In the heading's bold type, it is one more such heading."""
         types = set[tuple[int, bool]]().union(*(self._headings.get(name, ()) for name in line.names()))
@@ -223,7 +234,8 @@ class Furniture:
 
     def _titles_slide(self, draft: Draft, band: int, drafts: list[Draft]) -> bool:
         """A slide is read on its own, so it keeps its title though the slides before had the same."""
-        is_large = draft.size >= _SMALLEST_SLIDE_TITLE and all(each.size <= draft.size for each in drafts)
+        worded = (each for each in drafts if len(each.block.text) > _LONGEST_BADGE)
+        is_large = draft.size >= _SMALLEST_SLIDE_TITLE and all(each.size <= draft.size for each in worded)
         return is_large and band >= 0 and 2 * self._wide_pages > self._pages
 
     def _title_block(self, drafts: list[Draft], body_size: float) -> list[Draft]:

@@ -97,6 +97,21 @@ def test_a_slide_title_that_was_taken_for_a_header_is_a_heading():
     assert [block.type for block in assembled(pages)[1] if block.text == "Pruning"] == ["heading"] * 3
 
 
+def test_a_slide_keeps_its_title_beside_a_larger_badge():
+    title, badge = ("Pruning", "header"), ("A", "paragraph")
+    pages = records(*([draft(*title, top=30, lines=1, size=30.0), draft(*badge, lines=1, size=40.0)] for _ in range(3)))
+    for record in pages:
+        record.page.width = 1400
+    assert [block.type for block in assembled(pages)[1] if block.text == "Pruning"] == ["heading"] * 3
+
+
+def test_the_last_lines_of_a_list_are_no_footer():
+    texts = {"2007 flat": "paragraph", "2016 raised": "footer", "2024 doubled": "footer"}
+    lines = [draft(*each, top=720 + 13 * n, lines=1, width=40, size=7.0) for n, each in enumerate(texts.items())]
+    page = [draft("The dues have risen. " * 9), *lines, draft("1", "page_number", top=770, left=300, lines=1)]
+    assert [block.text for block in blocks_of(page) if block.type not in FURNITURE][1:] == list(texts)
+
+
 def test_a_letterhead_of_several_lines_is_kept_on_the_first_page():
     name = "Orchard College Department of Pomology"
     assert heads_kept(*([draft(name, "header", top=40, lines=2, size=11.0)] for _ in range(6))) == [name]
