@@ -55,9 +55,9 @@ def mend_cut(table: Table, cells: list[Cell], full: list[bool]) -> tuple[list[Ce
     # A new row would fill the columns that the last one fills.
     left_blank = any(above.text and not below.text for above, below in pairs)
     likely = signs.count(_Sign.LIKELY)
-    is_cut = _Sign.TWO not in signs and (
-        _Sign.ONE in signs or likely > 1 or (likely > 0 and (left_blank or _alone(pairs)))
-    )
+    new_sentences = sum(bool(_CLOSED_END.search(above.text)) and below.text[:1].isupper() for above, below in pairs)
+    is_new_row = _Sign.TWO in signs or (new_sentences > 1 and not left_blank)
+    is_cut = not is_new_row and (_Sign.ONE in signs or likely > 1 or (likely > 0 and (left_blank or _alone(pairs))))
     rest = []
     for index, (above, below), sign in zip(last, pairs, signs, strict=True):
         spans_rows = above.row_span > 1 or below.row_span > 1

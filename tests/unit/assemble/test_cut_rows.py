@@ -99,3 +99,9 @@ def test_a_part_whose_cells_all_span_columns_continues_the_grid():
     assert block.table == Table(
         3, 3, 1, [*block.table.cells[:6], Cell(2, 0, "Remarks"), Cell(2, 1, "None", column_span=2)], [1, 1, 2]
     )
+
+
+def test_a_row_of_new_sentences_is_not_the_rest_of_the_last():
+    said = "The version of the schema in which this field was first added to it."
+    last, first = ["SinceVersion", said, said], ["deprecated", "Says when it was withdrawn.", "Must be lower."]
+    assert tables_of(part([HEADER, last], (0,)), part([HEADER, first])) == [[HEADER, last, first]]
