@@ -52,6 +52,8 @@ class Print(Struct, frozen=True):
             return is_table and self.share > 0.97 and self.rows > 2 and self.density > _LEAST_DENSITY / 4
         if is_table and self.share > 0.935 and (self.rows > 2 or self.density < 0.4):
             return True
+        if self.rows == 1 and self.share > 0.96 and self.density > 0.85 and self.in_prose > 0.75:  # A title.
+            return self.length > _LONG_LINE
         if self.share > 0.985 and self.length > _LONG_LINE * (2 if self.rows == 2 else 1):  # A logo has a motto.
             return self.in_prose > 0.35 or (self.rows > 2 and (self.in_table > 0.7 or self.density > 0.17))
         return self.share > 0.935 and self.length > _LONGEST_LOGO and self.in_prose > 0.6
