@@ -15,6 +15,7 @@ from docparse.tables.areas import Area, context, headings_above, is_boxed, is_cl
 from docparse.tables.cues import are_choices
 from docparse.tables.drawn import has_bars
 from docparse.tables.extents import Extent, find_extents
+from docparse.tables.fields import with_fields_joined
 from docparse.tables.grid import Structure, decode, to_grid
 from docparse.tables.lattice import Lattice
 from docparse.tables.ornaments import find_ornaments, find_typed_uprights
@@ -155,6 +156,7 @@ def _region(view: View, text: Text, extent: Extent, structure: Structure) -> Reg
     own = np.flatnonzero(place[text.word] >= 0)
     own = own[np.argsort(text.glyphs[own])]
     grid = to_grid(lattice, structure, text.glyphs[own], place[text.word[own]])
+    grid = with_fields_joined(grid, view.content.glyphs)
     return Region(
         BlockType.TABLE, view.on_page(_outline(lattice)), text.glyphs[own], chance_of(extent, structure), grid
     )

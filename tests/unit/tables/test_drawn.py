@@ -118,3 +118,19 @@ def test_the_end_of_a_cut_row_is_no_header_for_later_rows_to_repeat():
         for n, name in enumerate(("Ash", "Elm", "Oak", "Yew"), 1)
     ]
     assert len(table("\n".join([rule, end, rule, *rows]))) == 5
+
+
+def test_the_values_in_one_cell_follow_their_labels_in_the_cell_beside_it():
+    invoice = """
+        +========+===========+===============+
+        | Item   | Count     | Price         |
+        +========+===========+===============+
+        | Pears  | 12        | 4.50          |
+        +========+===========+===============+
+        | Seller | Name:     | Orchard Ltd   |
+        |        | Address:  | 4 Mill Lane   |
+        |        | Bank:     | County Bank   |
+        +========+===========+===============+
+    """
+    (found,) = tables_in(sketch(invoice))
+    assert "Address: 4 Mill Lane Bank: County Bank" in found[-1]
