@@ -68,7 +68,7 @@ def measure(program: Path, scans: Path, output: str) -> tuple[float, float]:
     process = subprocess.Popen([program, "parse", scans, "-o", output, "--workers", "1"], stdout=sys.stderr)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if process.returncode not in (0, 1):  # Among real scans, one may be partial.
         sys.exit(f"{program} exited with {process.returncode}")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
